@@ -1,0 +1,1 @@
+"""Players for both games, and the arena that compares them."""

@@ -1,0 +1,34 @@
+"""The `pharaoh-gym` command."""
+
+import importlib
+import pkgutil
+import sys
+
+import typer
+
+from pharaoh_app import commands
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+    @app.callback()
+    def describe() -> None:
+        """Play, solve, train and compare agents in the board games Faraon and Cheops."""
+
+    for found in pkgutil.iter_modules(commands.__path__):
+        module = importlib.import_module(f"{commands.__name__}.{found.name}")
+        app.command(found.name.replace("_", "-"))(module.command)
+    return app
+
+
+def main() -> None:
+    """Run the command line. A user's mistake gets a message and status 1, and no traceback."""
+    try:
+        build_app()(prog_name="pharaoh-gym")
+    except Exception as failure:
+        from pharaoh_gym import PharaohError
+
+        if not isinstance(failure, PharaohError | OSError):
+            raise
+        sys.exit(f"Error: {failure}")

@@ -1,0 +1,220 @@
+"""The compiled loops behind a `Batch`.
+
+Each takes an array of one `Engine`, the games' records as rows of bytes, their `Slot`s, and last
+the range of games that is this thread's share. An output array with no rows is not wanted.
+"""
+
+import numpy as np
+
+from pharaoh_gym import engine, policy
+from pharaoh_gym.engine import BY_CHANCE, PLAYING, Choices, Engine, header
+from pharaoh_gym.native import chance
+from pharaoh_gym.native.kernels import entry, inline, kernel
+from pharaoh_gym.native.structs import Array, Bytes, Struct, address_of, field, struct_at
+
+NO_ACTION = -1
+ALL_LEGAL = -1
+
+
+class Slot(Struct):
+    """What a batch keeps beside each game, from one game in that place to the next."""
+
+    seed_stream: Array = field(np.int64, 1)
+    choice_stream: Array = field(np.int64, 1)
+    moves: int = field(np.int64)
+    legal: Array = field(np.int16, Choices.dtype.itemsize // 2)
+    # An odd count of cache lines a slot spreads the slots' first lines over the whole cache.
+    padding: Array = field(np.int64, 5)
+
+
+_LEGAL_OFFSET = Slot.dtype.fields["legal"][1]  # type: ignore[index]
+
+
+@inline
+def legal_in(slot: Slot) -> Choices:
+    return struct_at(Choices, address_of(slot) + _LEGAL_OFFSET)
+
+
+@inline
+def advance(rules: Engine, record: Bytes, slot: Slot, action: int) -> None:
+    engine.play(rules, header(record), action, BY_CHANCE)
+    engine.list_legal(rules, header(record), legal_in(slot))
+    slot.moves += 1
+
+
+@kernel
+def restart(rules: Engine, record: Bytes, slot: Slot) -> None:
+    engine.start(rules, record, chance.draw(slot.seed_stream))
+    engine.list_legal(rules, header(record), legal_in(slot))
+
+
+@kernel
+def _finish(rules: Engine, record: Bytes, slot: Slot, final: Bytes, autoreset: bool) -> None:
+    engine.copy_game(rules, header(final), header(record))
+    if autoreset:
+        restart(rules, record, slot)
+
+
+@entry
+def seed_slots(slots: Array, where: Array, seed: int) -> None:
+    for game in range(len(slots)):
+        if where[game]:
+            slots[game].seed_stream[0] = chance.derive(seed, 2 * game)
+            slots[game].choice_stream[0] = chance.derive(seed, 2 * game + 1)
+
+
+@entry
+def reset(engines: Array, records: Array, slots: Array, where: Array, low: int, high: int) -> None:
+    for game in range(low, high):
+        if where[game]:
+            restart(engines[0], records[game], slots[game])
+
+
+@entry
+def relist(engines: Array, records: Array, slots: Array, games: Array) -> None:
+    """List the legal actions anew in `games`, whose records were overwritten."""
+    for game in games:
+        engine.list_legal(engines[0], header(records[game]), legal_in(slots[game]))
+
+
+@entry
+def first_illegal(slots: Array, actions: Array, where: Array) -> int:
+    """The first chosen game in play whose action is illegal, or `ALL_LEGAL`."""
+    for game in range(len(slots)):
+        legal = legal_in(slots[game])
+        if where[game] and legal.count and not engine.is_allowed(legal, actions[game]):
+            return game
+    return ALL_LEGAL
+
+
+@entry
+def step(
+    engines: Array,
+    records: Array,
+    slots: Array,
+    actions: Array,
+    where: Array,
+    autoreset: bool,
+    finals: Array,
+    ended: Array,
+    observations: Array,
+    masks: Array,
+    low: int,
+    high: int,
+) -> None:
+    """Play one checked action a game, and write the outputs while its record is in the cache."""
+    rules = engines[0]
+    for game in range(low, high):
+        record, slot = records[game], slots[game]
+        position = header(record)
+        ended[game] = False
+        if where[game] and position.status == PLAYING:
+            advance(rules, record, slot, actions[game])
+            if position.status != PLAYING:
+                ended[game] = True
+                _finish(rules, record, slot, finals[game], autoreset)
+        if len(observations):
+            engine.observe(rules, position, position.to_move, observations[game])
+        if len(masks):
+            engine.write_mask(legal_in(slot), masks[game])
+
+
+@entry
+def playout(
+    engines: Array,
+    records: Array,
+    slots: Array,
+    where: Array,
+    autoreset: bool,
+    finals: Array,
+    ended: Array,
+    players: Array,
+    low: int,
+    high: int,
+) -> None:
+    rules = engines[0]
+    for game in range(low, high):
+        record, slot = records[game], slots[game]
+        position = header(record)
+        ended[game] = where[game]
+        if where[game]:
+            while position.status == PLAYING:
+                player = players[position.to_move]
+                action = policy.choose(rules, player, position, legal_in(slot), slot.choice_stream)
+                advance(rules, record, slot, action)
+            _finish(rules, record, slot, finals[game], autoreset)
+
+
+@entry
+def choose(
+    engines: Array,
+    records: Array,
+    slots: Array,
+    where: Array,
+    actions: Array,
+    players: Array,
+    low: int,
+    high: int,
+) -> None:
+    for game in range(low, high):
+        slot, position = slots[game], header(records[game])
+        legal = legal_in(slot)
+        actions[game] = NO_ACTION
+        if where[game] and legal.count:
+            actions[game] = policy.choose(
+                engines[0], players[0], position, legal, slot.choice_stream
+            )
+
+
+@entry
+def observe(
+    engines: Array, records: Array, games: Array, seats: Array, out: Array, low: int, high: int
+) -> None:
+    """Row `i` is what `seats[i]` sees of `games[i]`; a longer row gets the full observation."""
+    rules = engines[0]
+    for row in range(low, high):
+        position = header(records[games[row]])
+        if out.shape[1] == rules.observation_size:
+            engine.observe(rules, position, seats[row], out[row])
+        else:
+            engine.observe_fully(rules, position, seats[row], out[row])
+
+
+@entry
+def write_masks(slots: Array, games: Array, out: Array, low: int, high: int) -> None:
+    for row in range(low, high):
+        engine.write_mask(legal_in(slots[games[row]]), out[row])
+
+
+@entry
+def write_scores(engines: Array, records: Array, where: Array, out: Array) -> None:
+    for game in range(len(records)):
+        if where[game]:
+            for seat in range(out.shape[1]):
+                out[game, seat] = engine.score(engines[0], header(records[game]), seat)
+
+
+@entry
+def write_rewards(records: Array, where: Array, out: Array) -> None:
+    for game in range(len(records)):
+        if where[game]:
+            for seat in range(out.shape[1]):
+                out[game, seat] = engine.reward(header(records[game]), out.shape[1], seat)
+
+
+@entry
+def resample(
+    engines: Array,
+    records: Array,
+    slots: Array,
+    where: Array,
+    seats: Array,
+    seed: int,
+    low: int,
+    high: int,
+) -> None:
+    for game in range(low, high):
+        if where[game]:
+            position = header(records[game])
+            engine.resample(engines[0], position, seats[game], chance.derive(seed, game))
+            engine.list_legal(engines[0], position, legal_in(slots[game]))

@@ -1,0 +1,118 @@
+"""Checks for what users pass in. Kernels check nothing, so every argument comes through here."""
+
+import secrets
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+import numpy as np
+import pydantic
+from numpy.typing import ArrayLike, NDArray
+
+from pharaoh_gym.errors import ArgumentError, PharaohError, unknown
+
+
+class Schema(pydantic.BaseModel):
+    """The base of options and stored data: immutable, with no unknown keys and no coercion."""
+
+    model_config = pydantic.ConfigDict(frozen=True, extra="forbid", strict=True, defer_build=True)
+
+
+SchemaT = TypeVar("SchemaT", bound=pydantic.BaseModel)
+
+
+def parse(
+    schema: type[SchemaT],
+    data: object,
+    what: str,
+    error: type[PharaohError] = ArgumentError,
+    *,
+    strict: bool | None = None,
+) -> SchemaT:
+    """Validate `data`, whose keys are each a `what`, such as "cheops option".
+
+    `strict=False` also reads numbers and booleans from text, as a command line gives them.
+    """
+    if not isinstance(data, Mapping):
+        raise error(f"Expected a table with a value for each {what}, not {type(data).__name__}.")
+    plain = {key: v.item() if isinstance(v, np.generic) else v for key, v in data.items()}
+    try:
+        return schema.model_validate(plain, strict=strict)
+    except pydantic.ValidationError as failure:
+        # A misspelt key also shows as a missing one, and the misspelling is the cause.
+        fault = min(failure.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        raise error(_describe(fault, schema, what)) from None
+
+
+def _describe(fault: Any, schema: type[pydantic.BaseModel], what: str) -> str:
+    path = ".".join(map(str, fault["loc"]))
+    if fault["type"] == "extra_forbidden":
+        if len(fault["loc"]) == 1:
+            return unknown(what, path, schema.model_fields)
+        return f"Unknown {what} {path!r}."
+    if fault["type"] == "missing":
+        return f"The {what} {path!r} is missing."
+    reason = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    if not path:
+        return reason
+    return f"The {what} {path!r} cannot be {fault['input']!r:.80}: {reason.rstrip('.')}."
+
+
+def whole_number(value: object, name: str, low: int = 0, high: int | None = None) -> int:
+    """`value` as an int, if it is a whole number from `low` to `high`."""
+    is_whole = isinstance(value, int | np.integer) and not isinstance(value, bool)
+    if is_whole and low <= (number := int(value)) and (high is None or number <= high):  # type: ignore[call-overload]
+        return number
+    bounds = f"of {low} or more" if high is None else f"from {low} to {high}"
+    raise ArgumentError(f"{name} must be a whole number {bounds}, not {value!r}.")
+
+
+def seed_bits(seed: object) -> int:
+    """A user's seed as the 63 bits that kernels take. `None` draws fresh ones."""
+    if seed is None:
+        return secrets.randbits(63)
+    # The remainder by a prime, unlike a mask, lets a long seed's high bits count.
+    return whole_number(seed, "A seed") % (2**63 - 25)
+
+
+def integers(values: ArrayLike, name: str, size: int | None = None) -> NDArray[np.int64]:
+    """`values` as a row of integers that a kernel can take, of `size` entries if that is given."""
+    array = _as_array(values, name)
+    if array.dtype.kind not in "iu" and array.size:
+        raise ArgumentError(f"{name} must be integers, not {array.dtype}.")
+    if array.ndim != 1 or (size is not None and len(array) != size):
+        wanted = "one dimension" if size is None else f"shape ({size},), one entry a game"
+        raise ArgumentError(f"{name} must have {wanted}, not shape {array.shape}.")
+    if array.dtype == np.uint64:  # The cast would turn its largest values negative.
+        array = np.minimum(array, np.iinfo(np.int64).max)
+    if array.dtype == np.int64 and array.flags.carray:
+        return array
+    return np.array(array, np.int64)
+
+
+def indices(values: ArrayLike, name: str, limit: int, size: int | None = None) -> NDArray[np.int64]:
+    """As `integers`, each from 0 to `limit` - 1. One integer stands for all `size` of them."""
+    array = _as_array(values, name)
+    row = integers(
+        np.full(1 if size is None else size, array) if array.ndim == 0 else array, name, size
+    )
+    if len(row) and not 0 <= row.min() <= row.max() < limit:
+        wrong = row[(row < 0) | (row >= limit)][0]
+        raise ArgumentError(f"{name} must be from 0 to {limit - 1}, not {wrong}.")
+    return row
+
+
+def flags(values: ArrayLike, name: str, size: int) -> NDArray[np.bool_]:
+    """`values` as a fresh row of `size` booleans."""
+    array = _as_array(values, name)
+    if array.dtype != np.bool_ or array.shape != (size,):
+        raise ArgumentError(
+            f"{name} must be booleans of shape ({size},), not {array.dtype} of shape {array.shape}."
+        )
+    return array.copy()
+
+
+def _as_array(values: ArrayLike, name: str) -> NDArray[Any]:
+    try:
+        return np.asarray(values)
+    except (TypeError, ValueError) as failure:
+        raise ArgumentError(f"{name} cannot be read as an array: {failure}") from None

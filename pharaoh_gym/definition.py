@@ -1,0 +1,93 @@
+"""What a game supplies to the core. A new game subclasses `Definition`, and registers it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pharaoh_gym.checks import Schema
+from pharaoh_gym.engine import Header, Kernels
+from pharaoh_gym.layout import Layout
+from pharaoh_gym.native.structs import Array
+
+
+class Symmetry(NamedTuple):
+    """A relabelling that leaves the rules unchanged, as two index arrays.
+
+    The image of a position has the observation `observation[..., symmetry.observation]` and the
+    mask `mask[..., symmetry.action]`. Its action `a` is the original's `symmetry.action[a]`.
+    """
+
+    observation: NDArray[np.intp]
+    action: NDArray[np.intp]
+
+
+class Definition(ABC):
+    """One game with its options chosen. A `record` here is one NumPy record of `position`."""
+
+    name: ClassVar[str]
+    version: ClassVar[int]
+    """Rises when an action's number or an observation's meaning changes."""
+    options_schema: ClassVar[type[Schema]]
+    position: ClassVar[type[Header]]
+    kernels: ClassVar[Kernels]
+
+    options: Any
+    """An instance of `options_schema`, with at least `players`."""
+    tables: Array
+    """One record, with the board and the options as the kernels read them."""
+    board: Any
+    """The board's geometry, as arrays."""
+    action_layout: Layout
+    observation_layout: Layout
+    full_observation_layout: Layout
+    symmetries: tuple[Symmetry, ...] = ()
+
+    @abstractmethod
+    def __init__(self, options: Any) -> None: ...
+
+    def stored_options(self) -> dict[str, Any]:
+        """The options as plain data that loads the same game with no other file."""
+        return self.options.model_dump()
+
+    @abstractmethod
+    def move_texts(self, seat: int) -> list[str]:
+        """The text of every action, when `seat` makes it."""
+
+    def usual_wording(self, words: list[str]) -> list[str]:
+        """The words of a typed move, as `move_texts` would put them."""
+        return words
+
+    def outcome_texts(self, action: int) -> Sequence[str]:
+        """What each chance outcome of `action` adds to its text. Empty if it has no chance."""
+        return ()
+
+    def outcome_weights(self, record: Any, action: int) -> Sequence[int]:
+        """How likely each of those outcomes is now, as a count."""
+        return ()
+
+    def witnesses(self, action: int, seat: int) -> Sequence[int] | None:
+        """The seats that see the outcome when `seat` plays `action`, or `None` if all do."""
+        return None
+
+    @abstractmethod
+    def why_illegal(self, record: Any, action: int) -> str:
+        """The reason, as a clause, for an action that is not legal in a game still in play."""
+
+    @abstractmethod
+    def ending(self, record: Any) -> str:
+        """A word or two for how a finished game ended."""
+
+    @abstractmethod
+    def write_position(self, record: Any) -> dict[str, Any]:
+        """The position as plain data."""
+
+    @abstractmethod
+    def read_position(self, data: Mapping[str, Any], records: Array) -> None:
+        """Overwrite `records[0]`, a new game, with a position; `FormatError` if impossible."""
+
+    @abstractmethod
+    def draw_text(self, record: Any, seat: int | None) -> str:
+        """The position for a terminal. With a `seat`, the record is concealed for that seat."""

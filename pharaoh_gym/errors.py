@@ -1,0 +1,48 @@
+"""The errors that a user's mistake raises, and helpers that word them."""
+
+import difflib
+import importlib.util
+from collections.abc import Iterable
+
+
+class PharaohError(Exception):
+    """A mistake in what the library was given. The message names the cause."""
+
+
+class ArgumentError(PharaohError, ValueError):
+    """A wrong name, option or argument."""
+
+
+class IllegalMoveError(PharaohError, ValueError):
+    """A move that is unknown, or not allowed now. The game is as it was."""
+
+
+class FormatError(PharaohError, ValueError):
+    """A file or a position that cannot be read, or that no game could have produced."""
+
+
+class MissingExtraError(PharaohError, ImportError):
+    """A feature whose optional dependencies are not installed."""
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """A sentence, with a leading space, that names the nearest choice; or nothing."""
+    nearest = difflib.get_close_matches(word.lower(), list(choices), n=1)
+    return f" Did you mean {nearest[0]!r}?" if nearest else ""
+
+
+def unknown(what: str, word: object, choices: Iterable[str]) -> str:
+    """The message for a name that is not one of `choices`."""
+    names = sorted(choices)
+    listing = f"Choose from: {', '.join(names)}." if names else "There are none to choose from."
+    return f"Unknown {what} {word!r}.{suggestion(str(word), names)} {listing}"
+
+
+def require_extra(extra: str, *modules: str) -> None:
+    """Raise an error that names `extra`, unless all its `modules` are installed."""
+    for module in modules:
+        if importlib.util.find_spec(module) is None:
+            raise MissingExtraError(
+                f"This needs {module}, which comes with the {extra!r} extra. "
+                f'In a checkout of pharaoh-gym, run: pip install ".[{extra}]"'
+            )

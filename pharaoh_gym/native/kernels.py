@@ -1,0 +1,114 @@
+"""The decorators that compile a function, and calls to a kernel by its address.
+
+Kernels allocate nothing, so they run without Numba's reference counting. A parameter annotated
+`int`, `float`, `bool`, `Bytes` or a `Struct` has that one type whatever it is called with, so each
+kernel compiles once and not once for every constant and integer width.
+"""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+import numba
+from numba.core import types
+from numba.core.registry import CPUDispatcher
+from numba.extending import intrinsic, lower_cast
+
+from pharaoh_gym.native.cache import KernelCache
+from pharaoh_gym.native.structs import Struct
+
+FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
+
+_SCALARS = {int: types.int64, float: types.float64, bool: types.boolean}
+_OPTIONS = {"nopython": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def _numba_type(annotation: Any) -> Any:
+    if isinstance(annotation, type) and issubclass(annotation, Struct):
+        return numba.from_dtype(annotation.dtype)
+    if hasattr(annotation, "__metadata__"):
+        return annotation.__metadata__[0]
+    return _SCALARS.get(annotation)
+
+
+def _plain(actual: Any) -> Any:
+    if isinstance(actual, types.NestedArray):
+        return types.Array(actual.dtype, actual.ndim, actual.layout)
+    return types.misc.unliteral(actual)
+
+
+@lower_cast(types.NestedArray, types.Array)  # type: ignore[untyped-decorator]
+def _field_as_array(_context: Any, _builder: Any, _field: Any, _array: Any, value: Any) -> Any:
+    """The two have one representation, but Numba has no cast between them."""
+    return value
+
+
+class _Entry(CPUDispatcher):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., Any], **options: bool) -> None:
+        super().__init__(function, targetoptions=_OPTIONS | options)
+        self._cache = KernelCache(function)
+
+    @functools.cached_property
+    def declared_types(self) -> list[Any]:
+        parameters = inspect.signature(self.py_func, eval_str=True).parameters
+        return [_numba_type(parameter.annotation) for parameter in parameters.values()]
+
+    def get_call_template(self, args: Any, keywords: Any) -> Any:
+        _, actual = self._compiler.fold_argument_types(args, keywords)
+        pairs = zip(self.declared_types, actual, strict=True)
+        chosen = [_plain(given) if declared is None else declared for declared, given in pairs]
+        return super().get_call_template(chosen, {})
+
+    def __reduce__(self) -> str:
+        return self.__qualname__
+
+
+class _Kernel(_Entry):
+    def __call__(self, *args: Any, **keywords: Any) -> Any:
+        raise TypeError(f"{self.__name__} is a kernel: only compiled code can call it.")
+
+
+def kernel(function: FunctionT) -> FunctionT:
+    """Compile a function that other kernels call. Python cannot, which halves the compile time."""
+    return cast(FunctionT, _Kernel(function, no_cpython_wrapper=True))
+
+
+def inline(function: FunctionT) -> FunctionT:
+    """As `kernel`, but always built into its callers: for short helpers in hot loops."""
+    return cast(FunctionT, _Kernel(function, no_cpython_wrapper=True, forceinline=True))
+
+
+def entry(function: FunctionT) -> FunctionT:
+    """Compile a function that Python calls, with arrays and numbers. It releases the GIL."""
+    return cast(FunctionT, _Entry(function, nogil=True))
+
+
+def kernel_address(function: Any) -> int:
+    """Compile a fully annotated kernel, and give its address in this process, for `call_at`."""
+    signature = tuple(function.declared_types)
+    function.compile(signature)
+    result = function.overloads[signature]
+    return result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
+
+
+if TYPE_CHECKING:
+
+    def call_at(address: int, arguments: tuple[Any, ...]) -> int:
+        """Call the kernel at `address`, which returns an `int` or nothing. Its errors propagate."""
+
+else:
+
+    @intrinsic
+    def call_at(_typing: Any, address: Any, arguments: Any) -> Any:
+        def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+            convention, kinds = context.call_conv, tuple(arguments)
+            shape = convention.get_function_type(types.int64, kinds)
+            callee = builder.inttoptr(args[0], shape.as_pointer())
+            values = [builder.extract_value(args[1], index) for index in range(len(kinds))]
+            status, result = convention.call_function(builder, callee, types.int64, kinds, values)
+            with builder.if_then(status.is_error, likely=False):
+                convention.return_status_propagate(builder, status)
+            return result
+
+        return types.int64(types.int64, arguments), generate

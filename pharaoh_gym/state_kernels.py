@@ -1,0 +1,73 @@
+"""The compiled calls behind one `State`. Each takes an array of one `Engine`, and the record."""
+
+from pharaoh_gym import engine
+from pharaoh_gym.engine import Choices, header
+from pharaoh_gym.native.kernels import entry
+from pharaoh_gym.native.structs import Array, Bytes, scratch
+
+ILLEGAL = -2
+
+
+@entry
+def start(engines: Array, record: Bytes, seed: int) -> None:
+    engine.start(engines[0], record, seed)
+
+
+@entry
+def reseed(record: Bytes, seed: int) -> None:
+    engine.reseed(header(record), seed)
+
+
+@entry
+def list_legal(engines: Array, record: Bytes, out: Array) -> int:
+    legal = scratch(Choices)
+    engine.list_legal(engines[0], header(record), legal)
+    for index in range(legal.count):
+        out[index] = legal.actions[index]
+    return legal.count
+
+
+@entry
+def play(engines: Array, record: Bytes, action: int, outcome: int) -> int:
+    """Make the move and return its outcome, or change nothing and return `ILLEGAL`."""
+    legal = scratch(Choices)
+    engine.list_legal(engines[0], header(record), legal)
+    if not engine.is_allowed(legal, action):
+        return ILLEGAL
+    return engine.play(engines[0], header(record), action, outcome)
+
+
+@entry
+def look(engines: Array, record: Bytes, seat: int, observation: Bytes, mask: Array) -> None:
+    """Write the seat's observation and its mask, which is empty unless it is to move."""
+    game, legal = header(record), scratch(Choices)
+    engine.observe(engines[0], game, seat, observation)
+    legal.count = 0
+    if game.to_move == seat:
+        engine.list_legal(engines[0], game, legal)
+    engine.write_mask(legal, mask)
+
+
+@entry
+def observe_fully(engines: Array, record: Bytes, seat: int, out: Bytes) -> None:
+    engine.observe_fully(engines[0], header(record), seat, out)
+
+
+@entry
+def score(engines: Array, record: Bytes, seat: int) -> int:
+    return engine.score(engines[0], header(record), seat)
+
+
+@entry
+def reward(record: Bytes, players: int, seat: int) -> float:
+    return engine.reward(header(record), players, seat)
+
+
+@entry
+def conceal(engines: Array, record: Bytes, seat: int) -> None:
+    engine.conceal(engines[0], header(record), seat)
+
+
+@entry
+def resample(engines: Array, record: Bytes, seat: int, seed: int) -> None:
+    engine.resample(engines[0], header(record), seat, seed)

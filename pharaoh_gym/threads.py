@@ -1,0 +1,39 @@
+"""Running a kernel on slices of a batch. Plain threads are safe with `fork` and beside torch."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from itertools import pairwise
+from typing import Any
+
+
+class Threads:
+    """`count` threads, the caller's among them."""
+
+    def __init__(self, count: int) -> None:
+        self.count = count
+        self._pool: ThreadPoolExecutor | None = None
+        self._owner = 0
+
+    def run(self, work: Callable[[int, int, int], None], size: int) -> None:
+        """Call `work(thread, low, high)` for slices that cover `range(size)`."""
+        if self.count == 1:
+            return work(0, 0, size)
+        if self._pool is None or self._owner != os.getpid():  # Threads do not survive a fork.
+            self._pool, self._owner = ThreadPoolExecutor(self.count - 1), os.getpid()
+        cuts = [size * thread // self.count for thread in range(self.count + 1)]
+        own, *others = [(thread, *ends) for thread, ends in enumerate(pairwise(cuts))]
+        running = [self._pool.submit(work, *share) for share in others]
+        try:
+            work(*own)
+        finally:
+            wait(running)
+        for future in running:
+            future.result()
+
+    def split(self, kernel: Callable[..., None], size: int, *arguments: Any) -> None:
+        """Call `kernel(*arguments, low, high)` for slices that cover `range(size)`."""
+        self.run(lambda _thread, low, high: kernel(*arguments, low, high), size)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Threads, (self.count,)
