@@ -1,0 +1,3 @@
+"""Faraon: an abstract race with shared stones."""
+
+import pharaoh_gym  # noqa: F401

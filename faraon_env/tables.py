@@ -1,0 +1,96 @@
+"""The board and the options, as the kernels read them.
+
+A *route* is a start, a count and an end. It is open while one of its paths is free. The paths of
+one start and count are numbered by the bits of a few words, so one OR for each stone on the board
+finds all the blocked paths, and one AND then tests a route.
+"""
+
+import functools
+from collections import Counter
+
+import numpy as np
+
+from faraon_env import actions
+from faraon_env.board import MAX_STONES, SPACES, UNDERWORLD, build_board, routes_from
+from faraon_env.options import Options
+from pharaoh_gym.native.bits import WORD
+from pharaoh_gym.native.structs import Array, Struct, field
+
+_MAX_ROUTES = 4096
+_MAX_GROUPS = 704
+_Group = dict[int, set[frozenset[int]]]
+
+
+class Tables(Struct):
+    players: int = field(np.int64)
+    stones: int = field(np.int64)
+    max_plies: int = field(np.int64)
+
+    # By action. A claim starts and ends on its square.
+    start: Array = field(np.int8, actions.LAYOUT.size)
+    end: Array = field(np.int8, actions.LAYOUT.size)
+    # By square.
+    return_action: Array = field(np.int16, SPACES)
+    claim_action: Array = field(np.int16, SPACES)
+
+    # A *group* is the routes whose paths share a word. Each range below is (first, stop).
+    groups: Array = field(np.int16, SPACES, MAX_STONES + 1, 2)  # By start and count.
+    routes: Array = field(np.int16, _MAX_GROUPS, 2)  # By group.
+    blocked_by: Array = field(np.int64, _MAX_GROUPS, SPACES)  # The paths that enter each square.
+    route_paths: Array = field(np.int64, _MAX_ROUTES)
+    route_action: Array = field(np.int16, _MAX_ROUTES)
+    route_end: Array = field(np.int8, _MAX_ROUTES)
+
+
+def build_tables(options: Options) -> Array:
+    tables = _board_tables().copy()
+    for name, value in options:
+        tables[name] = value
+    return tables
+
+
+@functools.cache
+def _board_tables() -> Array:
+    board, tables = build_board(), Tables.zeros()
+    table = tables[0]
+    moves = {(start, end): action for action, (start, end) in enumerate(board.moves.tolist())}
+    table["start"][: actions.PASS] = [*board.moves[:, 0], *board.claims]
+    table["end"][: actions.PASS] = [*board.moves[:, 1], *board.claims]
+    table["claim_action"][board.claims] = range(actions.FIRST_CLAIM, actions.PASS)
+    table["return_action"] = [moves.get((space, UNDERWORLD), 0) for space in range(SPACES)]
+
+    groups = routes = 0
+    for start in range(SPACES):
+        for count in range(1, MAX_STONES + 1):
+            grouped = _group_routes(start, count)
+            table["groups"][start, count] = groups, groups + len(grouped)
+            for group in grouped:
+                table["routes"][groups] = routes, routes + len(group)
+                blocked_by: Counter[int] = Counter()
+                bit = 1
+                for end, paths in group.items():
+                    table["route_paths"][routes] = bit * (2 ** len(paths) - 1)
+                    table["route_action"][routes] = moves[start, end]
+                    table["route_end"][routes] = end
+                    routes += 1
+                    for path in paths:
+                        for square in path:
+                            blocked_by[square] += bit
+                        bit *= 2
+                table["blocked_by"][groups, list(blocked_by)] = list(blocked_by.values())
+                groups += 1
+    return tables
+
+
+def _group_routes(start: int, count: int) -> list[_Group]:
+    """The routes by their ends, in groups whose paths fit the positive bits of a word."""
+    groups: list[_Group] = []
+    room = 0
+    for end, paths in routes_from(start, count).items():
+        squares = {frozenset(path) - {UNDERWORLD} for path in paths}
+        if len(squares) > room:
+            groups.append({})
+            room = WORD - 1
+        groups[-1][end] = squares
+        room -= len(squares)
+    return groups
