@@ -1,0 +1,181 @@
+"""The corners and sides of a map (C2 to C4), as arrays."""
+
+import functools
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cheops_env.components import FOUNDING_ROUNDS
+from cheops_env.hexes import LAND, TERRAINS, TRADES, WATER, Map, Point
+from cheops_env.state import MAX_CORNERS, MAX_SIDES
+from pharaoh_gym.errors import FormatError
+
+NONE = -1
+"""Pads a row of indices that has fewer than three."""
+
+Indices = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class Board:
+    """A map's geometry, as read-only arrays.
+
+    Hexes are in reading order, and sides in the order of their corners. In the coordinates, `y`
+    runs down, and a hex is 2 wide and 4 high: scale `x` by the root of 3 to make it regular.
+    """
+
+    map: Map
+    hex_names: tuple[str, ...]
+    hex_xy: Indices
+    hex_terrain: Indices
+    """An index of `cheops_env.hexes.TERRAINS`. The first six are the `Kind`s that they pay."""
+    hex_number: Indices
+    """0 where there is none."""
+    hex_is_land: Flags
+    hex_corners: Indices
+    """(hexes, 6), clockwise from the top."""
+    robber_start: int
+
+    corner_xy: Indices
+    corner_hexes: Indices
+    """(corners, 3)"""
+    corner_sides: Indices
+    """(corners, 3)"""
+    corner_neighbours: Indices
+    """(corners, 3): the corners one hex side away, whether or not a piece fits there (C9)."""
+    corner_is_land: Flags
+    corner_is_start: Flags
+    corner_is_rim: Flags
+    corner_harbours: Flags
+    """(corners, 7): a harbour for each `Kind`, and then an `any` harbour."""
+
+    side_corners: Indices
+    """(sides, 2), the lower first."""
+    side_fits_road: Flags
+    side_fits_ship: Flags
+
+    harbour_sides: Indices
+    """The side of each of `map.harbours`."""
+
+    @property
+    def num_hexes(self) -> int:
+        return len(self.hex_xy)
+
+    @property
+    def num_corners(self) -> int:
+        return len(self.corner_xy)
+
+    @property
+    def num_sides(self) -> int:
+        return len(self.side_corners)
+
+
+def _padded(rows: Iterable[list[int]]) -> Indices:
+    return np.array([[*row, NONE, NONE, NONE][:3] for row in rows], np.int64)
+
+
+@functools.lru_cache(maxsize=16)
+def build_board(game_map: Map) -> Board:
+    terrains = {each.cell: each.terrain for each in game_map.hexes}
+    fits: dict[frozenset[Point], tuple[bool, bool]] = {}
+    for cell, terrain in terrains.items():
+        for direction in range(6):
+            pair = {terrain, terrains.get(cell.neighbour(direction))}
+            road = not pair.isdisjoint(LAND)
+            ship = not pair.isdisjoint(WATER) and pair <= {*WATER, *LAND}
+            if road or ship:
+                fits[frozenset(cell.side(direction))] = road, ship
+
+    points = sorted({point for ends in fits for point in ends}, key=lambda point: point[::-1])
+    if len(points) > MAX_CORNERS or len(fits) > MAX_SIDES:
+        raise FormatError(
+            f"The map has {len(points)} corners and {len(fits)} sides. "
+            f"The limit is {MAX_CORNERS} corners and {MAX_SIDES} sides."
+        )
+    corner_at = {point: corner for corner, point in enumerate(points)}
+
+    def corners_of(ends: Iterable[Point]) -> tuple[int, ...]:
+        return tuple(sorted(corner_at[point] for point in ends))
+
+    sides = dict(sorted((corners_of(ends), fit) for ends, fit in fits.items()))
+    side_corners = np.array(list(sides), np.int64)
+    hex_corners = np.array([[corner_at.get(at, NONE) for at in cell.corners] for cell in terrains])
+    hex_terrain = np.array([TERRAINS.index(terrain) for terrain in terrains.values()])
+
+    def touches(*names: str) -> Flags:
+        chosen = np.isin(hex_terrain, [TERRAINS.index(name) for name in names])
+        return np.isin(np.arange(len(points)), hex_corners[chosen])
+
+    def rows_with(table: Indices) -> Indices:
+        return _padded(np.nonzero(table == corner)[0].tolist() for corner in range(len(points)))
+
+    harbour_sides = [
+        list(sides).index(corners_of(cell.side(direction)))
+        for cell, direction, _ in game_map.harbours
+    ]
+    corner_harbours = np.zeros((len(points), len(TRADES)), np.bool_)
+    for side, harbour in zip(harbour_sides, game_map.harbours, strict=True):
+        corner_harbours[side_corners[side], TRADES.index(harbour.trade)] = True
+
+    board = Board(
+        map=game_map,
+        hex_names=tuple(cell.name for cell in terrains),
+        hex_xy=np.array([cell.centre for cell in terrains]),
+        hex_terrain=hex_terrain,
+        hex_number=np.array([each.number for each in game_map.hexes]),
+        hex_is_land=hex_terrain < len(LAND),
+        hex_corners=hex_corners,
+        robber_start=list(terrains).index(game_map.robber),
+        corner_xy=np.array(points),
+        corner_hexes=rows_with(hex_corners),
+        corner_sides=rows_with(side_corners),
+        corner_neighbours=_padded(
+            [corner_at[near] for near in _one_side_away(point) if near in corner_at]
+            for point in points
+        ),
+        corner_is_land=touches(*LAND),
+        corner_is_start=touches(*LAND) & touches("nile", "delta"),
+        corner_is_rim=touches(*LAND) & touches("site"),
+        corner_harbours=corner_harbours,
+        side_corners=side_corners,
+        side_fits_road=np.array([road for road, _ in sides.values()]),
+        side_fits_ship=np.array([ship for _, ship in sides.values()]),
+        harbour_sides=np.array(harbour_sides, np.int64),
+    )
+    for value in vars(board).values():
+        if isinstance(value, np.ndarray):
+            value.flags.writeable = False
+    return board
+
+
+def _one_side_away(point: Point) -> list[Point]:
+    x, y = point
+    down = 1 if y % 3 == 1 else -1  # From the top of a hex, two sides slope down and one goes up.
+    return [(x - 1, y + down), (x + 1, y + down), (x, y - 2 * down)]
+
+
+def check_room_to_found(board: Board, players: int) -> None:
+    """Refuse a map on which some order of founding (C7) leaves a player with no corner."""
+    closes = [
+        frozenset([corner, *near]) for corner, near in enumerate(board.corner_neighbours.tolist())
+    ]
+    starts = frozenset(np.flatnonzero(board.corner_is_start).tolist())
+
+    @functools.cache
+    def can_close(free: frozenset[int], settlements: int) -> bool:
+        if not free or len(free) > 4 * settlements:  # A settlement closes at most four corners.
+            return not free
+        allowed = free & starts or free
+        # Whatever the order, some settlement closes this corner: try each that could.
+        closers = closes[min(allowed)] & allowed
+        return any(can_close(free - closes[corner], settlements - 1) for corner in closers)
+
+    needed = FOUNDING_ROUNDS * players
+    if can_close(frozenset(np.flatnonzero(board.corner_is_land).tolist()), needed - 1):
+        raise FormatError(
+            f"The map has no room to found: {players} players place {needed} settlements, "
+            "and fewer can close every corner. Add land, or play with fewer players."
+        )

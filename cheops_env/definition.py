@@ -1,0 +1,96 @@
+"""Cheops, as the core sees it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from cheops_env import actions, observation, positions, reasons, text_drawing
+from cheops_env.actions import OUTCOME_TEXTS, Verb
+from cheops_env.board import Board, build_board, check_room_to_found
+from cheops_env.components import BLACK_BLOCKS, PYRAMID_BLOCKS, RESOURCES, SUPPLY, Item
+from cheops_env.map_file import load_map
+from cheops_env.observation_layout import observation_layout
+from cheops_env.options import Options
+from cheops_env.rules import founding, hidden, scoring, turn
+from cheops_env.state import Position
+from cheops_env.tables import build_tables, seats_from
+from pharaoh_gym.definition import Definition
+from pharaoh_gym.engine import Kernels
+from pharaoh_gym.native.structs import Array
+
+
+class Cheops(Definition):
+    name = "cheops"
+    version = 0
+    options_schema = Options
+    position = Position
+    kernels = Kernels(
+        start=founding.start,
+        list_legal=turn.list_legal,
+        play=turn.play,
+        score=scoring.score,
+        observe=observation.observe,
+        reveal=observation.reveal,
+        conceal=hidden.conceal,
+        deal=hidden.deal,
+    )
+
+    options: Options
+    board: Board
+
+    def __init__(self, options: Options) -> None:
+        self.board = build_board(load_map(options.map))
+        check_room_to_found(self.board, options.players)
+        self.options = options.model_copy(update={"map": self.board.map})
+        self.action_layout = actions.action_layout(self.board)
+        self.observation_layout = observation_layout(self.board)
+        self.full_observation_layout = observation_layout(self.board, full=True)
+        self.tables = build_tables(self.board, options, self.action_layout)
+        self._verbs: list[int] = self.tables["verb"][0].tolist()
+
+    def stored_options(self) -> dict[str, Any]:
+        return dict(self.options) | {"map": self.board.map.to_dict()}
+
+    def move_texts(self, seat: int) -> list[str]:
+        return actions.move_texts(self.board, seats_from(seat, self.options.players)[1:])
+
+    def usual_wording(self, words: list[str]) -> list[str]:
+        return actions.usual_wording(words)
+
+    def outcome_texts(self, action: int) -> Sequence[str]:
+        return OUTCOME_TEXTS.get(self._verbs[action], ())
+
+    def outcome_weights(self, record: Any, action: int) -> Sequence[int]:
+        if self._verbs[action] == Verb.BUY:
+            return record["deck"].tolist()
+        if self._verbs[action] == Verb.STEAL:
+            return record["hands"][self._victim(action, record["active"]), :RESOURCES].tolist()
+        return [1] * len(self.outcome_texts(action))
+
+    def witnesses(self, action: int, seat: int) -> Sequence[int] | None:
+        """C36: only the buyer sees a card bought, and only the two seats a card stolen."""
+        if self._verbs[action] == Verb.ROLL:
+            return None
+        return (seat,) if self._verbs[action] == Verb.BUY else (seat, self._victim(action, seat))
+
+    def _victim(self, action: int, seat: int) -> int:
+        return seats_from(seat, self.options.players)[
+            1 + action - self.action_layout["steal"].start
+        ]
+
+    def why_illegal(self, record: Any, action: int) -> str:
+        return reasons.why_illegal(record, action, self.tables[0])
+
+    def ending(self, record: Any) -> str:
+        blocks = SUPPLY[Item.BLOCK] - record["supply"][: self.options.players, Item.BLOCK]
+        if blocks.sum() + record["black_blocks"] == PYRAMID_BLOCKS:
+            return "pyramid"
+        return "pharaoh" if record["black_blocks"] == BLACK_BLOCKS else "target"
+
+    def write_position(self, record: Any) -> dict[str, Any]:
+        return positions.write_position(record, self.board, self.options)
+
+    def read_position(self, data: Mapping[str, Any], records: Array) -> None:
+        positions.read_position(data, records, self.tables, self.board, self.options)
+
+    def draw_text(self, record: Any, seat: int | None) -> str:
+        return text_drawing.draw_text(record, seat, self.board, self.options)

@@ -1,0 +1,191 @@
+"""Reading a map as people type it."""
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from cheops_env.components import KIND_NAMES
+from cheops_env.hexes import (
+    DIRECTIONS,
+    LAND,
+    MAP_VERSION,
+    OFF_BOARD,
+    TERRAINS,
+    TRADES,
+    WATER,
+    Cell,
+    Harbour,
+    Hex,
+    Map,
+)
+from cheops_env.state import MAX_HEXES
+from pharaoh_gym import checks
+from pharaoh_gym.errors import ArgumentError, FormatError, unknown
+from pharaoh_gym.files import check_format, read_text
+
+MAX_ROWS = MAX_COLUMNS = 64
+
+_FORMAT = "pharaoh-gym map"
+_SHIPPED = resources.files("cheops_env") / "maps"
+_OTHER_NAMES = {
+    "wood": "lumber forest forests timber",
+    "brick": "bricks clay hill hills",
+    "wool": "sheep pasture pastures",
+    "grain": "wheat field fields",
+    "ore": "mountain mountains",
+    "sea": "water ocean",
+    "any": "3:1",
+    "harbours": "harbors ports",
+}
+_USUAL_NAME = {other: name for name, others in _OTHER_NAMES.items() for other in others.split()}
+
+
+class _StoredHarbour(checks.Schema):
+    hex: str
+    side: str
+    trade: str
+
+
+class _StoredMap(checks.Schema):
+    format: str
+    version: int
+    name: str = "custom"
+    robber: str
+    grid: str
+    harbours: list[Any] = Field(default_factory=list)
+
+
+def map_names() -> list[str]:
+    """The maps that ship with the library."""
+    files = (file.name for file in _SHIPPED.iterdir())
+    return sorted(name.removesuffix(".toml") for name in files if name.endswith(".toml"))
+
+
+def load_map(source: object) -> Map:
+    """A map from a shipped map's name, a file's path, or a dict with a map file's keys."""
+    if isinstance(source, Map):
+        return source
+    if isinstance(source, Mapping):
+        return _from_dict(source)
+    if not isinstance(source, str | os.PathLike):
+        raise ArgumentError(f"A map is a name, a path or a dict, not {source!r:.80}.")
+    if isinstance(source, str) and source.lower() in map_names():
+        text = (_SHIPPED / f"{source.lower()}.toml").read_text("utf-8")
+    elif (
+        isinstance(source, str)
+        and re.fullmatch(r"[\w-]{0,80}", source)
+        and not Path(source).is_file()
+    ):
+        raise ArgumentError(f"{unknown('map', source, map_names())} Or give a map file's path.")
+    else:
+        text = read_text(source)
+    try:
+        return _from_dict(tomllib.loads(text))
+    except (tomllib.TOMLDecodeError, RecursionError) as failure:
+        raise FormatError(f"{source} is cut short, or is not TOML: {failure}.") from None
+    except FormatError as failure:
+        raise FormatError(f"{source}: {failure}") from None
+
+
+def _usual(word: str) -> str:
+    plain = "".join(word.lower().split())
+    return _USUAL_NAME.get(plain, plain)
+
+
+def _usual_keys(table: object) -> Any:
+    if not isinstance(table, Mapping):
+        return table
+    renamed = {_usual(str(key)): value for key, value in table.items()}
+    if len(renamed) < len(table):
+        raise FormatError(f"Two of these keys mean the same: {', '.join(map(str, table))}.")
+    return renamed
+
+
+def _from_dict(data: Mapping[str, Any]) -> Map:
+    labelled = {"format": _FORMAT, "version": MAP_VERSION} | _usual_keys(data)
+    check_format(labelled, _FORMAT, MAP_VERSION)
+    stored = checks.parse(_StoredMap, labelled, "map key", FormatError)
+    hexes = _read_grid(stored.grid)
+    terrains = {each.cell: each.terrain for each in hexes}
+
+    robber = _find(stored.robber, terrains, "The robber")
+    if terrains[robber] != "desert":
+        raise _fault(robber, f"the robber must start on a desert, and this is {terrains[robber]}.")
+
+    harbours: dict[tuple[Cell, int], Harbour] = {}
+    for number, typed in enumerate(stored.harbours, 1):
+        harbour = _read_harbour(typed, terrains, f"Harbour {number}")
+        if harbours.setdefault(harbour[:2], harbour) is not harbour:
+            raise _fault(
+                harbour.cell, f"its {DIRECTIONS[harbour.direction]} side has two harbours."
+            )
+    return Map(stored.name, hexes, robber, tuple(sorted(harbours.values())))
+
+
+def _fault(cell: Cell, cause: str) -> FormatError:
+    return FormatError(f"Row {cell.row + 1}, column {cell.letters} (hex {cell.name}): {cause}")
+
+
+def _read_grid(grid: str) -> tuple[Hex, ...]:
+    lines = (":".join(part.strip() for part in line.split(":")) for line in grid.splitlines())
+    rows = [words for line in lines if (words := line.partition("#")[0].split())]
+    if len(rows) > MAX_ROWS or any(len(row) > MAX_COLUMNS for row in rows):
+        raise FormatError(f"The grid is too large: the limit is {MAX_ROWS} by {MAX_COLUMNS}.")
+    hexes = tuple(
+        _read_hex(Cell(row, column), word)
+        for row, words in enumerate(rows)
+        for column, word in enumerate(words)
+        if word != OFF_BOARD
+    )
+    if len(hexes) > MAX_HEXES:
+        raise FormatError(f"The map has {len(hexes)} hexes, and the limit is {MAX_HEXES}.")
+    return hexes
+
+
+def _read_hex(cell: Cell, word: str) -> Hex:
+    name, colon, number = word.partition(":")
+    terrain = _usual(name)
+    if terrain not in TERRAINS:
+        raise _fault(cell, unknown("terrain", name[:40], TERRAINS))
+    if terrain not in KIND_NAMES:
+        if colon:
+            raise _fault(cell, f"{terrain} takes no number.")
+        return Hex(cell, terrain, 0)
+    if not number:
+        raise _fault(cell, f"{terrain} needs a number, as in {terrain}:8.")
+    if not re.fullmatch(r"0?[2-689]|1[012]", number):
+        raise _fault(cell, f"a number is from 2 to 12 and never 7, not {number[:40]!r}.")
+    return Hex(cell, terrain, int(number))
+
+
+def _find(name: str, terrains: dict[Cell, str], who: str) -> Cell:
+    cell = Cell.named(name)
+    if cell is None:
+        raise FormatError(f'{who} needs a hex such as "G3", not {name[:40]!r}.')
+    if cell not in terrains:
+        raise _fault(cell, f"{who.lower()} is off the board.")
+    return cell
+
+
+def _read_harbour(typed: object, terrains: dict[Cell, str], who: str) -> Harbour:
+    stored = checks.parse(_StoredHarbour, _usual_keys(typed), f"{who.lower()} key", FormatError)
+    cell = _find(stored.hex, terrains, who)
+    side, trade = stored.side.strip().upper(), _usual(stored.trade)
+    if side not in DIRECTIONS:
+        raise _fault(cell, unknown("harbour side", stored.side, DIRECTIONS))
+    if trade not in TRADES:
+        raise _fault(cell, unknown("harbour trade", stored.trade, TRADES))
+    if terrains[cell] not in LAND:
+        raise _fault(cell, f"a harbour belongs to a land hex, and this is {terrains[cell]}.")
+    direction = DIRECTIONS.index(side)
+    facing = terrains.get(cell.neighbour(direction), "the edge of the board")
+    if facing not in WATER:
+        facing = f"land ({facing})" if facing in LAND else facing
+        raise _fault(cell, f"the harbour on its {side} side faces {facing}. It must face water.")
+    return Harbour(cell, direction, trade)

@@ -1,0 +1,129 @@
+"""Writing what a seat may know (C35, C36), in the order of `observation_layout`."""
+
+from typing import Any
+
+from cheops_env.components import CARDS, KINDS, SUPPLIED_ITEMS, Card
+from cheops_env.observation_layout import HIDDEN_PARTS, LIFTED_SHIP, PLACED_SHIP, TABLE_PARTS
+from cheops_env.rules.hands import card_count, resource_count
+from cheops_env.rules.hidden import is_secret
+from cheops_env.rules.routes import perks, reaches_rim
+from cheops_env.rules.scoring import CURSE_POINTS, fewest_blocks, is_cursed, open_score
+from cheops_env.state import GIVE, NOWHERE, WANT, Position
+from cheops_env.tables import Tables
+from pharaoh_gym.engine import MAX_SEATS, PLAYING, fill, steps_between
+from pharaoh_gym.native import bits
+from pharaoh_gym.native.kernels import inline, kernel
+from pharaoh_gym.native.structs import Array, Bytes, byte_struct, struct_at
+
+_Table = byte_struct("Table", {part.name: part.shape for part in TABLE_PARTS})
+_Hidden = byte_struct("Hidden", {part.name: part.shape for part in HIDDEN_PARTS})
+
+
+@inline
+def _copy(target: Array, source: Array, size: int) -> None:
+    for index in range(size):
+        target[index] = source[index]
+
+
+@inline
+def _write_places(out: Bytes, owned: Array, doubled: Array, seats: Array, places: int) -> None:
+    """A row for each corner or side. It writes a few rows too many, for the next field to cover."""
+    for first in range(0, places, bits.SPREAD_ROWS):
+        word, shift = first // bits.WORD, first % bits.WORD
+        sets = (
+            owned[seats[0], word] >> shift,
+            owned[seats[1], word] >> shift,
+            owned[seats[2], word] >> shift,
+            owned[seats[3], word] >> shift,
+        )
+        bits.spread(out[first * MAX_SEATS :], sets, doubled[word] >> shift)
+
+
+@kernel
+def observe(game: Position, tables: Tables, seat: int, out: Bytes) -> None:
+    seats = tables.seats_from[seat]
+    sides = out[tables.corners * MAX_SEATS :]
+    robber = sides[tables.sides * MAX_SEATS :]
+    _write_places(out, game.buildings, game.cities, seats, tables.corners)
+    _write_places(sides, game.pieces, game.ships, seats, tables.sides)
+    active = steps_between(seat, game.active, tables.players)
+    for index in range(game.placed_count):
+        sides[game.placed_ships[index] * MAX_SEATS + active] = PLACED_SHIP
+    if game.lifted != NOWHERE:
+        sides[game.lifted * MAX_SEATS + active] = LIFTED_SHIP
+
+    fill(robber, 0)  # This blanks all the later fields too.
+    robber[game.robber] = 1
+    table = struct_at(_Table, robber[tables.hexes :].ctypes.data)
+    _write_seats(game, tables, seat, table)
+    _write_cards(game, seat, table)
+    _write_turn(game, tables, table)
+
+
+@inline
+def _write_seats(game: Position, tables: Tables, seat: int, out: Any) -> None:
+    fewest = fewest_blocks(game, tables)
+    for steps in range(tables.players):
+        other = tables.seats_from[seat, steps]
+        shows_points = (steps == 0) | (not is_secret(game, Card.POINT))
+        points = open_score(game, other, fewest) + shows_points * game.cards[other, Card.POINT]
+        out.seats[steps] = 1
+        out.to_move[steps] = (other == game.to_move) & (game.status == PLAYING)
+        out.active[steps] = other == game.active
+        out.resource_counts[steps] = resource_count(game, other)
+        out.card_counts[steps] = card_count(game, other)
+        out.scores[steps] = points - CURSE_POINTS
+        out.knights[steps] = game.knights[other]
+        out.army[steps] = other == game.army
+        out.blessed[steps] = other == game.blessed
+        out.cursed[steps] = is_cursed(game, other, fewest)
+        out.rim[steps] = reaches_rim(game, seat, other)
+        out.discards[steps] = game.discards[other]
+        out.accepted[steps] = game.accepted >> other & 1
+        _copy(out.hands[steps], game.known[other], KINDS)
+        _copy(out.supply[steps], game.supply[other], SUPPLIED_ITEMS)
+        _copy(out.rates[steps], tables.rates[perks(game, seat, other)], KINDS)
+
+
+@inline
+def _write_cards(game: Position, seat: int, out: Any) -> None:
+    _copy(out.hands[0], game.hands[seat], KINDS)
+    _copy(out.known, game.known[seat], KINDS)
+    _copy(out.bank, game.bank, KINDS)
+    _copy(out.cards, game.cards[seat], CARDS)
+    for card in range(CARDS):
+        held = 0
+        for other in range(MAX_SEATS):
+            held += game.cards[other, card]
+        out.unseen_cards[card] = game.deck[card] + held - game.cards[seat, card]
+        out.new_cards[card] = game.new_cards[card] * (seat == game.active)
+
+
+@inline
+def _write_turn(game: Position, tables: Tables, out: Any) -> None:
+    out.phase[game.phase] = 1
+    _copy(out.offer[GIVE], game.offer[GIVE], KINDS)
+    _copy(out.offer[WANT], game.offer[WANT], KINDS)
+    out.black_blocks[0] = game.black_blocks
+    out.offers_made[0] = game.offers_made
+    out.rolled[0] = game.rolled
+    out.card_played[0] = game.card_played
+    out.bought[0] = game.bought
+    out.ship_moved[0] = game.ship_moved
+    out.remaining[0] = game.remaining
+    out.target[0] = tables.target
+    out.max_offers[0] = tables.max_offers
+    out.offer_size[0] = tables.offer_size
+    out.ship_moves[0] = tables.ship_moves
+    out.pharaoh_waits[0] = tables.pharaoh_waits
+
+
+@kernel
+def reveal(game: Position, tables: Tables, seat: int, out: Bytes) -> None:
+    hidden = struct_at(_Hidden, out.ctypes.data)
+    for steps in range(MAX_SEATS):
+        other = tables.seats_from[seat, steps]
+        _copy(hidden.all_hands[steps], game.hands[other], KINDS)
+        _copy(hidden.all_cards[steps], game.cards[other], CARDS)
+    _copy(hidden.all_new_cards, game.new_cards, CARDS)
+    _copy(hidden.deck, game.deck, CARDS)

@@ -1,0 +1,23 @@
+"""The options of `load("cheops")`."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from pharaoh_gym.checks import Schema
+
+MOST_OFFERS = 20
+LARGEST_OFFER = 9
+HIGHEST_TARGET = 30
+
+
+class Options(Schema):
+    players: int = Field(default=4, ge=2, le=4)
+    map: Any = "nile"
+    """A shipped map's name, a map file's path, or a dict with a map file's keys."""
+    max_offers: int = Field(default=2, ge=0, le=MOST_OFFERS)
+    offer_size: int = Field(default=3, ge=1, le=LARGEST_OFFER)
+    pharaoh_starts: Literal["settlement", "block"] = "settlement"
+    ship_moves: bool = False
+    target: int = Field(default=12, ge=4, le=HIGHEST_TARGET)
+    max_turns: int = Field(default=1000, ge=1, lt=2**63)

@@ -1,0 +1,1 @@
+"""The rules, split by subject as the rule page is. `turn` ties the subjects together."""

@@ -1,0 +1,98 @@
+"""The set-up and the founding (C5 to C8)."""
+
+from cheops_env.actions import Verb
+from cheops_env.board import NONE
+from cheops_env.components import (
+    BANK,
+    CARDS,
+    DECK,
+    FOUNDING_ROUNDS,
+    KINDS,
+    STARTING_GOLD,
+    SUPPLIED_ITEMS,
+    SUPPLY,
+    Item,
+    Kind,
+)
+from cheops_env.rules.building import free_corners, list_pieces_on, place_settlement
+from cheops_env.rules.hands import take_from_bank
+from cheops_env.rules.listing import allow_places
+from cheops_env.rules.scoring import on_board
+from cheops_env.state import CORNER_WORDS, NOWHERE, Phase, Position
+from cheops_env.tables import Tables
+from pharaoh_gym.engine import NOBODY, Choices
+from pharaoh_gym.native import bits
+from pharaoh_gym.native.kernels import inline, kernel
+
+
+@kernel
+def start(game: Position, tables: Tables) -> None:
+    """C5, C6: fill the bank, the deck and each player's supply."""
+    for kind in range(KINDS):
+        game.bank[kind] = BANK[kind]
+    for card in range(CARDS):
+        game.deck[card] = DECK[card]
+    for seat in range(tables.players):
+        take_from_bank(game, seat, Kind.GOLD, STARTING_GOLD)
+        for item in range(SUPPLIED_ITEMS):
+            game.supply[seat, item] = SUPPLY[item]
+    game.robber, game.lifted = tables.robber_start, NOWHERE
+    game.army = game.blessed = NOBODY
+
+
+@inline
+def founder(players: int, founded: int) -> int:
+    """C7: who founds after `founded` settlements. The second round goes backwards."""
+    place = founded % players
+    return players - 1 - place if founded // players == 1 else place
+
+
+@kernel
+def list_settlements(game: Position, tables: Tables, legal: Choices) -> None:
+    """C7: a start corner, or any corner once none of those is left."""
+    for word in range(CORNER_WORDS):
+        starts = free_corners(game, tables, word) & tables.start_corners[word]
+        allow_places(legal, tables, Verb.SETTLE, word, starts)
+    if legal.count == 0:
+        for word in range(CORNER_WORDS):
+            allow_places(legal, tables, Verb.SETTLE, word, free_corners(game, tables, word))
+
+
+@kernel
+def found_settlement(game: Position, tables: Tables, corner: int) -> None:
+    """C8: the third settlement pays a card for each numbered hex that it touches."""
+    place_settlement(game, tables, game.active, corner)
+    if on_board(game, game.active, Item.SETTLEMENT) == FOUNDING_ROUNDS:
+        for place in tables.corner_hexes[corner]:
+            if place != NONE and tables.hex_number[place]:
+                take_from_bank(game, game.active, tables.hex_terrain[place], 1)
+    game.phase = Phase.FOUND_PIECE
+
+
+@kernel
+def newest_settlement(game: Position) -> int:
+    """During the founding: the active seat's settlement that has no piece yet."""
+    for word in range(CORNER_WORDS):
+        bare = game.buildings[game.active, word] & ~game.reached[game.active, word]
+        if bare:
+            return word * bits.WORD + bits.lowest(bare)
+    return NOWHERE
+
+
+@kernel
+def list_first_pieces(game: Position, tables: Tables, legal: Choices) -> None:
+    """C7: a road or a ship that touches the new settlement. C9 has kept those sides free."""
+    list_pieces_on(tables, tables.sides_at[newest_settlement(game)], True, True, legal)
+
+
+@kernel
+def next_founder(game: Position, tables: Tables) -> None:
+    """C7, C8: after the last round, seat 0 takes the first turn."""
+    founded = 0
+    for seat in range(tables.players):
+        founded += on_board(game, seat, Item.SETTLEMENT)
+    if founded == FOUNDING_ROUNDS * tables.players:
+        game.phase, game.active = Phase.ROLL, 0
+    else:
+        game.phase, game.active = Phase.FOUND_SETTLEMENT, founder(tables.players, founded)
+    game.to_move = game.active

@@ -1,0 +1,92 @@
+"""Trade routes (C23), and the harbours and rim corners that they link each seat to."""
+
+from cheops_env.board import NONE
+from cheops_env.state import CORNER_WORDS, RIM, Corners, Position
+from cheops_env.tables import Tables
+from pharaoh_gym.engine import MAX_SEATS, NOBODY, fill
+from pharaoh_gym.native import bits
+from pharaoh_gym.native.kernels import inline, kernel
+from pharaoh_gym.native.structs import scratch
+
+
+@inline
+def perks(game: Position, seat: int, owner: int) -> int:
+    """The harbours and the rim, as bits, at those of `owner`'s buildings that `seat` can use."""
+    return game.links[seat, owner] & 0xFF
+
+
+@inline
+def reaches_rim(game: Position, seat: int, owner: int) -> bool:
+    return perks(game, seat, owner) >> RIM != 0
+
+
+@inline
+def owner_of(game: Position, corner: int) -> int:
+    owner = NOBODY
+    for seat in range(MAX_SEATS):
+        owner = seat if bits.has(game.buildings[seat], corner) else owner
+    return owner
+
+
+@inline
+def taken_sides(game: Position, word: int) -> int:
+    """One word of the set of sides that hold anyone's piece."""
+    taken = 0
+    for seat in range(MAX_SEATS):
+        taken |= game.pieces[seat, word]
+    return taken
+
+
+@inline
+def is_taken(game: Position, side: int) -> bool:
+    return taken_sides(game, side // bits.WORD) >> side % bits.WORD & 1 != 0
+
+
+@inline
+def far_end(tables: Tables, side: int, corner: int) -> int:
+    return tables.side_corners[side, 0] + tables.side_corners[side, 1] - corner
+
+
+@kernel
+def _trace_route(game: Position, tables: Tables, start: int, route: Corners) -> None:
+    """C23: the corners joined to `start` by anyone's pieces. No building interrupts the chain."""
+    waiting = scratch(Corners).words
+    fill(route.words, 0)
+    fill(waiting, 0)
+    bits.add(route.words, start)
+    corner = start
+    while corner != bits.EMPTY:
+        for side in tables.corner_sides[corner]:
+            if side != NONE and is_taken(game, side):
+                onward = far_end(tables, side, corner)
+                if not bits.has(route.words, onward):
+                    bits.add(route.words, onward)
+                    bits.add(waiting, onward)
+        corner = bits.take_lowest(waiting)
+
+
+@kernel
+def link_route(game: Position, tables: Tables, corner: int) -> None:
+    """C23: link every seat with a building on the route through `corner` to all its buildings."""
+    route = scratch(Corners)
+    _trace_route(game, tables, corner, route)
+    for owner in range(tables.players):
+        offered = 0
+        for word in range(CORNER_WORDS):
+            buildings = game.buildings[owner, word] & route.words[word]
+            while buildings:
+                place, buildings = bits.pop_lowest(buildings)
+                offered |= tables.corner_perks[word * bits.WORD + place]
+        for seat in range(tables.players):
+            if bits.overlap(game.buildings[seat], route.words):
+                game.links[seat, owner] |= offered
+
+
+@kernel
+def relink(game: Position, tables: Tables) -> None:
+    """Work out all links anew. Only a lifted ship can break one."""
+    for seat in range(MAX_SEATS):
+        fill(game.links[seat], 0)
+    for corner in range(tables.corners):
+        if owner_of(game, corner) != NOBODY:
+            link_route(game, tables, corner)

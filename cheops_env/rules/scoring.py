@@ -1,0 +1,87 @@
+"""Points, the curse, and the end of the game (C31 to C33)."""
+
+from cheops_env.components import BLACK_BLOCKS, PYRAMID_BLOCKS, SUPPLY, Card, Item
+from cheops_env.state import Phase, Position
+from cheops_env.tables import Tables
+from pharaoh_gym.engine import FINISHED, NOBODY, fill
+from pharaoh_gym.native.kernels import inline, kernel
+
+CITY_POINTS, ARMY_POINTS, BLESSING_POINTS, CURSE_POINTS = 2, 2, 3, -2
+
+
+@inline
+def on_board(game: Position, seat: int, item: int) -> int:
+    """How many of an item a player has built, blocks included."""
+    return SUPPLY[item] - game.supply[seat, item]
+
+
+@inline
+def fewest_blocks(game: Position, tables: Tables) -> int:
+    fewest = PYRAMID_BLOCKS
+    for seat in range(tables.players):
+        fewest = min(fewest, on_board(game, seat, Item.BLOCK))
+    return fewest
+
+
+@inline
+def pyramid_height(game: Position, tables: Tables) -> int:
+    """C28: the blocks laid, black ones included."""
+    total = game.black_blocks
+    for seat in range(tables.players):
+        total += on_board(game, seat, Item.BLOCK)
+    return total
+
+
+@inline
+def is_cursed(game: Position, seat: int, fewest: int) -> bool:
+    """C31: once a player has built, those with the `fewest` blocks are cursed, unless blessed."""
+    has_fewest = on_board(game, seat, Item.BLOCK) == fewest
+    return has_fewest & (game.blessed != NOBODY) & (game.blessed != seat)
+
+
+@inline
+def open_score(game: Position, seat: int, fewest: int) -> int:
+    """C32, C36: the points that everyone can see."""
+    return (
+        on_board(game, seat, Item.SETTLEMENT)
+        + CITY_POINTS * on_board(game, seat, Item.CITY)
+        + ARMY_POINTS * (game.army == seat)
+        + BLESSING_POINTS * (game.blessed == seat)
+        + CURSE_POINTS * is_cursed(game, seat, fewest)
+    )
+
+
+@kernel
+def score(game: Position, tables: Tables, seat: int) -> int:
+    """C32: all points, `point` cards included."""
+    return open_score(game, seat, fewest_blocks(game, tables)) + game.cards[seat, Card.POINT]
+
+
+@inline
+def forget_turn(game: Position) -> None:
+    game.rolled = game.card_played = game.offers_made = game.bought = 0
+    game.ship_moved = game.placed_count = 0
+    fill(game.new_cards, 0)
+    fill(game.placed_ships, 0)
+
+
+@inline
+def stop(game: Position, status: int) -> None:
+    game.phase, game.status = Phase.OVER, status
+    forget_turn(game)
+
+
+@kernel
+def end_if_decided(game: Position, tables: Tables) -> None:
+    """C33: the target, a full pyramid or the pharaoh's last block ends it. The best scores win."""
+    best, winners = CURSE_POINTS, 0
+    for seat in range(tables.players):
+        points = score(game, tables, seat)
+        if points > best:
+            best, winners = points, 0
+        if points == best:
+            winners |= 1 << seat
+    is_built = pyramid_height(game, tables) == PYRAMID_BLOCKS or game.black_blocks == BLACK_BLOCKS
+    if best >= tables.target or is_built:
+        game.winners = winners
+        stop(game, FINISHED)

@@ -1,0 +1,115 @@
+"""The map and the options, as the kernels read them. A new map therefore compiles nothing."""
+
+import numpy as np
+
+from cheops_env.actions import VERBS, Verb
+from cheops_env.board import NONE, Board
+from cheops_env.components import COSTS, ITEMS, KINDS, Kind
+from cheops_env.options import Options
+from cheops_env.state import (
+    ANY_HARBOUR,
+    CORNER_WORDS,
+    MAX_CORNERS,
+    MAX_HEXES,
+    MAX_SIDES,
+    SIDE_WORDS,
+)
+from pharaoh_gym.engine import MAX_SEATS
+from pharaoh_gym.layout import Layout
+from pharaoh_gym.native import bits
+from pharaoh_gym.native.structs import Array, Struct, field
+
+MAX_ACTIONS = 256 + MAX_HEXES + 2 * MAX_CORNERS + 3 * MAX_SIDES
+BANK_RATE, ANY_HARBOUR_RATE, OWN_HARBOUR_RATE = 4, 3, 2
+PERK_SETS = 256
+
+
+class Tables(Struct):
+    players: int = field(np.int64)
+    max_offers: int = field(np.int64)
+    offer_size: int = field(np.int64)
+    target: int = field(np.int64)
+    max_turns: int = field(np.int64)
+    ship_moves: bool = field(np.bool_)
+    pharaoh_waits: bool = field(np.bool_)
+    # By seat and steps: the seat that many turns on. Past the last player come the empty seats.
+    seats_from: Array = field(np.int8, MAX_SEATS, MAX_SEATS)
+    costs: Array = field(np.int8, ITEMS, KINDS)
+    rates: Array = field(np.int8, PERK_SETS, KINDS)  # By perks.
+
+    first_action: Array = field(np.int16, VERBS)
+    verb: Array = field(np.int8, MAX_ACTIONS)
+    index: Array = field(np.int16, MAX_ACTIONS)  # An action's place within its verb.
+
+    # As in `Board`.
+    hexes: int = field(np.int64)
+    corners: int = field(np.int64)
+    sides: int = field(np.int64)
+    robber_start: int = field(np.int64)
+    hex_terrain: Array = field(np.int8, MAX_HEXES)
+    hex_number: Array = field(np.int8, MAX_HEXES)
+    hex_is_land: Array = field(np.int8, MAX_HEXES)
+    hex_corners: Array = field(np.int16, MAX_HEXES, 6)
+    corner_hexes: Array = field(np.int16, MAX_CORNERS, 3)
+    corner_sides: Array = field(np.int16, MAX_CORNERS, 3)
+    side_corners: Array = field(np.int16, MAX_SIDES, 2)
+    corner_perks: Array = field(np.int8, MAX_CORNERS)
+
+    # Bit sets.
+    land_corners: Array = field(np.int64, CORNER_WORDS)
+    start_corners: Array = field(np.int64, CORNER_WORDS)
+    road_sides: Array = field(np.int64, SIDE_WORDS)
+    ship_sides: Array = field(np.int64, SIDE_WORDS)
+    corners_of_hex: Array = field(np.int64, MAX_HEXES, CORNER_WORDS)
+    closed_by: Array = field(np.int64, MAX_CORNERS, CORNER_WORDS)  # Itself and its neighbours.
+    sides_at: Array = field(np.int64, MAX_CORNERS, SIDE_WORDS)
+
+
+def seats_from(seat: int, players: int) -> list[int]:
+    """All four seats as `seat` counts them: itself, its opponents in turn, and the empty ones."""
+    return [(seat + steps) % players if steps < players else steps for steps in range(MAX_SEATS)]
+
+
+def _rate(perks: int, kind: Kind) -> int:
+    """C22: the best rate applies."""
+    if perks >> kind & 1:
+        return OWN_HARBOUR_RATE
+    return ANY_HARBOUR_RATE if perks >> ANY_HARBOUR & 1 else BANK_RATE
+
+
+def build_tables(board: Board, options: Options, actions: Layout) -> Array:
+    def sets(rows: list[list[int]], words: int) -> list[Array]:
+        return [bits.pack(set(row) - {NONE}, words) for row in rows]
+
+    fields = [actions[verb.name.lower()] for verb in Verb]
+    perks = np.column_stack([board.corner_harbours, board.corner_is_rim])
+    neighbourhoods = np.column_stack([np.arange(board.num_corners), board.corner_neighbours])
+    values = {
+        **options.model_dump(exclude={"map", "pharaoh_starts"}),
+        "pharaoh_waits": options.pharaoh_starts == "block",
+        "seats_from": [seats_from(seat, options.players) for seat in range(options.players)],
+        "costs": [[cost.get(kind, 0) for kind in Kind] for _, cost in sorted(COSTS.items())],
+        "rates": [[_rate(each, kind) for kind in Kind] for each in range(PERK_SETS)],
+        "first_action": [each.start for each in fields],
+        "verb": np.repeat(range(VERBS), [each.size for each in fields]),
+        "index": np.concatenate([np.arange(each.size) for each in fields]),
+        "hexes": board.num_hexes,
+        "corners": board.num_corners,
+        "sides": board.num_sides,
+        **{name: value for name, value in vars(board).items() if name in vars(Tables)},
+        "corner_perks": np.packbits(perks, axis=1, bitorder="little")[:, 0].view(np.int8),
+        "land_corners": bits.pack(np.flatnonzero(board.corner_is_land), CORNER_WORDS),
+        "start_corners": bits.pack(np.flatnonzero(board.corner_is_start), CORNER_WORDS),
+        "road_sides": bits.pack(np.flatnonzero(board.side_fits_road), SIDE_WORDS),
+        "ship_sides": bits.pack(np.flatnonzero(board.side_fits_ship), SIDE_WORDS),
+        "corners_of_hex": sets(board.hex_corners.tolist(), CORNER_WORDS),
+        "closed_by": sets(neighbourhoods.tolist(), CORNER_WORDS),
+        "sides_at": sets(board.corner_sides.tolist(), SIDE_WORDS),
+    }
+    tables = Tables.zeros()
+    for name, value in values.items():
+        if np.ndim(value):
+            tables[name][0, : len(value)] = value
+        else:
+            tables[name] = value
+    return tables
