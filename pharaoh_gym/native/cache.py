@@ -63,8 +63,8 @@ class KernelCache:
 
 @functools.cache
 def _source(module: str) -> str:
-    file = getattr(sys.modules.get(module), "__file__", None)
-    return Path(file).read_text("utf-8") if file and Path(file).is_file() else ""
+    file = Path(getattr(sys.modules.get(module), "__file__", None) or "")
+    return file.read_text("utf-8", "replace") if file.suffix == ".py" and file.is_file() else ""
 
 
 @functools.cache
