@@ -1,0 +1,1 @@
+"""Faraon's opponents, and its solver."""
