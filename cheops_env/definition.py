@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from cheops_env import actions, observation, positions, reasons, text_drawing
+from cheops_env import actions, observation, positions, reasons
 from cheops_env.actions import OUTCOME_TEXTS, Verb
 from cheops_env.board import Board, build_board, check_room_to_found
 from cheops_env.components import BLACK_BLOCKS, PYRAMID_BLOCKS, RESOURCES, SUPPLY, Item
@@ -14,8 +14,10 @@ from cheops_env.rules import founding, hidden, scoring, turn
 from cheops_env.state import Position
 from cheops_env.tables import build_tables, seats_from
 from pharaoh_gym.definition import Definition
+from pharaoh_gym.drawing import Overlays, Picture
 from pharaoh_gym.engine import Kernels
 from pharaoh_gym.native.structs import Array
+from pharaoh_gym.state import State, View
 
 
 class Cheops(Definition):
@@ -92,5 +94,12 @@ class Cheops(Definition):
     def read_position(self, data: Mapping[str, Any], records: Array) -> None:
         positions.read_position(data, records, self.tables, self.board, self.options)
 
-    def draw_text(self, record: Any, seat: int | None) -> str:
-        return text_drawing.draw_text(record, seat, self.board, self.options)
+    def draw_text(self, position: State | View, names: Sequence[str] | None = None) -> str:
+        from cheops_env.text_drawing import draw_text
+
+        return draw_text(position, names)
+
+    def draw_picture(self, position: State | View, overlays: Overlays) -> Picture:
+        from cheops_env.drawing import draw_picture
+
+        return draw_picture(position, overlays)

@@ -1,16 +1,18 @@
 """Faraon, as the core sees it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from faraon_env import actions, observation, positions, reasons, rules, text_drawing
+from faraon_env import actions, observation, positions, reasons, rules
 from faraon_env.board import build_board
 from faraon_env.options import Options
 from faraon_env.state import Position
 from faraon_env.tables import build_tables
 from pharaoh_gym.definition import Definition
+from pharaoh_gym.drawing import Overlays, Picture
 from pharaoh_gym.engine import Kernels
 from pharaoh_gym.native.structs import Array
+from pharaoh_gym.state import State, View
 
 
 class Faraon(Definition):
@@ -52,5 +54,12 @@ class Faraon(Definition):
     def read_position(self, data: Mapping[str, Any], records: Array) -> None:
         positions.read_position(data, records[0], self.options)
 
-    def draw_text(self, record: Any, seat: int | None) -> str:
-        return text_drawing.draw_text(record, self.options)
+    def draw_text(self, position: State | View, names: Sequence[str] | None = None) -> str:
+        from faraon_env.text_drawing import draw_text
+
+        return draw_text(position, names)
+
+    def draw_picture(self, position: State | View, overlays: Overlays) -> Picture:
+        from faraon_env.drawing import draw_picture
+
+        return draw_picture(position, overlays)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,10 @@ from pharaoh_gym.checks import Schema
 from pharaoh_gym.engine import Header, Kernels
 from pharaoh_gym.layout import Layout
 from pharaoh_gym.native.structs import Array
+
+if TYPE_CHECKING:
+    from pharaoh_gym.drawing import Overlays, Picture
+    from pharaoh_gym.state import State, View
 
 
 class Symmetry(NamedTuple):
@@ -89,5 +93,9 @@ class Definition(ABC):
         """Overwrite `records[0]`, a new game, with a position; `FormatError` if impossible."""
 
     @abstractmethod
-    def draw_text(self, record: Any, seat: int | None) -> str:
-        """The position for a terminal. With a `seat`, the record is concealed for that seat."""
+    def draw_text(self, position: "State | View", names: Sequence[str] | None = None) -> str:
+        """The position for a terminal, with the seats under their `names` if those are given."""
+
+    @abstractmethod
+    def draw_picture(self, position: "State | View", overlays: "Overlays") -> "Picture":
+        """The position as SVG elements, which `pharaoh_gym.pictures` frames."""

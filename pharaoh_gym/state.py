@@ -195,7 +195,10 @@ class State(Snapshot):
         self._log = log_of(moves)
 
     def __str__(self) -> str:
-        return self.game.definition.draw_text(self.fields, None)
+        return self.game.definition.draw_text(self)
+
+    def _repr_svg_(self) -> str:
+        return _to_svg(self)
 
     def __repr__(self) -> str:
         status = f"over ({self.ending})" if self.is_over else f"seat {self.to_move} to move"
@@ -243,10 +246,19 @@ class View(Snapshot):
         return _unpickle_view, stored
 
     def __str__(self) -> str:
-        return self.game.definition.draw_text(self.fields, self.seat)
+        return self.game.definition.draw_text(self)
+
+    def _repr_svg_(self) -> str:
+        return _to_svg(self)
 
     def __repr__(self) -> str:
         return f"<View of {self.game.name} from seat {self.seat}>"
+
+
+def _to_svg(position: State | View) -> str:
+    from pharaoh_gym.pictures import to_svg  # That module imports this one.
+
+    return to_svg(position)
 
 
 def _unpickle_view(

@@ -1,0 +1,28 @@
+"""The picture of Cheops: the board, and beside it the players."""
+
+from cheops_env.drawing import panel
+from cheops_env.drawing.board import draw_board
+from cheops_env.summary import caption, summarise
+from pharaoh_gym import svg
+from pharaoh_gym.drawing import Overlays, Picture
+from pharaoh_gym.state import State, View
+
+_GAP, _LARGEST_SCALE, _LEAST_WIDTH = 20, 1.6, 560
+
+
+def draw_picture(position: State | View, overlays: Overlays) -> Picture:
+    summary = summarise(position)
+    board = draw_board(position.game, summary, overlays)
+    side = panel.draw_panel(position, summary, overlays.names)
+
+    # Whichever is shorter grows to match the other, so small maps and large ones stay legible.
+    board_scale = min(max(side.height / board.height, 1), _LARGEST_SCALE)
+    board_scale = min(board_scale, max(1, 2 * _LEAST_WIDTH / board.width))
+    side_scale = min(max(board.height / side.height, 1), _LARGEST_SCALE)
+    room = max(board.width * board_scale, _LEAST_WIDTH)
+    height = max(board.height * board_scale, side.height * side_scale)
+    corner = (room - board.width * board_scale) / 2, (height - board.height * board_scale) / 2
+    content = svg.at(corner, board.content, scale=board_scale)
+    content += svg.at((room + _GAP, 0), side.content, scale=side_scale)
+    width = room + _GAP + side.width * side_scale
+    return Picture(width, height, content, caption(position, summary, overlays.names))

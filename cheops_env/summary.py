@@ -1,0 +1,162 @@
+"""What a state or a view shows of the table, as plain values for pictures, text and the page."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from cheops_env.components import CARD_NAMES, KIND_NAMES, SUPPLY, Item, Kind
+from cheops_env.rules.scoring import CURSE_POINTS
+from cheops_env.state import GIVE, WANT, Phase
+from pharaoh_gym.drawing import outcome
+from pharaoh_gym.native import bits
+from pharaoh_gym.state import State, View
+
+Counts = dict[str, int]
+
+_TASKS = {
+    Phase.FOUND_SETTLEMENT: "found a settlement",
+    Phase.FOUND_PIECE: "place a road or a ship",
+    Phase.ROLL: "roll",
+    Phase.DISCARD: "discard",
+    Phase.ROBBER: "move the robber",
+    Phase.STEAL: "steal a card",
+    Phase.MAIN: "trade and build",
+    Phase.FREE_PIECE: "place a free road or ship",
+    Phase.PLENTY: "take a free resource",
+    Phase.PLACE_SHIP: "put the ship down",
+    Phase.DRAFT: "draft an offer",
+    Phase.ANSWER: "answer an offer",
+    Phase.DEAL: "close the deal",
+}
+_ENDINGS = {
+    "target": "the target is reached",
+    "pyramid": "the pyramid is complete",
+    "pharaoh": "the pharaoh has laid his last block",
+}
+
+
+@dataclass(frozen=True)
+class Player:
+    score: int
+    hand: Counts
+    """By kind. Where `is_open` is false, only the cards that everyone could have counted."""
+    is_open: bool
+    resources: int
+    cards: Counts
+    """The development cards that are in sight."""
+    card_count: int
+    knights: int
+    blocks: int
+    army: bool
+    blessed: bool
+    cursed: bool
+    discards: int
+    settlements: list[int]
+    cities: list[int]
+    roads: list[int]
+    ships: list[int]
+
+    @property
+    def honours(self) -> list[str]:
+        held = {"army": self.army, "blessed": self.blessed, "cursed": self.cursed}
+        return [name for name, is_held in held.items() if is_held]
+
+
+@dataclass(frozen=True)
+class Summary:
+    players: list[Player]
+    phase: Phase
+    active: int
+    turn: int
+    """Counted from 1. It is 0 during the founding."""
+    dice: list[int]
+    """The last roll; empty before the first."""
+    robber: int
+    bank: Counts
+    deck: int
+    black_blocks: int
+    give: Counts
+    want: Counts
+
+    @property
+    def blocks(self) -> list[int | None]:
+        """The builder of each block, with `None` for the pharaoh. The game keeps no order."""
+        laid = [seat for seat, player in enumerate(self.players) for _ in range(player.blocks)]
+        return [*[None] * self.black_blocks, *laid]
+
+
+def _counts(names: Iterable[str], row: Any) -> Counts:
+    return dict(zip(names, row.tolist(), strict=True))
+
+
+def summarise(position: State | View) -> Summary:
+    game, record = position.game, position.fields
+    observer = position.seat if isinstance(position, View) else 0
+    observation = position.observation if isinstance(position, View) else position.observe(0)
+
+    def seen(name: str, seat: int) -> int:
+        steps = (seat - observer) % game.num_players
+        return int(observation[game.observation_layout[name].start + steps])
+
+    true_scores = position.scores if isinstance(position, State) else None
+    players = [
+        Player(
+            score=true_scores[seat] if true_scores else seen("scores", seat) + CURSE_POINTS,
+            hand=_counts(KIND_NAMES, record["hands"][seat]),
+            is_open=isinstance(position, State) or seat == observer,
+            resources=seen("resource_counts", seat),
+            cards=_counts(CARD_NAMES, record["cards"][seat]),
+            card_count=seen("card_counts", seat),
+            knights=seen("knights", seat),
+            blocks=SUPPLY[Item.BLOCK] - int(record["supply"][seat, Item.BLOCK]),
+            army=bool(seen("army", seat)),
+            blessed=bool(seen("blessed", seat)),
+            cursed=bool(seen("cursed", seat)),
+            discards=seen("discards", seat),
+            settlements=bits.unpack(record["buildings"][seat] & ~record["cities"]),
+            cities=bits.unpack(record["buildings"][seat] & record["cities"]),
+            roads=bits.unpack(record["pieces"][seat] & ~record["ships"]),
+            ships=bits.unpack(record["pieces"][seat] & record["ships"]),
+        )
+        for seat in range(game.num_players)
+    ]
+    phase = Phase(record["phase"])
+    is_founding = phase in (Phase.FOUND_SETTLEMENT, Phase.FOUND_PIECE)
+    return Summary(
+        players=players,
+        phase=phase,
+        active=int(record["active"]),
+        turn=0 if is_founding else int(record["turns"]) + (not position.truncated),
+        dice=record["dice"].tolist() if record["dice"].any() else [],
+        robber=int(record["robber"]),
+        bank=_counts(KIND_NAMES, record["bank"]),
+        deck=int(record["deck"].sum() - record["hidden_cards"].sum()),
+        black_blocks=int(record["black_blocks"]),
+        give=_counts(KIND_NAMES, record["offer"][GIVE]),
+        want=_counts(KIND_NAMES, record["offer"][WANT]),
+    )
+
+
+def hidden_resources(player: Player) -> int:
+    """How many of a player's resources are not in `player.hand`."""
+    return player.resources - sum(player.hand.values()) + player.hand[KIND_NAMES[Kind.GOLD]]
+
+
+def in_words(counts: Counts, none: str = "nothing") -> str:
+    """Such as "2 wood, 1 ore"."""
+    return ", ".join(f"{count} {name}" for name, count in counts.items() if count > 0) or none
+
+
+def caption(position: State | View, summary: Summary, names: Sequence[str]) -> str:
+    """What the game waits for, or how it ended."""
+    if position.truncated:
+        return outcome(position, names)
+    if position.is_over:
+        ending = position.game.definition.ending(position.fields)
+        return f"{outcome(position, names)}: {_ENDINGS[ending]}"
+    task = f"{names[position.to_move]} to {_TASKS[summary.phase]}"
+    if summary.phase == Phase.DISCARD:
+        return f"{task} {summary.players[position.to_move].discards}"
+    if any(summary.give.values()):
+        return f"{task}: {in_words(summary.give)} for {in_words(summary.want, '…')}"
+    return task
