@@ -1,0 +1,5 @@
+"""`heuristic`: a good club player. `decisions.py` is the place to start reading."""
+
+from pharaoh_agents.cheops.heuristic.agent import Heuristic
+
+__all__ = ["Heuristic"]

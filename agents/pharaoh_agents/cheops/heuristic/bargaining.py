@@ -1,0 +1,127 @@
+"""Making offers to the table, and judging them."""
+
+import numpy as np
+
+from cheops_env.actions import Verb
+from cheops_env.board import NONE
+from cheops_env.components import KINDS
+from cheops_env.rules.offers import cards_offered
+from cheops_env.state import GIVE, WANT, Position
+from cheops_env.tables import Tables
+from pharaoh_agents.cheops.heuristic.goals import NO_GOAL, Hand, best_goal, hand_worth
+from pharaoh_agents.cheops.heuristic.mind import NO_ACTION, HeuristicMind, Plan
+from pharaoh_agents.cheops.heuristic.spending import if_legal
+from pharaoh_gym.engine import Choices
+from pharaoh_gym.native.kernels import inline, kernel
+from pharaoh_gym.native.structs import scratch
+
+EMBARGO = 2
+"""Nobody trades with a seat that seems to be within this many points of the target."""
+
+
+@inline
+def _is_about_to_win(tables: Tables, plan: Plan, seat: int) -> bool:
+    return plan.standing[seat] + EMBARGO >= tables.target
+
+
+@kernel
+def _best_swap(
+    game: Position, tables: Tables, plan: Plan, hand: Hand, goal: int, count: int
+) -> tuple[int, int]:
+    """A kind to give `count` of and a kind to want one of, or `NONE` twice.
+
+    The goal must lack the one and spare the other, and by the count of the cards some opponent
+    must hold more of what is wanted than of what is given.
+    """
+    best, chosen = -np.inf, (NONE, NONE)
+    for want in range(KINDS):
+        if hand.cards[want] >= plan.cost[goal, want]:
+            continue
+        for give in range(KINDS):
+            spare = hand.cards[give] - plan.cost[goal, give]
+            if spare < count or count * plan.exchange[give] >= 1:
+                continue
+            appeal = 0
+            for steps in range(1, tables.players):
+                other = tables.seats_from[plan.seat, steps]
+                if not _is_about_to_win(tables, plan, other):
+                    appeal = max(appeal, game.known[other, want] - game.known[other, give])
+            gain = plan.price[want] - count * plan.price[give] + 0.25 * (appeal + spare)
+            if appeal > 0 and gain > best:
+                best, chosen = gain, (give, want)
+    return chosen
+
+
+@inline
+def _cards_to_give(tables: Tables, earlier_offers: int) -> int:
+    """A turn's first offer is one for one, and its second is two for one."""
+    return min(1 + earlier_offers, tables.offer_size)
+
+
+@kernel
+def open_offer(
+    game: Position,
+    tables: Tables,
+    legal: Choices,
+    mind: HeuristicMind,
+    plan: Plan,
+    hand: Hand,
+    goal: int,
+) -> int:
+    if game.offers_made >= min(mind.offers, tables.max_offers, tables.offer_size):
+        return NO_ACTION
+    give, _ = _best_swap(game, tables, plan, hand, goal, _cards_to_give(tables, game.offers_made))
+    return NO_ACTION if give == NONE else if_legal(tables, legal, Verb.GIVE, give)
+
+
+@kernel
+def draft(
+    game: Position, tables: Tables, legal: Choices, mind: HeuristicMind, plan: Plan, hand: Hand
+) -> int:
+    """Go on with the offer that `open_offer` had in mind, by working it out again."""
+    if cards_offered(game, WANT):
+        return tables.first_action[Verb.OFFER]
+    goal, action = best_goal(mind, plan, hand)[0], NO_ACTION
+    if goal != NO_GOAL:
+        count = _cards_to_give(tables, game.offers_made - 1)
+        give, want = _best_swap(game, tables, plan, hand, goal, count)
+        if give != NONE and game.offer[GIVE, give] == cards_offered(game, GIVE):
+            if game.offer[GIVE, give] < count:
+                action = if_legal(tables, legal, Verb.GIVE, give)
+            else:
+                action = if_legal(tables, legal, Verb.WANT, want)
+    return tables.first_action[Verb.CANCEL] if action == NO_ACTION else action
+
+
+@kernel
+def _gain(
+    game: Position, mind: HeuristicMind, plan: Plan, hand: Hand, gets: int, pays: int
+) -> float:
+    """How much better the hand is with one side of the offer in place of the other."""
+    after = scratch(Hand)
+    for kind in range(KINDS):
+        after.cards[kind] = hand.cards[kind] + game.offer[gets, kind] - game.offer[pays, kind]
+    return hand_worth(mind, plan, after) - hand_worth(mind, plan, hand)
+
+
+@kernel
+def answer(game: Position, tables: Tables, mind: HeuristicMind, plan: Plan, hand: Hand) -> int:
+    """Accept a clear gain, and ask more of a seat that leads. Never give more cards than come."""
+    is_fair = cards_offered(game, WANT) <= cards_offered(game, GIVE)
+    if mind.offers and is_fair and not _is_about_to_win(tables, plan, game.active):
+        behind = max(plan.standing[game.active] - plan.standing[plan.seat], 0.0)
+        if _gain(game, mind, plan, hand, GIVE, WANT) > mind.margin + mind.envy * behind:
+            return tables.first_action[Verb.ACCEPT]
+    return tables.first_action[Verb.REJECT]
+
+
+@kernel
+def choose_partner(tables: Tables, legal: Choices, plan: Plan) -> int:
+    """Deal with whoever is furthest behind."""
+    weakest, chosen = np.inf, tables.first_action[Verb.CANCEL]
+    for action in legal.actions[: legal.count]:
+        if tables.verb[action] == Verb.DEAL:
+            partner = tables.seats_from[plan.seat, tables.index[action] + 1]
+            if plan.standing[partner] < weakest and not _is_about_to_win(tables, plan, partner):
+                weakest, chosen = plan.standing[partner], action
+    return chosen

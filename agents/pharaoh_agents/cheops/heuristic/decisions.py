@@ -1,0 +1,85 @@
+"""The heuristic's policy: which of its judgements each phase calls on.
+
+It reads only what the seat to move may know, so a rollout can ask it without concealing the record.
+"""
+
+from cheops_env.actions import Verb
+from cheops_env.components import KINDS
+from cheops_env.state import Phase, Position
+from cheops_env.tables import Tables
+from pharaoh_agents.cheops.heuristic import bargaining, cards, founding, robbing, spending
+from pharaoh_agents.cheops.heuristic.goals import NO_GOAL, Hand, best_goal
+from pharaoh_agents.cheops.heuristic.mind import NO_ACTION, HeuristicMind, Plan
+from pharaoh_agents.cheops.heuristic.planning import forget_plans, update_plan
+from pharaoh_gym.engine import Choices
+from pharaoh_gym.native.kernels import inline, kernel
+from pharaoh_gym.native.structs import scratch, struct_at
+
+
+@kernel
+def decide(game: Position, tables: Tables, legal: Choices, mind: HeuristicMind) -> int:
+    """The action for any position."""
+    forget_plans(mind)
+    return decide_next(game, tables, legal, mind)
+
+
+@kernel
+def decide_next(game: Position, tables: Tables, legal: Choices, mind: HeuristicMind) -> int:
+    """As `decide`, later in the same game. It is faster, because it keeps the plans that hold."""
+    phase = game.phase
+    if phase == Phase.ROLL:
+        knight = spending.if_legal(tables, legal, Verb.KNIGHT, 0)
+        is_urgent = knight != NO_ACTION and robbing.is_blocked(game, tables)
+        return knight if is_urgent else tables.first_action[Verb.ROLL]
+
+    plan, hand = struct_at(Plan, mind.plans[game.to_move].ctypes.data), scratch(Hand)
+    update_plan(game, tables, mind, plan)
+    for kind in range(KINDS):
+        hand.cards[kind] = game.hands[game.to_move, kind]
+
+    if phase == Phase.MAIN:
+        return _take_turn(game, tables, legal, mind, plan, hand)
+    if phase == Phase.DRAFT:
+        return bargaining.draft(game, tables, legal, mind, plan, hand)
+    if phase == Phase.ANSWER:
+        return bargaining.answer(game, tables, mind, plan, hand)
+    if phase == Phase.DEAL:
+        return bargaining.choose_partner(tables, legal, plan)
+    if phase == Phase.ROBBER:
+        return robbing.choose_hex(game, tables, legal, mind, plan)
+    if phase == Phase.STEAL:
+        return robbing.choose_victim(game, tables, legal, mind, plan)
+    if phase == Phase.DISCARD:
+        return cards.choose_resource(tables, legal, mind, plan, hand, -1)
+    if phase == Phase.PLENTY:
+        return cards.choose_resource(tables, legal, mind, plan, hand, 1)
+    if phase == Phase.FOUND_SETTLEMENT:
+        return founding.choose_settlement(game, tables, legal, mind, plan)
+    return _place_free_piece(game, tables, legal, mind, plan, hand)
+
+
+@inline
+def _take_turn(
+    game: Position, tables: Tables, legal: Choices, mind: HeuristicMind, plan: Plan, hand: Hand
+) -> int:
+    action = cards.play_card(game, tables, legal, mind, plan, hand)
+    goal = best_goal(mind, plan, hand)[0]
+    if goal != NO_GOAL:
+        if action == NO_ACTION:
+            action = spending.next_step(tables, legal, plan, goal)
+        if action == NO_ACTION:
+            action = bargaining.open_offer(game, tables, legal, mind, plan, hand, goal)
+        if action == NO_ACTION:
+            action = spending.bank_trade(game, tables, legal, plan, hand, goal)
+        if action == NO_ACTION:
+            action = spending.side_purchase(game, tables, legal, mind, plan, hand, goal)
+    return tables.first_action[Verb.END] if action == NO_ACTION else action
+
+
+@inline
+def _place_free_piece(
+    game: Position, tables: Tables, legal: Choices, mind: HeuristicMind, plan: Plan, hand: Hand
+) -> int:
+    route = cards.best_route(mind, plan, hand)
+    action = NO_ACTION if route == NO_GOAL else spending.next_step(tables, legal, plan, route)
+    return founding.choose_piece(game, tables, legal, mind, plan) if action == NO_ACTION else action

@@ -1,0 +1,123 @@
+"""What income, harbours and the rim are worth to a seat, and how long the game has to run."""
+
+from cheops_env.components import BLACK_BLOCKS, KINDS, PYRAMID_BLOCKS, Card
+from cheops_env.rules.hands import card_count
+from cheops_env.rules.harbours import rate
+from cheops_env.rules.pyramid import pharaoh_builds
+from cheops_env.rules.routes import perks, reaches_rim
+from cheops_env.rules.scoring import fewest_blocks, is_cursed, open_score, pyramid_height
+from cheops_env.state import CORNER_WORDS, RIM, Position
+from cheops_env.tables import Tables
+from pharaoh_agents.cheops.heuristic.mind import HeuristicMind, Plan
+from pharaoh_gym.engine import fill
+from pharaoh_gym.native import bits
+from pharaoh_gym.native.kernels import inline, kernel
+
+ROLLS_A_SEVEN = 6
+POINTS_A_CARD = 0.4
+"""A guess for an opponent's unplayed card. Those that stay in hand are often points."""
+
+
+@kernel
+def assess(game: Position, tables: Tables, mind: HeuristicMind, plan: Plan) -> None:
+    """Fill in all of the plan but its goals, for the seat to move."""
+    plan.seat = game.to_move
+    _assess_race(game, tables, mind, plan)
+    _assess_income(game, tables, mind, plan)
+    plan.rim_worth = _rim_worth(game, tables, mind, plan)
+
+
+@inline
+def _assess_race(game: Position, tables: Tables, mind: HeuristicMind, plan: Plan) -> None:
+    fewest, best = fewest_blocks(game, tables), 0.0
+    for seat in range(tables.players):
+        is_own = seat == plan.seat
+        unseen = game.cards[seat, Card.POINT] if is_own else POINTS_A_CARD * card_count(game, seat)
+        plan.standing[seat] = open_score(game, seat, fewest) + unseen
+        best = max(best, plan.standing[seat])
+    rolls = max(tables.target - best, 0.5) * mind.rolls_a_point
+    if pharaoh_builds(game, tables):
+        room = PYRAMID_BLOCKS - pyramid_height(game, tables)
+        rolls = min(rolls, ROLLS_A_SEVEN * min(BLACK_BLOCKS - game.black_blocks, room))
+    plan.rolls_left, plan.youth = rolls, min(rolls / mind.long_game, 1.0)
+
+
+@inline
+def _assess_income(game: Position, tables: Tables, mind: HeuristicMind, plan: Plan) -> None:
+    """The robber is left out: it moves on sooner than a plan is carried out."""
+    fill(plan.income, 0)
+    for word in range(CORNER_WORDS):
+        buildings = game.buildings[plan.seat, word]
+        while buildings:
+            place, buildings = bits.pop_lowest(buildings)
+            shares = 1 + (game.cities[word] >> place & 1)
+            for kind in range(KINDS):
+                plan.income[kind] += shares * mind.corner_pips[word * bits.WORD + place, kind]
+    total = 0.0
+    for kind in range(KINDS):
+        plan.exchange[kind] = 1 / rate(game, tables, plan.seat, plan.seat, kind)
+        need = plan.youth * mind.early_need[kind] + (1 - plan.youth) * mind.late_need[kind]
+        unmet = mind.enough_pips / (mind.enough_pips + plan.income[kind])
+        plan.need[kind] = need * unmet
+        plan.price[kind] = need * unmet + mind.surplus * plan.exchange[kind]
+        total += plan.price[kind]
+    for kind in range(KINDS):
+        plan.price[kind] *= KINDS / total
+
+
+@inline
+def lead(tables: Tables, plan: Plan) -> float:
+    """How many points the seat seems to be ahead of its best opponent."""
+    best = plan.standing[tables.seats_from[plan.seat, 1]]
+    for steps in range(2, tables.players):
+        best = max(best, plan.standing[tables.seats_from[plan.seat, steps]])
+    return plan.standing[plan.seat] - best
+
+
+@inline
+def can_reach_pyramid(game: Position, tables: Tables, seat: int) -> bool:
+    can_reach = False
+    for host in range(tables.players):
+        can_reach |= reaches_rim(game, seat, host)
+    return can_reach
+
+
+@inline
+def _rim_worth(game: Position, tables: Tables, mind: HeuristicMind, plan: Plan) -> float:
+    if reaches_rim(game, plan.seat, plan.seat):
+        return 0.0
+    if can_reach_pyramid(game, tables, plan.seat):
+        return mind.rim_when_linked
+    if is_cursed(game, plan.seat, fewest_blocks(game, tables)):
+        return mind.rim_when_cursed
+    if pharaoh_builds(game, tables):
+        return mind.rim
+    return max(mind.rim + mind.clock * lead(tables, plan), 0.0)
+
+
+@inline
+def income_worth(mind: HeuristicMind, plan: Plan, corner: int) -> float:
+    """What one more share of a corner's hexes is worth. Each pip of a kind adds less."""
+    worth = 0.0
+    for kind in range(KINDS):
+        pips = mind.corner_pips[corner, kind]
+        unmet = mind.enough_pips / (mind.enough_pips + plan.income[kind] + pips)
+        worth += pips * (plan.need[kind] * unmet + mind.surplus * plan.exchange[kind])
+    return worth * mind.growth * plan.youth
+
+
+@inline
+def site_worth(
+    game: Position, tables: Tables, mind: HeuristicMind, plan: Plan, corner: int
+) -> float:
+    """What a settlement on `corner` is worth: its point, its income, its harbour and the rim."""
+    worth = 1 + income_worth(mind, plan, corner)
+    offered = tables.corner_perks[corner] & 0xFF
+    if offered:
+        together, sales = offered | perks(game, plan.seat, plan.seat), 0.0
+        for kind in range(KINDS):
+            better = 1 / tables.rates[together, kind] - plan.exchange[kind]
+            sales += better * (plan.income[kind] + mind.corner_pips[corner, kind])
+        worth += sales * mind.harbour * mind.growth * plan.youth
+        worth += (offered >> RIM) * plan.rim_worth
+    return worth

@@ -1,0 +1,111 @@
+"""A plan's goals: how one is added, and which of them a hand is best saved for."""
+
+import numpy as np
+
+from cheops_env.components import KINDS
+from cheops_env.tables import Tables
+from pharaoh_agents.cheops.heuristic.mind import PIPS, HeuristicMind, Plan
+from pharaoh_gym.engine import fill
+from pharaoh_gym.native.kernels import inline, kernel
+from pharaoh_gym.native.structs import Array, Struct, field
+
+NO_GOAL = -1
+_TINY = 1e-6
+
+
+class Hand(Struct):
+    """A hand that the seat has or might have."""
+
+    cards: Array = field(np.float64, KINDS)
+
+
+@inline
+def add_goal(plan: Plan, worth: float, item: int, place: int) -> None:
+    """Add a goal that starts with `item` at `place`. `add_cost` then says all that it takes."""
+    goal = plan.goals
+    plan.worth[goal], plan.item[goal], plan.place[goal], plan.steps[goal] = worth, item, place, 0
+    fill(plan.cost[goal], 0)
+    plan.goals += 1
+
+
+@kernel
+def add_cost(tables: Tables, plan: Plan, item: int, count: int) -> None:
+    plan.steps[plan.goals - 1] += count
+    for kind in range(KINDS):
+        plan.cost[plan.goals - 1, kind] += count * tables.costs[item, kind]
+
+
+@inline
+def weigh_efforts(mind: HeuristicMind, plan: Plan) -> None:
+    """Cards in hand are not free: they would have served the next goal."""
+    income = 1.0
+    for kind in range(KINDS):
+        income += plan.income[kind] * plan.price[kind]
+    for goal in range(plan.goals):
+        cost = 0.0
+        for kind in range(KINDS):
+            cost += plan.cost[goal, kind] * plan.price[kind]
+        plan.effort[goal] = mind.patience + mind.thrift * cost * PIPS / income
+
+
+@inline
+def whole_trades(plan: Plan, kind: int, cards: float) -> float:
+    return np.floor(cards * plan.exchange[kind] + _TINY)
+
+
+@kernel
+def wait_for(mind: HeuristicMind, plan: Plan, hand: Hand, goal: int) -> float:
+    """The rolls until income, and selling the rest to the bank, pay for a goal."""
+    missing = trades = sales = pace = 0.0
+    for kind in range(KINDS):
+        spare = hand.cards[kind] - plan.cost[goal, kind]
+        missing += max(-spare, 0.0)
+        trades += whole_trades(plan, kind, max(spare, 0.0))
+        sales += max(spare, 0.0) * plan.exchange[kind]
+        pace += plan.income[kind] * (1.0 if spare < 0 else plan.exchange[kind])
+    if trades >= missing:
+        return missing * mind.missing_card
+    # Two steps of Newton's method: income slows as each missing kind turns into surplus.
+    time, balance, later_pace = max(missing - sales, 0.0) / (pace + _TINY), 0.0, _TINY
+    for kind in range(KINDS):
+        spare = hand.cards[kind] - plan.cost[goal, kind] + time * plan.income[kind]
+        counts_for = 1.0 if spare < 0 else plan.exchange[kind]
+        balance += spare * counts_for
+        later_pace += plan.income[kind] * counts_for
+    time += max(-balance, 0.0) / later_pace
+    return PIPS * time + (2 * missing - trades) * mind.missing_card
+
+
+@inline
+def merit(mind: HeuristicMind, plan: Plan, hand: Hand, goal: int) -> float:
+    """A goal's worth for each roll that it takes, and less if the game may end first."""
+    wait = wait_for(mind, plan, hand, goal)
+    lateness = 1 + mind.haste * wait / plan.rolls_left
+    return plan.worth[goal] / ((plan.effort[goal] + wait) * lateness)
+
+
+@kernel
+def best_goal(mind: HeuristicMind, plan: Plan, hand: Hand) -> tuple[int, float]:
+    """The goal with the most merit, or `NO_GOAL`, and that merit, which is above 0."""
+    chosen, best = NO_GOAL, _TINY
+    for goal in range(plan.goals):
+        if plan.worth[goal] > best * plan.effort[goal]:
+            found = merit(mind, plan, hand, goal)
+            if found > best:
+                chosen, best = goal, found
+    return chosen, best
+
+
+@inline
+def card_worth(mind: HeuristicMind, plan: Plan, kind: int, count: float) -> float:
+    """What `count` cards of a kind are worth, whatever the goal. The bank sets the floor."""
+    return count * (plan.price[kind] / (1 + mind.glut * count) + plan.exchange[kind])
+
+
+@kernel
+def hand_worth(mind: HeuristicMind, plan: Plan, hand: Hand) -> float:
+    """In average cards. Only the difference between two hands means anything."""
+    worth = mind.progress * np.log(best_goal(mind, plan, hand)[1])
+    for kind in range(KINDS):
+        worth += card_worth(mind, plan, kind, hand.cards[kind])
+    return worth

@@ -1,0 +1,146 @@
+"""Making a plan: the goals of cities, cards and blocks, beside those at the end of a route."""
+
+from cheops_env.components import PYRAMID_BLOCKS, SUPPLIED_ITEMS, Card, Item, Kind
+from cheops_env.rules.cards import SMALLEST_ARMY, deck_size
+from cheops_env.rules.pyramid import BLOCK_TOLL
+from cheops_env.rules.routes import reaches_rim
+from cheops_env.rules.scoring import BLESSING_POINTS, CURSE_POINTS, on_board, pyramid_height
+from cheops_env.state import CORNER_WORDS, NOWHERE, Phase, Position
+from cheops_env.tables import Tables
+from pharaoh_agents.cheops.heuristic.economy import assess, can_reach_pyramid, income_worth, lead
+from pharaoh_agents.cheops.heuristic.goals import add_cost, add_goal, weigh_efforts
+from pharaoh_agents.cheops.heuristic.mind import HeuristicMind, Plan
+from pharaoh_agents.cheops.heuristic.routes import add_route_goals
+from pharaoh_gym.engine import MAX_SEATS, NOBODY
+from pharaoh_gym.native import bits
+from pharaoh_gym.native.kernels import inline, kernel
+
+WIN = 10.0
+"""What a goal gains in worth if it wins the game."""
+_STALE = -1
+
+
+@inline
+def forget_plans(mind: HeuristicMind) -> None:
+    """Call this before any position that does not follow from the last by the heuristic's moves."""
+    for seat in range(MAX_SEATS):
+        mind.plans[seat, 0] = _STALE
+
+
+@inline
+def _stamp(game: Position) -> int:
+    """A number that changes with each move of one game that could change a plan."""
+    stamp = game.black_blocks + deck_size(game) * 2**8
+    for seat in range(MAX_SEATS):
+        stamp += game.hidden_cards[seat] * 2**16
+        for item in range(SUPPLIED_ITEMS):
+            stamp += game.supply[seat, item] << 24 + 6 * item
+        for card in range(len(game.deck)):
+            stamp += game.cards[seat, card] * 2**16
+    return stamp
+
+
+@inline
+def update_plan(game: Position, tables: Tables, mind: HeuristicMind, plan: Plan) -> None:
+    stamp = _stamp(game)
+    if plan.stamp != stamp:
+        _make_plan(game, tables, mind, plan)
+        plan.stamp = stamp
+
+
+@kernel
+def _make_plan(game: Position, tables: Tables, mind: HeuristicMind, plan: Plan) -> None:
+    assess(game, tables, mind, plan)
+    plan.goals = 0
+    if game.phase <= Phase.FOUND_PIECE:
+        return
+    add_route_goals(game, tables, mind, plan)
+    for goal in range(plan.goals):
+        if plan.cost[goal, Kind.GRAIN]:  # Of the routes, only those to a site cost grain.
+            plan.worth[goal] += _win_bonus(tables, plan, 1)
+    _add_city(game, tables, mind, plan)
+    _add_card(game, tables, mind, plan)
+    if can_reach_pyramid(game, tables, plan.seat):
+        _add_pyramid_goals(game, tables, mind, plan)
+    weigh_efforts(mind, plan)
+
+
+@inline
+def _win_bonus(tables: Tables, plan: Plan, points: int) -> float:
+    return WIN * (plan.standing[plan.seat] + points >= tables.target)
+
+
+@inline
+def _add_city(game: Position, tables: Tables, mind: HeuristicMind, plan: Plan) -> None:
+    best, chosen = -1.0, NOWHERE
+    for word in range(CORNER_WORDS):
+        settlements = game.buildings[plan.seat, word] & ~game.cities[word]
+        while settlements:
+            place, settlements = bits.pop_lowest(settlements)
+            worth = income_worth(mind, plan, word * bits.WORD + place)
+            if worth > best:
+                best, chosen = worth, word * bits.WORD + place
+    if chosen != NOWHERE and game.supply[plan.seat, Item.CITY]:
+        worth = mind.city * (1 + best) + _win_bonus(tables, plan, 1)
+        worth += mind.freed_settlement * (game.supply[plan.seat, Item.SETTLEMENT] == 0)
+        add_goal(plan, worth, Item.CITY, chosen)
+        add_cost(tables, plan, Item.CITY, 1)
+
+
+@inline
+def _add_card(game: Position, tables: Tables, mind: HeuristicMind, plan: Plan) -> None:
+    if deck_size(game) == 0:
+        return
+    to_beat = SMALLEST_ARMY - 1
+    for steps in range(1, tables.players):
+        to_beat = max(to_beat, game.knights[tables.seats_from[plan.seat, steps]])
+    ahead = game.knights[plan.seat] + game.cards[plan.seat, Card.KNIGHT] - to_beat
+    knights_off = 1 - ahead if ahead <= 0 else 1 + 2 * ahead
+    worth = mind.card + mind.early_card * plan.youth + mind.army / knights_off
+    add_goal(plan, worth + _win_bonus(tables, plan, 1) / 4, Item.CARD, 0)
+    add_cost(tables, plan, Item.CARD, 1)
+
+
+@kernel
+def _add_pyramid_goals(game: Position, tables: Tables, mind: HeuristicMind, plan: Plan) -> None:
+    """The blocks that lift the curse or take the blessing, or one that keeps things as they are."""
+    own, fewest, most = on_board(game, plan.seat, Item.BLOCK), PYRAMID_BLOCKS, 0
+    for steps in range(1, tables.players):
+        blocks = on_board(game, tables.seats_from[plan.seat, steps], Item.BLOCK)
+        fewest, most = min(fewest, blocks), max(most, blocks)
+    if game.blessed == NOBODY:
+        _add_blocks(game, tables, mind, plan, 1, mind.first_block, BLESSING_POINTS)
+    elif game.blessed == plan.seat:
+        _add_blocks(game, tables, mind, plan, 1, mind.keep_blessing / (1 + own - most) ** 2, 0)
+    else:
+        worth, points = mind.blessing, BLESSING_POINTS
+        if own <= fewest:
+            _add_blocks(game, tables, mind, plan, fewest + 1 - own, mind.curse, -CURSE_POINTS)
+            worth, points = worth + mind.curse, points - CURSE_POINTS
+        else:
+            _add_blocks(game, tables, mind, plan, 1, mind.keep_off_curse / (own - fewest) ** 2, 0)
+        _add_blocks(game, tables, mind, plan, most + 1 - own, worth, points)
+
+
+@kernel
+def _add_blocks(
+    game: Position,
+    tables: Tables,
+    mind: HeuristicMind,
+    plan: Plan,
+    count: int,
+    worth: float,
+    points: int,
+) -> None:
+    room = PYRAMID_BLOCKS - pyramid_height(game, tables)
+    if count > min(room, game.supply[plan.seat, Item.BLOCK]):
+        return
+    worth = worth / (1 + mind.blocks_can_wait * plan.youth) + _win_bonus(tables, plan, points)
+    if count == room:  # The last block ends the game, so only a leader lays it.
+        if lead(tables, plan) + points <= 0:
+            return
+        worth += WIN
+    add_goal(plan, worth, Item.BLOCK, 0)
+    add_cost(tables, plan, Item.BLOCK, count)
+    if not reaches_rim(game, plan.seat, plan.seat):
+        plan.cost[plan.goals - 1, Kind.GOLD] += count * BLOCK_TOLL
