@@ -1,3 +1,7 @@
 """Cheops: a Settlers of Catan scenario with a pyramid."""
 
-import pharaoh_gym  # noqa: F401
+from pharaoh_gym.adapters import register
+
+__all__ = ["env", "raw_env"]
+
+env = raw_env = register("cheops", version=0)

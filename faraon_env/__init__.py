@@ -1,3 +1,7 @@
 """Faraon: an abstract race with shared stones."""
 
-import pharaoh_gym  # noqa: F401
+from pharaoh_gym.adapters import register
+
+__all__ = ["env", "raw_env"]
+
+env = raw_env = register("faraon", version=0)

@@ -1,0 +1,123 @@
+"""Gymnasium's environment: one seat of one game, against opponents."""
+
+import operator
+from typing import Any, TypeAlias
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+from pharaoh_gym import checks
+from pharaoh_gym.adapters.common import ResetNeededError, chosen_game, space_of
+from pharaoh_gym.adapters.episode_kernels import LEARNER, REFUSED, step_one
+from pharaoh_gym.adapters.episodes import Episodes, OnIllegal, Seat
+from pharaoh_gym.adapters.opponents import Opponents
+from pharaoh_gym.adapters.rendering import Renderer, render_metadata
+from pharaoh_gym.errors import IllegalMoveError
+from pharaoh_gym.game import Game
+from pharaoh_gym.state import State
+
+Step: TypeAlias = tuple[NDArray[np.uint8], float, bool, bool, dict[str, Any]]
+
+
+class SeatEnv(gymnasium.Env[NDArray[np.uint8], Any]):
+    """A step is the learner's move, and all that follows until its next decision.
+
+    `opponents` is one for all other seats, or a list in the order of play after the learner.
+    `skip_forced` plays the learner's move for it where only one is legal. Other keywords are the
+    game's options.
+    """
+
+    metadata = render_metadata()
+
+    def __init__(
+        self,
+        game: str | Game,
+        *,
+        opponents: Opponents = "random",
+        seat: Seat = "random",
+        skip_forced: bool = True,
+        on_illegal: OnIllegal = "forfeit",
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        self.game = game = chosen_game(game, options, SeatEnv)
+        self._renderer = Renderer(render_mode)
+        self.render_mode = render_mode
+        self.observation_space = space_of(game.observation_layout)
+        self.action_space = gymnasium.spaces.Discrete(game.num_actions)
+        self._episodes = Episodes(
+            game, 1, opponents=opponents, seat=seat, skip_forced=skip_forced, on_illegal=on_illegal
+        )
+        self._observation_size, self._num_actions = game.observation_layout.size, game.num_actions
+        self._seat = 0
+
+    @property
+    def game_state(self) -> State:
+        """A copy of the game in play, hidden cards included. Its history is empty."""
+        return self._episodes.state(0)
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """For each action, whether it is legal. MaskablePPO looks for this name."""
+        return self._episodes.masks(when_over=False)[0]
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[NDArray[np.uint8], dict[str, Any]]:
+        if seed is not None:
+            seed = checks.whole_number(seed, "A seed")
+        super().reset(seed=seed)
+        self._episodes.reset(seed)
+        self._seat = self._episodes.seats.item()
+        observation, *_, info = self._report()
+        return observation, info
+
+    def step(self, action: Any) -> Step:
+        if type(action) is not int or not 0 <= action < self._num_actions:
+            action = self._action_number(action)
+        observation = np.empty(self._observation_size, np.uint8)
+        mask = np.empty(self._num_actions, np.int8)
+        stage = step_one(*self._episodes.arrays, action, observation, mask)
+        if stage == LEARNER and self.render_mode != "human":
+            return observation, 0.0, False, False, {"action_mask": mask, "seat": self._seat}
+        if stage == REFUSED:
+            self._refuse(action)
+        else:
+            self._episodes.settle()
+        return self._report()
+
+    def render(self) -> Any:
+        return self._renderer.render(self.game_state)
+
+    def close(self) -> None:
+        self._renderer.close()
+
+    def _action_number(self, action: Any) -> int:
+        try:
+            number = operator.index(action)
+        except TypeError:
+            number = -1
+        if 0 <= number < self._num_actions and not isinstance(action, bool):
+            return number
+        raise IllegalMoveError(
+            f"An action is one integer from 0 to {self._num_actions - 1}, not {action!r:.80}."
+        )
+
+    def _refuse(self, action: int) -> None:
+        """Raise the reason why `action` was not played, or forfeit the game."""
+        if not self.action_masks().any():
+            raise ResetNeededError("The episode is over. Call reset() before the next step.")
+        self._episodes.report_illegal(self.game_state._illegal(action))
+        self._episodes.step([action])
+
+    def _report(self) -> Step:
+        episodes = self._episodes
+        results: tuple[NDArray[Any], ...] = episodes.results()
+        reward, terminated, truncated = (column.item(0) for column in results)
+        info = {"action_mask": self.action_masks().view(np.int8), "seat": self._seat}
+        if terminated or truncated:
+            endings = episodes.endings(np.zeros(1, np.int64))
+            info |= {key: rows[0].tolist() for key, rows in endings.items()}
+        if self.render_mode == "human":
+            self.render()
+        return episodes.observations()[0], reward, terminated, truncated, info
