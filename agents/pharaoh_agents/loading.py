@@ -56,6 +56,11 @@ def is_made(spec: object) -> bool:
     return not isinstance(spec, type) and (hasattr(spec, "act") or hasattr(spec, "act_batch"))
 
 
+def unwrapped(agent: Any) -> Any:
+    """The user's own object, in an agent that `load` returned."""
+    return agent.agent if isinstance(agent, _OneAtATime) else agent
+
+
 def _from_text(spec: str, game: Game, seed: int | None, parameters: dict[str, Any]) -> Any:
     if model := _MODEL.fullmatch(spec):
         path, chosen = Path(model["path"]).expanduser(), _written(model) | parameters

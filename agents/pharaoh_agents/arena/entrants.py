@@ -1,0 +1,117 @@
+"""The agents of a contest: what each is, and a seeded copy for every game."""
+
+import contextlib
+import copy
+import hashlib
+import inspect
+import os
+import random
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pharaoh_agents.loading import is_made, load, unwrapped
+from pharaoh_gym import ArgumentError, Game, PharaohError
+from pharaoh_gym.agent import CompiledAgent, NamedAgent
+from pharaoh_gym.policy import IN_PYTHON, Player
+
+
+def name_of(spec: Any) -> str:
+    if isinstance(spec, str | os.PathLike):
+        return os.fspath(spec)
+    return getattr(spec, "__name__", None) or type(unwrapped(spec)).__name__
+
+
+class Entrant:
+    """One entrant in one process. Making it checks that its agent can be loaded."""
+
+    def __init__(self, name: str, spec: Any, game: Game) -> None:
+        self.name, self._spec, self._game = name, spec, game
+        with protected_globals():
+            self._sample = agent = self._make(0)
+        self.is_named = isinstance(agent, NamedAgent)
+        if self.is_named:
+            agent.check_game(game)
+        self.is_compiled = isinstance(agent, CompiledAgent) and type(agent).act is CompiledAgent.act
+        self.is_batched = hasattr(agent, "act_batch") and not self.is_compiled
+        self.player = np.array([(IN_PYTHON, 0)], Player.dtype)
+        if self.is_compiled:
+            self.player, self._mind = agent.new_player()
+        reset = getattr(agent, "reset", None)
+        self._resets = callable(reset) and "seed" in inspect.signature(reset).parameters
+        self._kept = {0: agent} if self.is_named else {}
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether one agent can play many games at once, as it remembers nothing of any."""
+        return self.is_named or self.is_batched
+
+    @property
+    def version(self) -> int | str | None:
+        version = getattr(self._sample, "version", None)
+        return version if version is None or type(version) is int else str(version)
+
+    def fingerprint(self) -> str:
+        """A hash that changes with the agent's version, parameters, model file or own source."""
+        digest = hashlib.sha256(repr(self.version).encode())
+        if isinstance(self._spec, str):
+            digest.update(os.fsencode(self._spec))
+        kind = type(unwrapped(self._sample))
+        if not kind.__module__.startswith(("pharaoh_gym.", "pharaoh_agents.")):
+            with contextlib.suppress(OSError, TypeError, KeyError):
+                holder = kind if kind.__module__ == "__main__" else sys.modules[kind.__module__]
+                digest.update(inspect.getsource(holder).encode())
+        for key, value in self._sample.parameters if self.is_named else ():
+            digest.update(repr((key, value)).encode())
+            with contextlib.suppress(OSError, TypeError, ValueError):
+                digest.update(Path(value).read_bytes())
+        return digest.hexdigest()[:16]
+
+    def agent(self, seed: int, place: int = 0) -> Any:
+        """An agent whose play depends on `seed` alone. Those at different places are distinct."""
+        if not self._resets:
+            return self._make(seed)
+        if place not in self._kept:
+            self._kept[place] = self._make(0)
+        with self._blamed("reset"):
+            self._kept[place].reset(seed=seed)
+        return self._kept[place]
+
+    def _make(self, seed: int) -> Any:
+        seed_global_generators(seed)
+        with self._blamed("make"):
+            spec = copy.deepcopy(self._spec) if is_made(self._spec) else self._spec
+            return load(spec, self._game, seed)
+
+    @contextlib.contextmanager
+    def _blamed(self, verb: str) -> Iterator[None]:
+        try:
+            yield
+        except PharaohError:
+            raise
+        except Exception as failure:
+            cause = f"{type(failure).__name__}: {failure}"
+            raise ArgumentError(f"Cannot {verb} the agent {self.name!r}: {cause}") from failure
+
+
+def seed_global_generators(seed: int) -> None:
+    """Many agents call `random.choice` or its like. This makes their games repeat too."""
+    random.seed(seed)
+    np.random.seed(seed % 2**32)  # noqa: NPY002
+    if torch := sys.modules.get("torch"):
+        torch.default_generator.manual_seed(seed)
+
+
+@contextlib.contextmanager
+def protected_globals() -> Iterator[None]:
+    """Leave the global generators as they were, and what agents print off standard output."""
+    with contextlib.ExitStack() as stack:
+        stack.callback(random.setstate, random.getstate())
+        stack.callback(np.random.set_state, np.random.get_state(legacy=False))  # noqa: NPY002
+        if torch := sys.modules.get("torch"):
+            stack.callback(torch.set_rng_state, torch.get_rng_state())
+        stack.enter_context(contextlib.redirect_stdout(sys.stderr))
+        yield
