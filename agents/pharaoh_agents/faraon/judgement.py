@@ -41,13 +41,18 @@ _THRONE_RANGE = np.array([0, *map(_throne_range, range(1, MAX_STONES + 1))])
 @inline
 def threatens(game: Position, tables: Tables, seat: int) -> bool:
     """Whether `seat` could win at once, if it were to move."""
-    square = game.owned[seat]
-    is_in_range = _THRONE_RANGE[bits.count(game.occupied)] >> square & 1 != 0
-    return is_in_range and _reaches_throne(tables, game.occupied, square)
+    return can_reach_throne(tables, game.occupied, game.owned[seat])
+
+
+@inline
+def can_reach_throne(tables: Tables, occupied: int, square: int) -> bool:
+    """Whether an owned stone on `square` has a winning move."""
+    is_in_range = _THRONE_RANGE[bits.count(occupied)] >> square & 1 != 0
+    return is_in_range and _has_winning_move(tables, occupied, square)
 
 
 @kernel
-def _reaches_throne(tables: Tables, occupied: int, square: int) -> bool:
+def _has_winning_move(tables: Tables, occupied: int, square: int) -> bool:
     moves = scratch(Choices)
     moves.count = 0
     rules.list_stone_moves(tables, occupied, square, True, moves)

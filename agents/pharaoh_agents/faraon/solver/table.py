@@ -1,0 +1,145 @@
+"""A solved game, and the questions that it answers."""
+
+from typing import NamedTuple, NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
+
+from faraon_env.actions import LAYOUT
+from faraon_env.options import Options
+from faraon_env.state import NO_STONE, Position
+from faraon_env.tables import build_tables
+from pharaoh_agents.faraon.solver import lookup
+from pharaoh_agents.faraon.solver.sets import ALL_SQUARES, count_positions
+from pharaoh_agents.faraon.solver.storage import Contents
+from pharaoh_gym import Batch, Game, State, View
+from pharaoh_gym.engine import PLAYING
+from pharaoh_gym.errors import ArgumentError
+from pharaoh_gym.native.structs import Array
+
+
+class Outcome(NamedTuple):
+    """What best play by both seats comes to, for the seat to move, with no cut-off."""
+
+    value: int
+    """1 for a win, 0 for a draw, and -1 for a loss."""
+    distance: int
+    """The plies to the end, when the winner hurries and the loser delays. 0 for a draw."""
+
+
+class Summary(NamedTuple):
+    """A table's positions by their value. Mirror images and unreachable positions count."""
+
+    positions: int
+    wins: int
+    losses: int
+    draws: int
+    longest: int
+    """The greatest distance."""
+
+
+class Table:
+    """The outcome of every position with one number of stones. Get one from `load_table`.
+
+    In a game that is over, `to_move` is the seat that moved last: a win is 1, and a cut-off is 0.
+    """
+
+    def __init__(self, contents: Contents) -> None:
+        self.stones = contents.stones
+        positions, wins, losses = count_positions(self.stones), contents.wins, contents.losses
+        self.summary = Summary(positions, wins, losses, positions - wins - losses, contents.plies)
+        self._contents = contents
+        self._tables = build_tables(Options(stones=self.stones))
+        self._mind = lookup.TableMind.zeros()
+        self._mind["sets"], self._mind["rows"] = contents.sets.ctypes.data, len(contents.sets)
+        self._mind["distances"] = contents.distances.ctypes.data
+
+    def outcome(self, state: State | View) -> Outcome:
+        """The value and the distance of one position."""
+        values, distances = self.outcomes(self._one_record(state))
+        return Outcome(int(values[0]), int(distances[0]))
+
+    def move_outcomes(self, state: State | View) -> dict[str, Outcome]:
+        """The outcome of each legal move for the seat that makes it. The move counts as a ply."""
+        values = np.full((1, LAYOUT.size), -np.inf, np.float32)
+        distances = np.zeros(values.shape, np.uint8)
+        record = self._one_record(state)
+        lookup.write_action_outcomes(self._tables, self._mind, record, values, distances)
+        return {
+            state.move_text(action): Outcome(int(values[0, action]), int(distances[0, action]))
+            for action in state.legal_actions()
+        }
+
+    def outcomes(self, states: Batch | Array) -> tuple[NDArray[np.int8], NDArray[np.uint8]]:
+        """The values and the distances of a batch's games, or of rows of `batch.states`."""
+        records = self._records(states)
+        values, distances = np.empty(len(records), np.int8), np.empty(len(records), np.uint8)
+        lookup.write_outcomes(self._tables, self._mind, records, values, distances)
+        return values, distances
+
+    def action_values(self, states: Batch | Array) -> NDArray[np.float32]:
+        """(games, actions): each action's value for the seat to move, or -inf if it is illegal."""
+        records = self._records(states)
+        values = np.full((len(records), LAYOUT.size), -np.inf, np.float32)
+        no_distances = np.empty((0, LAYOUT.size), np.uint8)
+        lookup.write_action_outcomes(self._tables, self._mind, records, values, no_distances)
+        return values
+
+    def _one_record(self, state: State | View) -> Array:
+        if not isinstance(state, State | View):
+            raise ArgumentError(f"Expected a State or a View, not {type(state).__name__}.")
+        self._check_game(state.game)
+        return np.array([state.fields], Position.dtype)
+
+    def _records(self, states: Batch | Array) -> Array:
+        if isinstance(states, Batch):
+            self._check_game(states.game)
+            return states.states.copy()
+        is_row = isinstance(states, np.ndarray) and states.ndim == 1
+        if not is_row or states.dtype != Position.dtype:
+            raise ArgumentError("Expected a Batch of Faraon, or one dimension of its `states`.")
+        strays = np.flatnonzero((states["status"] == PLAYING) & ~_is_in_table(states, self.stones))
+        if len(strays):
+            raise ArgumentError(
+                f"State {strays[0]} is no position of two players with {self.stones} stones."
+            )
+        return states.copy()
+
+    def _check_game(self, game: Game) -> None:
+        if stones_of(game) != self.stones:
+            raise ArgumentError(f"This is the table for {self.stones} stones, not for {game!r}.")
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(
+            "A Table cannot be copied or pickled. Call `load_table` where it is needed."
+        )
+
+    def __repr__(self) -> str:
+        return f"<Table of Faraon with {self.stones} stones>"
+
+
+def _is_in_table(states: Array, stones: int) -> NDArray[np.bool_]:
+    occupied, owned = states["occupied"], states["owned"].astype(np.int64)
+    first, second = owned[:, 0], owned[:, 1]
+    return (
+        (occupied & ~ALL_SQUARES == 0)
+        & (np.bitwise_count(occupied) <= stones)
+        & np.isin(states["to_move"], (0, 1))
+        & ((owned == NO_STONE) | (occupied[:, None] >> owned & 1 == 1)).all(axis=1)
+        & ((first != second) | (first == NO_STONE))
+        & (owned[:, 2:] == NO_STONE).all(axis=1)
+    )
+
+
+def is_solvable(game: Game) -> bool:
+    if not isinstance(game, Game):
+        raise ArgumentError(f"Expected a Game, not {type(game).__name__}.")
+    return game.name == "faraon" and game.num_players == 2
+
+
+def stones_of(game: Game) -> int:
+    if not is_solvable(game):
+        raise ArgumentError(
+            f"Only faraon with 2 players can be solved, not {game.name} with {game.num_players}."
+        )
+    return game.options["stones"]
