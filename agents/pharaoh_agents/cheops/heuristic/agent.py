@@ -17,7 +17,7 @@ def teach(mind: Array, game: Game, style: Style = "balanced") -> Array:
     for name, weight in STYLES[style].items():
         mind[name] = weight
     for name, table in atlas(cast(Cheops, game.definition).board).items():
-        mind[name][(0, *map(slice, table.shape))] = table
+        mind[name][0][tuple(slice(size) for size in table.shape)] = table
     return mind
 
 

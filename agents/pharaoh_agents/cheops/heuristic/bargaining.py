@@ -9,14 +9,17 @@ from cheops_env.rules.offers import cards_offered
 from cheops_env.state import GIVE, WANT, Position
 from cheops_env.tables import Tables
 from pharaoh_agents.cheops.heuristic.goals import NO_GOAL, Hand, best_goal, hand_worth
-from pharaoh_agents.cheops.heuristic.mind import NO_ACTION, HeuristicMind, Plan
+from pharaoh_agents.cheops.heuristic.mind import HeuristicMind, Plan
 from pharaoh_agents.cheops.heuristic.spending import if_legal
+from pharaoh_agents.cheops.wins import NO_ACTION
 from pharaoh_gym.engine import Choices
 from pharaoh_gym.native.kernels import inline, kernel
 from pharaoh_gym.native.structs import scratch
 
 EMBARGO = 2
 """Nobody trades with a seat that seems to be within this many points of the target."""
+PLENTY = 0.25
+"""In choosing an offer: what each card that either side has to spare counts for."""
 
 
 @inline
@@ -26,14 +29,14 @@ def _is_about_to_win(tables: Tables, plan: Plan, seat: int) -> bool:
 
 @kernel
 def _best_swap(
-    game: Position, tables: Tables, plan: Plan, hand: Hand, goal: int, count: int
-) -> tuple[int, int]:
-    """A kind to give `count` of and a kind to want one of, or `NONE` twice.
+    game: Position, tables: Tables, plan: Plan, hand: Hand, goal: int, count: int, least: float
+) -> tuple[int, int, int]:
+    """A kind to give, its `count`, and a kind to want one of. The kinds may be `NONE`.
 
-    The goal must lack the one and spare the other, and by the count of the cards some opponent
-    must hold more of what is wanted than of what is given.
+    The goal must spare the one and lack the other. By the count of the cards, some opponent must
+    hold at `least` so many more of what is wanted than of what is given.
     """
-    best, chosen = -np.inf, (NONE, NONE)
+    best, chosen = -np.inf, (NONE, count, NONE)
     for want in range(KINDS):
         if hand.cards[want] >= plan.cost[goal, want]:
             continue
@@ -46,16 +49,30 @@ def _best_swap(
                 other = tables.seats_from[plan.seat, steps]
                 if not _is_about_to_win(tables, plan, other):
                     appeal = max(appeal, game.known[other, want] - game.known[other, give])
-            gain = plan.price[want] - count * plan.price[give] + 0.25 * (appeal + spare)
-            if appeal > 0 and gain > best:
-                best, chosen = gain, (give, want)
+            gain = plan.price[want] - count * plan.price[give] + PLENTY * (appeal + spare)
+            if appeal >= least and gain > best:
+                best, chosen = gain, (give, count, want)
     return chosen
 
 
-@inline
-def _cards_to_give(tables: Tables, earlier_offers: int) -> int:
-    """A turn's first offer is one for one, and its second is two for one."""
-    return min(1 + earlier_offers, tables.offer_size)
+@kernel
+def _proposal(
+    game: Position,
+    tables: Tables,
+    mind: HeuristicMind,
+    plan: Plan,
+    hand: Hand,
+    goal: int,
+    tried: int,
+) -> tuple[int, int, int]:
+    """One for one where that has a good chance, and after that or in its place, two for one."""
+    even = _best_swap(game, tables, plan, hand, goal, 1, mind.appeal)
+    has_even = even[0] != NONE
+    if has_even and tried == 0:
+        return even
+    if tried == has_even and tables.offer_size > 1:
+        return _best_swap(game, tables, plan, hand, goal, 2, 1)
+    return NONE, 0, NONE
 
 
 @kernel
@@ -68,9 +85,9 @@ def open_offer(
     hand: Hand,
     goal: int,
 ) -> int:
-    if game.offers_made >= min(mind.offers, tables.max_offers, tables.offer_size):
+    if game.offers_made >= min(mind.offers, tables.max_offers):
         return NO_ACTION
-    give, _ = _best_swap(game, tables, plan, hand, goal, _cards_to_give(tables, game.offers_made))
+    give = _proposal(game, tables, mind, plan, hand, goal, game.offers_made)[0]
     return NO_ACTION if give == NONE else if_legal(tables, legal, Verb.GIVE, give)
 
 
@@ -79,12 +96,9 @@ def draft(
     game: Position, tables: Tables, legal: Choices, mind: HeuristicMind, plan: Plan, hand: Hand
 ) -> int:
     """Go on with the offer that `open_offer` had in mind, by working it out again."""
-    if cards_offered(game, WANT):
-        return tables.first_action[Verb.OFFER]
     goal, action = best_goal(mind, plan, hand)[0], NO_ACTION
     if goal != NO_GOAL:
-        count = _cards_to_give(tables, game.offers_made - 1)
-        give, want = _best_swap(game, tables, plan, hand, goal, count)
+        give, count, want = _proposal(game, tables, mind, plan, hand, goal, game.offers_made - 1)
         if give != NONE and game.offer[GIVE, give] == cards_offered(game, GIVE):
             if game.offer[GIVE, give] < count:
                 action = if_legal(tables, legal, Verb.GIVE, give)
@@ -104,11 +118,16 @@ def _gain(
     return hand_worth(mind, plan, after) - hand_worth(mind, plan, hand)
 
 
+@inline
+def is_worth_a_thought(game: Position, mind: HeuristicMind) -> bool:
+    """It never gives more cards than it gets."""
+    return mind.offers > 0 and cards_offered(game, WANT) <= cards_offered(game, GIVE)
+
+
 @kernel
 def answer(game: Position, tables: Tables, mind: HeuristicMind, plan: Plan, hand: Hand) -> int:
-    """Accept a clear gain, and ask more of a seat that leads. Never give more cards than come."""
-    is_fair = cards_offered(game, WANT) <= cards_offered(game, GIVE)
-    if mind.offers and is_fair and not _is_about_to_win(tables, plan, game.active):
+    """Accept a clear gain, and ask more of a seat that leads."""
+    if not _is_about_to_win(tables, plan, game.active):
         behind = max(plan.standing[game.active] - plan.standing[plan.seat], 0.0)
         if _gain(game, mind, plan, hand, GIVE, WANT) > mind.margin + mind.envy * behind:
             return tables.first_action[Verb.ACCEPT]

@@ -8,8 +8,9 @@ from cheops_env.rules.cards import can_play
 from cheops_env.state import Position
 from cheops_env.tables import Tables
 from pharaoh_agents.cheops.heuristic.goals import NO_GOAL, Hand, hand_worth, merit
-from pharaoh_agents.cheops.heuristic.mind import NO_ACTION, HeuristicMind, Plan
+from pharaoh_agents.cheops.heuristic.mind import HeuristicMind, Plan
 from pharaoh_agents.cheops.heuristic.spending import if_legal, is_piece
+from pharaoh_agents.cheops.wins import NO_ACTION
 from pharaoh_gym.engine import Choices
 from pharaoh_gym.native.kernels import inline, kernel
 

@@ -5,12 +5,15 @@ It reads only what the seat to move may know, so a rollout can ask it without co
 
 from cheops_env.actions import Verb
 from cheops_env.components import KINDS
-from cheops_env.state import Phase, Position
+from cheops_env.rules.offers import cards_offered
+from cheops_env.state import WANT, Phase, Position
 from cheops_env.tables import Tables
 from pharaoh_agents.cheops.heuristic import bargaining, cards, founding, robbing, spending
+from pharaoh_agents.cheops.heuristic.economy import assess
 from pharaoh_agents.cheops.heuristic.goals import NO_GOAL, Hand, best_goal
-from pharaoh_agents.cheops.heuristic.mind import NO_ACTION, HeuristicMind, Plan
+from pharaoh_agents.cheops.heuristic.mind import HeuristicMind, Plan
 from pharaoh_agents.cheops.heuristic.planning import forget_plans, update_plan
+from pharaoh_agents.cheops.wins import NO_ACTION, winning_action
 from pharaoh_gym.engine import Choices
 from pharaoh_gym.native.kernels import inline, kernel
 from pharaoh_gym.native.structs import scratch, struct_at
@@ -27,28 +30,49 @@ def decide(game: Position, tables: Tables, legal: Choices, mind: HeuristicMind) 
 def decide_next(game: Position, tables: Tables, legal: Choices, mind: HeuristicMind) -> int:
     """As `decide`, later in the same game. It is faster, because it keeps the plans that hold."""
     phase = game.phase
+    if phase == Phase.ROLL or phase == Phase.MAIN:
+        win = winning_action(game, tables, legal)
+        if win != NO_ACTION:
+            return win
     if phase == Phase.ROLL:
         knight = spending.if_legal(tables, legal, Verb.KNIGHT, 0)
         is_urgent = knight != NO_ACTION and robbing.is_blocked(game, tables)
         return knight if is_urgent else tables.first_action[Verb.ROLL]
+    if phase == Phase.DRAFT and cards_offered(game, WANT):
+        return tables.first_action[Verb.OFFER]
+    if phase == Phase.ANSWER and not bargaining.is_worth_a_thought(game, mind):
+        return tables.first_action[Verb.REJECT]
+    if phase == Phase.DEAL or phase == Phase.ROBBER or phase == Phase.STEAL:
+        return _choose_opponent(game, tables, legal, mind)
+    return _follow_plan(game, tables, legal, mind)
 
+
+@inline
+def _choose_opponent(game: Position, tables: Tables, legal: Choices, mind: HeuristicMind) -> int:
+    """These choices need no goals, which are the dear part of a plan."""
+    plan = scratch(Plan)
+    assess(game, tables, mind, plan)
+    if game.phase == Phase.DEAL:
+        return bargaining.choose_partner(tables, legal, plan)
+    if game.phase == Phase.ROBBER:
+        return robbing.choose_hex(game, tables, legal, mind, plan)
+    return robbing.choose_victim(game, tables, legal, mind, plan)
+
+
+@inline
+def _follow_plan(game: Position, tables: Tables, legal: Choices, mind: HeuristicMind) -> int:
     plan, hand = struct_at(Plan, mind.plans[game.to_move].ctypes.data), scratch(Hand)
     update_plan(game, tables, mind, plan)
     for kind in range(KINDS):
         hand.cards[kind] = game.hands[game.to_move, kind]
 
+    phase = game.phase
     if phase == Phase.MAIN:
         return _take_turn(game, tables, legal, mind, plan, hand)
     if phase == Phase.DRAFT:
         return bargaining.draft(game, tables, legal, mind, plan, hand)
     if phase == Phase.ANSWER:
         return bargaining.answer(game, tables, mind, plan, hand)
-    if phase == Phase.DEAL:
-        return bargaining.choose_partner(tables, legal, plan)
-    if phase == Phase.ROBBER:
-        return robbing.choose_hex(game, tables, legal, mind, plan)
-    if phase == Phase.STEAL:
-        return robbing.choose_victim(game, tables, legal, mind, plan)
     if phase == Phase.DISCARD:
         return cards.choose_resource(tables, legal, mind, plan, hand, -1)
     if phase == Phase.PLENTY:

@@ -6,7 +6,7 @@ from cheops_env.rules.harbours import rate
 from cheops_env.rules.pyramid import pharaoh_builds
 from cheops_env.rules.routes import perks, reaches_rim
 from cheops_env.rules.scoring import fewest_blocks, is_cursed, open_score, pyramid_height
-from cheops_env.state import CORNER_WORDS, RIM, Position
+from cheops_env.state import CORNER_WORDS, RIM, Phase, Position
 from cheops_env.tables import Tables
 from pharaoh_agents.cheops.heuristic.mind import HeuristicMind, Plan
 from pharaoh_gym.engine import fill
@@ -25,6 +25,13 @@ def assess(game: Position, tables: Tables, mind: HeuristicMind, plan: Plan) -> N
     _assess_race(game, tables, mind, plan)
     _assess_income(game, tables, mind, plan)
     plan.rim_worth = _rim_worth(game, tables, mind, plan)
+    harbour = mind.founding_harbour if is_founding(game) else mind.harbour
+    plan.harbour_worth = harbour * mind.growth * plan.youth
+
+
+@inline
+def is_founding(game: Position) -> bool:
+    return game.phase <= Phase.FOUND_PIECE
 
 
 @inline
@@ -57,6 +64,7 @@ def _assess_income(game: Position, tables: Tables, mind: HeuristicMind, plan: Pl
     for kind in range(KINDS):
         plan.exchange[kind] = 1 / rate(game, tables, plan.seat, plan.seat, kind)
         need = plan.youth * mind.early_need[kind] + (1 - plan.youth) * mind.late_need[kind]
+        need = mind.founding_need[kind] if is_founding(game) else need
         unmet = mind.enough_pips / (mind.enough_pips + plan.income[kind])
         plan.need[kind] = need * unmet
         plan.price[kind] = need * unmet + mind.surplus * plan.exchange[kind]
@@ -110,14 +118,17 @@ def income_worth(mind: HeuristicMind, plan: Plan, corner: int) -> float:
 def site_worth(
     game: Position, tables: Tables, mind: HeuristicMind, plan: Plan, corner: int
 ) -> float:
-    """What a settlement on `corner` is worth: its point, its income, its harbour and the rim."""
-    worth = 1 + income_worth(mind, plan, corner)
+    """What a settlement on `corner` brings beside its point: income, a harbour or the rim."""
+    beyond = 0.0
+    for kind in range(KINDS):
+        beyond += mind.pips_beyond[corner, kind] * plan.need[kind]
+    worth = income_worth(mind, plan, corner) + beyond * mind.outlook * plan.youth**2
     offered = tables.corner_perks[corner] & 0xFF
     if offered:
         together, sales = offered | perks(game, plan.seat, plan.seat), 0.0
         for kind in range(KINDS):
             better = 1 / tables.rates[together, kind] - plan.exchange[kind]
             sales += better * (plan.income[kind] + mind.corner_pips[corner, kind])
-        worth += sales * mind.harbour * mind.growth * plan.youth
+        worth += sales * plan.harbour_worth
         worth += (offered >> RIM) * plan.rim_worth
     return worth

@@ -3,16 +3,15 @@
 import numpy as np
 
 from cheops_env.rules.building import free_corners
-from cheops_env.state import CORNER_WORDS, MAX_CORNERS, Phase, Position
+from cheops_env.state import CORNER_WORDS, MAX_CORNERS, Position
 from cheops_env.tables import Tables
-from pharaoh_agents.cheops.heuristic.economy import site_worth
-from pharaoh_agents.cheops.heuristic.mind import FAR, HeuristicMind, Plan
+from pharaoh_agents.cheops.heuristic.economy import is_founding, site_worth
+from pharaoh_agents.cheops.heuristic.mind import FAR, SITE_SPACING, HeuristicMind, Plan
 from pharaoh_gym.engine import Choices
 from pharaoh_gym.native import bits, chance
 from pharaoh_gym.native.kernels import inline, kernel
 from pharaoh_gym.native.structs import Array, Struct, field, scratch
 
-SITE_SPACING = 2
 LESSER_SITES = 0.03
 """What each site in reach counts for, beside the best."""
 
@@ -34,15 +33,14 @@ def _find_prospects(
     out.count, out.left_at[0] = 0, 1.0
     for distance in range(FAR):
         out.left_at[distance + 1] = out.left_at[distance] * mind.nearness
-    is_founding = game.phase <= Phase.FOUND_PIECE
     for word in range(CORNER_WORDS):
         corners = free_corners(game, tables, word)
-        if is_founding:  # The other founders will close most of the start corners.
+        if is_founding(game):  # The other founders will close most of the start corners.
             corners &= ~tables.start_corners[word]
         while corners:
             place, corners = bits.pop_lowest(corners)
             corner = word * bits.WORD + place
-            worth = site_worth(game, tables, mind, plan, corner) - 1
+            worth = site_worth(game, tables, mind, plan, corner)
             out.corner[out.count], out.worth[out.count] = corner, worth
             out.in_hand[out.count] = worth * out.left_at[_distance_to(game, mind, corner)]
             out.count += 1
@@ -80,7 +78,7 @@ def choose_settlement(
     best, chosen = -np.inf, legal.actions[0]
     for action in legal.actions[: legal.count]:
         corner = tables.index[action]
-        worth = site_worth(game, tables, mind, plan, corner) - 1
+        worth = site_worth(game, tables, mind, plan, corner)
         worth += mind.prospects * _promise(mind, sites, corner, SITE_SPACING)
         worth *= 1 + mind.whim * chance.uniform(mind.stream)
         if worth > best:

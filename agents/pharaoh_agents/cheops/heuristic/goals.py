@@ -73,7 +73,7 @@ def wait_for(mind: HeuristicMind, plan: Plan, hand: Hand, goal: int) -> float:
         balance += spare * counts_for
         later_pace += plan.income[kind] * counts_for
     time += max(-balance, 0.0) / later_pace
-    return PIPS * time + (2 * missing - trades) * mind.missing_card
+    return mind.next_turn + PIPS * time + (2 * missing - trades) * mind.missing_card
 
 
 @inline

@@ -11,9 +11,9 @@ from pharaoh_gym.engine import MAX_SEATS
 from pharaoh_gym.native.structs import Array, Struct, field
 from pharaoh_gym.policy import Mind
 
-NO_ACTION = -1
 PIPS = 36
-LONGEST_ROUTE = 6
+LONGEST_ROUTE = 5
+SITE_SPACING = 2
 MAX_GOALS = LONGEST_ROUTE + 6
 FAR = 15
 """Distances on the map stop here."""
@@ -27,6 +27,7 @@ class Plan(Struct):
     rolls_left: float = field(np.float64)
     youth: float = field(np.float64)  # From 1, when new income has long to pay, down to 0.
     rim_worth: float = field(np.float64)
+    harbour_worth: float = field(np.float64)
     standing: Array = field(np.float64, MAX_SEATS)  # The points that each seat seems to have.
 
     income: Array = field(np.float64, KINDS)
@@ -47,10 +48,12 @@ class Tastes(Mind):
     """The weights that make a style. `styles.py` gives their values."""
 
     # Income.
+    founding_need: Array = field(np.float64, KINDS)
     early_need: Array = field(np.float64, KINDS)
     late_need: Array = field(np.float64, KINDS)
     enough_pips: float = field(np.float64)  # Where more of one kind starts to be surplus.
     surplus: float = field(np.float64)
+    founding_harbour: float = field(np.float64)
     harbour: float = field(np.float64)
     growth: float = field(np.float64)  # The points that income is worth in a young game.
     rolls_a_point: float = field(np.float64)  # How fast the leader is expected to finish.
@@ -59,6 +62,9 @@ class Tastes(Mind):
     # Sites.
     prospects: float = field(np.float64)  # In founding: the sites in reach, against the corner.
     nearness: float = field(np.float64)  # In founding: what each side on the way leaves of a site.
+    settlement: float = field(np.float64)
+    last_settlement: float = field(np.float64)  # What it loses if it empties the supply.
+    outlook: float = field(np.float64)  # The hexes beyond a site, against its own.
     route_risk: float = field(np.float64)
     contest_risk: float = field(np.float64)
     city: float = field(np.float64)
@@ -87,16 +93,19 @@ class Tastes(Mind):
     patience: float = field(np.float64)
     thrift: float = field(np.float64)
     missing_card: float = field(np.float64)
+    next_turn: float = field(np.float64)  # The least wait for what cannot be had this turn.
     haste: float = field(np.float64)
     focus: float = field(np.float64)  # How much a delay to the goal counts against a purchase.
 
     # Opponents.
     offers: float = field(np.float64)  # How many a turn. With none, it also rejects all.
+    appeal: float = field(np.float64)  # The sign of interest that an even offer needs.
     glut: float = field(np.float64)  # How fast further cards of one kind lose their worth.
     progress: float = field(np.float64)  # In judging a hand: the goal, against the cards.
     margin: float = field(np.float64)
     envy: float = field(np.float64)  # The further margin, for each point that a partner leads by.
     spite: float = field(np.float64)  # How much the robber prefers a seat, for each point.
+    blockade: Array = field(np.float64, KINDS)  # What it is worth to block a pip of each kind.
     loot: float = field(np.float64)
     whim: float = field(np.float64)  # The noise that parts near-equal corners and hexes.
 
@@ -104,5 +113,6 @@ class Tastes(Mind):
 class HeuristicMind(Tastes):
     hex_pips: Array = field(np.float64, MAX_HEXES)
     corner_pips: Array = field(np.float64, MAX_CORNERS, KINDS)
+    pips_beyond: Array = field(np.float64, MAX_CORNERS, KINDS)  # At the next sites along.
     distance: Array = field(np.int8, MAX_CORNERS, MAX_CORNERS)  # In sides, on an empty board.
     plans: Array = field(np.int64, MAX_SEATS, Plan.dtype.itemsize // 8)

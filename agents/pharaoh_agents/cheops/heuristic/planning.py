@@ -1,13 +1,19 @@
 """Making a plan: the goals of cities, cards and blocks, beside those at the end of a route."""
 
-from cheops_env.components import PYRAMID_BLOCKS, SUPPLIED_ITEMS, Card, Item, Kind
+from cheops_env.components import CARDS, PYRAMID_BLOCKS, SUPPLIED_ITEMS, Card, Item, Kind
 from cheops_env.rules.cards import SMALLEST_ARMY, deck_size
 from cheops_env.rules.pyramid import BLOCK_TOLL
 from cheops_env.rules.routes import reaches_rim
 from cheops_env.rules.scoring import BLESSING_POINTS, CURSE_POINTS, on_board, pyramid_height
-from cheops_env.state import CORNER_WORDS, NOWHERE, Phase, Position
+from cheops_env.state import CORNER_WORDS, NOWHERE, Position
 from cheops_env.tables import Tables
-from pharaoh_agents.cheops.heuristic.economy import assess, can_reach_pyramid, income_worth, lead
+from pharaoh_agents.cheops.heuristic.economy import (
+    assess,
+    can_reach_pyramid,
+    income_worth,
+    is_founding,
+    lead,
+)
 from pharaoh_agents.cheops.heuristic.goals import add_cost, add_goal, weigh_efforts
 from pharaoh_agents.cheops.heuristic.mind import HeuristicMind, Plan
 from pharaoh_agents.cheops.heuristic.routes import add_route_goals
@@ -35,7 +41,7 @@ def _stamp(game: Position) -> int:
         stamp += game.hidden_cards[seat] * 2**16
         for item in range(SUPPLIED_ITEMS):
             stamp += game.supply[seat, item] << 24 + 6 * item
-        for card in range(len(game.deck)):
+        for card in range(CARDS):
             stamp += game.cards[seat, card] * 2**16
     return stamp
 
@@ -52,7 +58,7 @@ def update_plan(game: Position, tables: Tables, mind: HeuristicMind, plan: Plan)
 def _make_plan(game: Position, tables: Tables, mind: HeuristicMind, plan: Plan) -> None:
     assess(game, tables, mind, plan)
     plan.goals = 0
-    if game.phase <= Phase.FOUND_PIECE:
+    if is_founding(game):
         return
     add_route_goals(game, tables, mind, plan)
     for goal in range(plan.goals):

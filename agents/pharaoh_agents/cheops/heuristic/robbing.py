@@ -63,7 +63,9 @@ def choose_hex(
             shares = shares_in(game, tables, seat, place)
             harm += shares * targets.threat[seat]
             theft = max(theft, targets.theft[seat] * (shares > 0))
-        worth = harm * mind.hex_pips[place] / 6 + theft  # It stays for about six rolls.
+        worth = theft
+        if tables.hex_number[place]:
+            worth += harm * mind.hex_pips[place] * mind.blockade[tables.hex_terrain[place]]
         worth *= 1 + mind.whim * chance.uniform(mind.stream)
         if worth > best:
             best, chosen = worth, action

@@ -104,13 +104,15 @@ def _add_sites(
         free[word], contested[word] = free_corners(game, tables, word), 0
         for steps in range(1, tables.players):
             contested[word] |= game.reached[tables.seats_from[plan.seat, steps], word]
+    is_last = game.supply[plan.seat, Item.SETTLEMENT] == 1
+    point = mind.settlement - mind.last_settlement * plan.youth * is_last
     best, chosen = 0.0, NONE
     for at in range(survey.count):
         corner, length = survey.corner[at], survey.length[at]
         if bits.has(free, corner) and _has_pieces_for(game, plan.seat, survey, at):
             is_at_risk = (length > 0) & bits.overlap(contested, tables.closed_by[corner])
             risk = 1 + mind.route_risk * length + mind.contest_risk * is_at_risk
-            worth = site_worth(game, tables, mind, plan, corner) / risk
+            worth = (point + site_worth(game, tables, mind, plan, corner)) / risk
             if worth > best:
                 best, chosen = worth, at
         if chosen != NONE and (at + 1 == survey.count or survey.length[at + 1] > length):

@@ -10,7 +10,8 @@ from cheops_env.rules.robber import HAND_LIMIT
 from cheops_env.state import Position
 from cheops_env.tables import Tables
 from pharaoh_agents.cheops.heuristic.goals import Hand, merit, whole_trades
-from pharaoh_agents.cheops.heuristic.mind import NO_ACTION, HeuristicMind, Plan
+from pharaoh_agents.cheops.heuristic.mind import HeuristicMind, Plan
+from pharaoh_agents.cheops.wins import NO_ACTION
 from pharaoh_gym.engine import Choices, is_allowed
 from pharaoh_gym.native.kernels import inline, kernel
 from pharaoh_gym.native.structs import scratch
