@@ -15,7 +15,7 @@ from pharaoh_agents.faraon.solver.storage import MAX_DISTANCE, Contents
 
 CHECKPOINT_SECONDS = 300.0
 _ROWS_AT_ONCE = 2**17
-"""Between these shares of a sweep, progress is reported and an interrupt is heard."""
+"""A sweep goes in shares of this size, between which it reports progress and can be stopped."""
 _MARKING_LIMIT = 0.05
 """When a larger share of the sets has changed, nearly all are due, and marking them is waste."""
 

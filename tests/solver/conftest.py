@@ -1,0 +1,1 @@
+from tests.solver.helpers import table_folder  # noqa: F401
