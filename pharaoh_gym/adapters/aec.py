@@ -44,7 +44,7 @@ class AecEnv(AECEnv):  # type: ignore[misc]
 
         self._state: State | None = None
         self._seeds = np.random.default_rng()
-        self._has_stepped = False
+        self._has_stepped = self._is_over = False
 
     @property
     def game_state(self) -> State:
@@ -66,7 +66,7 @@ class AecEnv(AECEnv):  # type: ignore[misc]
         else:
             self._seeds = np.random.default_rng(checks.seed_bits(seed))
         self._state = self.game.new_state(seed)
-        self._has_stepped = True
+        self._has_stepped, self._is_over = True, False
         self.agents = list(self.possible_agents)
         self.agent_selection = self.agents[self._state.to_move]
         self.rewards = dict.fromkeys(self.agents, 0.0)
@@ -115,7 +115,7 @@ class AecEnv(AECEnv):  # type: ignore[misc]
         if state is None or not self.agents:
             raise self._no_agents()
         self._has_stepped = True
-        if state.is_over:
+        if self._is_over:
             if action is not None:
                 raise IllegalMoveError(f"The game is over, so step with None, not {action!r:.80}.")
             self._was_dead_step(None)
@@ -135,6 +135,7 @@ class AecEnv(AECEnv):  # type: ignore[misc]
 
     def _pay_out(self, state: State) -> None:
         """The only rewards come now, so no earlier step has any to clear or to add up."""
+        self._is_over = True
         self.rewards = dict(zip(self.agents, state.rewards, strict=True))
         self._cumulative_rewards = dict(self.rewards)
         self.terminations = dict.fromkeys(self.agents, not state.truncated)

@@ -138,3 +138,10 @@ def step_one(
     engine.observe(rules, header(record), episode.seat, observation)
     engine.write_mask(legal_in(slot), mask)
     return episode.stage
+
+
+@entry
+def write_mask_one(slots: Array, episodes: Array, mask: Array) -> bool:
+    """In a batch of one: whether the learner is to move. `mask` is its mask only then."""
+    engine.write_mask(legal_in(slots[0]), mask)
+    return episodes[0].stage == LEARNER

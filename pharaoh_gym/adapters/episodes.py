@@ -74,7 +74,8 @@ class Episodes:
         self, seed: int | Sequence[int | None] | None = None, where: ArrayLike | None = None
     ) -> None:
         """Start new games: all, or where the booleans `where` are true."""
-        chosen = self._batch._where(where)
+        everywhere = np.ones(self.size, np.bool_)
+        chosen = everywhere if where is None else checks.flags(where, "reset_mask", self.size)
         if not chosen.all():
             self._check_ready(~chosen)
         if isinstance(seed, list | tuple):

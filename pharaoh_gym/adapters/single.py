@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pharaoh_gym import checks
 from pharaoh_gym.adapters.common import ResetNeededError, chosen_game, space_of
-from pharaoh_gym.adapters.episode_kernels import LEARNER, REFUSED, step_one
+from pharaoh_gym.adapters.episode_kernels import LEARNER, REFUSED, step_one, write_mask_one
 from pharaoh_gym.adapters.episodes import Episodes, OnIllegal, Seat
 from pharaoh_gym.adapters.opponents import Opponents
 from pharaoh_gym.adapters.rendering import Renderer, render_metadata
@@ -59,6 +59,10 @@ class SeatEnv(gymnasium.Env[NDArray[np.uint8], Any]):
 
     def action_masks(self) -> NDArray[np.bool_]:
         """For each action, whether it is legal. MaskablePPO looks for this name."""
+        _, _, slots, episodes, _ = self._episodes.arrays
+        mask = np.empty(self._num_actions, np.bool_)
+        if write_mask_one(slots, episodes, mask):
+            return mask
         return self._episodes.masks(when_over=False)[0]
 
     def reset(
@@ -73,6 +77,8 @@ class SeatEnv(gymnasium.Env[NDArray[np.uint8], Any]):
         return observation, info
 
     def step(self, action: Any) -> Step:
+        if type(action) is np.int64:
+            action = operator.index(action)
         if type(action) is not int or not 0 <= action < self._num_actions:
             action = self._action_number(action)
         observation = np.empty(self._observation_size, np.uint8)

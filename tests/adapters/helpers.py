@@ -53,6 +53,7 @@ def step(env, actions):
         return observation[None], np.array([reward]), ended
     if isinstance(env, gymnasium.vector.VectorEnv):
         observations, rewards, terminated, truncated, info = env.step(actions)
+        info |= info.pop("final_info", {})
         ended = [
             {key: values[game] for key, values in info.items() if not key.startswith("_")}
             | {"reward": rewards[game], "truncated": truncated[game], "last": observations[game]}
