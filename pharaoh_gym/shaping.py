@@ -50,7 +50,7 @@ class Shaping:
             )
         if not 0 <= _finite(gamma, "gamma") <= 1:
             raise ArgumentError(f"gamma must be from 0 to 1, not {gamma!r}.")
-        self._potential = ScoreLead(env.unwrapped.game) if potential is None else potential
+        self._potential = ScoreLead(_game_of(env)) if potential is None else potential
         self._gamma = float(gamma)
         self.weight = weight
         # Kept with the weight of its own time, so the terms still cancel when the weight changes.
@@ -155,6 +155,14 @@ def wrong_wrapper(wrapper: object, env: object) -> ArgumentError:
         "Gymnasium environment, VectorShapeReward for a vector of them, and "
         "pharaoh_gym.sb3.VecShapeReward for a VecEnv."
     )
+
+
+def _game_of(env: Any) -> Game:
+    game = getattr(env.unwrapped, "game", None)
+    if not isinstance(game, Game):
+        kind = type(env.unwrapped).__name__
+        raise ArgumentError(f"{kind} does not tell its game. Give a potential, as ScoreLead(game).")
+    return game
 
 
 def _finite(value: object, name: str) -> float:

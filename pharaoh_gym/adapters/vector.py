@@ -25,6 +25,8 @@ class SeatVectorEnv(VectorEnv[NDArray[np.uint8], Any, Array]):
     With `AutoresetMode.DISABLED`, a finished episode sits out until it is reset.
     """
 
+    _renderer = Renderer(None)  # Gymnasium 1.2 closes even an environment whose making failed.
+
     def __init__(
         self,
         game: str | Game,

@@ -68,7 +68,8 @@ def test_human_shows_each_step_unasked_and_a_copy_has_its_own_window(kind, windo
     env = make(kind, "faraon", render_mode="human")
     reset(env, 1)
     step(env, first_legal(None, masks_of(env)))
-    copy.deepcopy(env).render()
+    twin = copy.deepcopy(env)
+    twin.render()
     env.close()
     assert [(len(window.shown), window.is_open) for window in windows] == [(2, False), (1, True)]
 

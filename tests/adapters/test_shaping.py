@@ -91,3 +91,8 @@ def test_a_wrong_setting_is_named(kind, settings, message):
 def test_the_wrong_wrapper_names_the_right_one(wrapper, kind):
     with pytest.raises(ArgumentError, match="VectorShapeReward for a vector"):
         shape(wrapper, make(kind, "cheops"))
+
+
+def test_a_vector_of_gymnasiums_own_needs_its_potential_given():
+    with pytest.raises(ArgumentError, match=r"ScoreLead\(game\)"):
+        VectorShapeReward(make("vector", "cheops", vectorization_mode="sync"))
