@@ -38,11 +38,16 @@ _NEUTRAL, _DEEP = "#8b8f98", "#111a30"
 _ARROWS = 3
 
 
-def centre(space: int) -> svg.Point:
-    """The middle of a square, or of the underworld."""
+def outline(space: int) -> tuple[int, int, int, int]:
+    """The left, top, width and height of a square, or of the underworld."""
     column, row = build_board().cells[space].tolist()
     wide, high = (UNDERWORLD_COLUMNS, 2) if space == UNDERWORLD else (1, 1)
-    return _FRAME + (column + wide / 2) * SQUARE, _FRAME + (row + high / 2) * SQUARE
+    return _FRAME + column * SQUARE, _FRAME + row * SQUARE, wide * SQUARE, high * SQUARE
+
+
+def centre(space: int) -> svg.Point:
+    left, top, width, height = outline(space)
+    return left + width / 2, top + height / 2
 
 
 def doorway(square: int) -> svg.Point:

@@ -16,6 +16,7 @@ NIGHT, GOLD = "#1d2b4a", "#e9b63c"
 
 # The colours differ in lightness as well as hue, and each seat has a shape of its own besides.
 SEAT_COLOURS = ("#d8431c", "#1450b4", "#ffffff", "#ffc91f")
+SEAT_COLOUR_NAMES = ("Red", "Blue", "White", "Yellow")
 _MARK_COLOURS = ("#ffffff", "#ffffff", INK, INK)
 _MARKS = (
     "M-1 0a1 1 0 1 0 2 0a1 1 0 1 0-2 0",
@@ -45,7 +46,8 @@ def outcome(position: "Snapshot", names: Sequence[str]) -> str:
     """How a finished game came out."""
     if position.truncated:
         return "The game was cut off, with no winner"
-    return "Won by " + " and ".join(names[seat] for seat in position.winners)
+    winners = [names[seat] for seat in position.winners]
+    return f"{' and '.join(winners)} won"
 
 
 def heat_colour(share: float) -> str:

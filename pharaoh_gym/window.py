@@ -1,6 +1,7 @@
 """A window for pictures, which the "human" render mode uses."""
 
 import contextlib
+import importlib
 import io
 import sys
 import warnings
@@ -98,7 +99,9 @@ class _Notebook:
 
     def show(self, image: Image.Image) -> None:
         if self._output is None:
-            self._output = sys.modules["IPython"].display.display(image, display_id=True)
+            self._output = importlib.import_module("IPython.display").display(
+                image, display_id=True
+            )
         else:
             self._output.update(image)
 

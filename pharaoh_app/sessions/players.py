@@ -1,0 +1,48 @@
+"""Who sits at a table, and what they are called."""
+
+import re
+from collections.abc import Sequence
+
+from pharaoh_gym import ArgumentError, Record, registry
+from pharaoh_gym.drawing import SEAT_COLOUR_NAMES
+from pharaoh_gym.pictures import recorded_names
+from pharaoh_gym.svg import printable
+
+HUMAN = "you"
+
+_PARAMETER = r"(?!weights=)[a-z_]+=[\w.+-]+"
+_PLAIN_AGENT = re.compile(rf"(?P<name>[a-z-]+?)(-v\d+)?(:{_PARAMETER}(,{_PARAMETER})*)?")
+
+
+def is_human(player: str) -> bool:
+    return player.strip().lower() == HUMAN
+
+
+def page_names(players: Sequence[str]) -> list[str]:
+    """Short names. One that several seats share gets the seat's colour."""
+    person = "You" if sum(map(is_human, players)) == 1 else "player"
+    names = [person if is_human(player) else printable(player, 24) for player in players]
+    return [
+        f"{colour} {name}" if names.count(name) > 1 else name
+        for colour, name in zip(SEAT_COLOUR_NAMES, names, strict=False)
+    ]
+
+
+def terminal_names(players: Sequence[str]) -> list[str]:
+    """Names with the seats' numbers, which the board and the moves use."""
+    return [f"Seat {seat} ({printable(player, 24)})" for seat, player in enumerate(players)]
+
+
+def saved_players(record: Record) -> list[str]:
+    """The players to go on with. A file may name registered agents, but no code or other file."""
+    players, known = recorded_names(record), registry.agent_names(record.game.name)
+    if players is None:
+        raise ArgumentError("This record names no players. Name one for each seat after the file.")
+    for player in players:
+        plain = _PLAIN_AGENT.fullmatch(player)
+        if not is_human(player) and (plain is None or plain["name"] not in known):
+            raise ArgumentError(
+                f"This record's player {printable(player, 80)!r} is not a plain registered agent. "
+                "To load it, name a player for each seat after the file."
+            )
+    return players

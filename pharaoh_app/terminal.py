@@ -1,0 +1,146 @@
+"""Playing and replaying in a terminal."""
+
+from rich.columns import Columns
+from rich.console import Console
+from rich.text import Text
+
+from pharaoh_app.presenters.base import Position, Presenter
+from pharaoh_app.sessions.advice import Advice
+from pharaoh_app.sessions.replay import Replay
+from pharaoh_app.sessions.story import Line
+from pharaoh_app.sessions.table import Table
+from pharaoh_gym import ArgumentError, PharaohError, View
+
+_PLAY_HELP = "Type a move's number or its text, or: undo, hint, save, quit."
+_REPLAY_HELP = "Enter: next. Or type a move's number, back, seat N, all, quit."
+_QUIT = ("quit", "exit", "q")
+_SHOWN_CHOICES = 5
+
+
+def _ask(prompt: str = "> ") -> str:
+    try:
+        return " ".join(input(prompt).lower().split())
+    except EOFError:
+        return "quit"
+
+
+def _number(typed: str) -> int | None:
+    return int(typed) if typed.isascii() and typed.isdigit() and len(typed) < 10 else None
+
+
+def _draw(position: Position, presenter: Presenter) -> None:
+    print(f"\n{position.game.definition.draw_text(position, presenter.names)}\n")
+
+
+def _advice_in_words(name: str, advice: Advice, position: Position) -> str:
+    best = [
+        position.move_text(action) + ("" if share is None else f" ({share:.0%})")
+        for action, share in list(advice.ranking.items())[:_SHOWN_CHOICES]
+    ]
+    value = "" if advice.value is None else f" Its value: {advice.value:+.2f}."
+    return f"{name} would play: {', '.join(best)}.{value}"
+
+
+def play(table: Table) -> None:
+    """Run a table to its end, or until a person quits."""
+    told: dict[int | None, list[Line]] = {}
+    while True:
+        while table.runs_by_itself:
+            table.step()
+        if table.awaited is not None:
+            Console().clear()
+            if _ask(f"Press Enter when {table.presenter.names[table.awaited]} is here. ") in _QUIT:
+                return
+            table.hand_over()
+
+        _draw(table.position, table.presenter)
+        log = table.log
+        for line in log[len(told.get(table.viewer, [])) :]:
+            print(line.text)
+        told[table.viewer] = log
+        view = table.decision
+        if view is None:
+            print(table.presenter.scene(table.position, labels=False)["caption"] + ".")
+            return
+        if not _decide(table, view):
+            return
+
+
+def _decide(table: Table, view: View) -> bool:
+    """Ask until the position changes. Returns whether to go on."""
+    moves = view.legal_moves()
+    print(f"\n{table.presenter.prompt(view)}")
+    Console().print(Columns(Text(f"[{n}] {move}") for n, move in enumerate(moves, 1)))
+    print(_PLAY_HELP + " Enter makes the only move." * (len(moves) == 1))
+    revision = table.revision
+    while table.revision == revision:
+        typed = _ask()
+        if typed in _QUIT:
+            return False
+        try:
+            _obey(table, view, typed)
+        except (PharaohError, OSError) as failure:
+            print(failure)
+    return True
+
+
+def _obey(table: Table, view: View, typed: str) -> None:
+    moves, number = view.legal_moves(), _number(typed)
+    if typed == "undo":
+        table.undo()
+    elif typed == "hint":
+        print(_advice_in_words(table.advisers.default, table.hint(), view))
+    elif typed == "save":
+        print(f"Saved to {table.save()}")
+    elif not typed and len(moves) == 1:
+        table.play(moves[0])
+    elif typed in ("", "help", "?"):
+        print(_PLAY_HELP)
+    elif number is None:
+        table.play(typed)
+    elif 1 <= number <= len(moves):
+        table.play(moves[number - 1])
+    else:
+        raise ArgumentError(f"The moves are numbered from 1 to {len(moves)}.")
+
+
+def replay(session: Replay, seat: int | None) -> None:
+    """Step through a record until the person quits."""
+    index, last = 0, session.story.length
+    while True:
+        _show_move(session, index, seat)
+        while True:
+            typed = _ask(f"{_REPLAY_HELP}\n> ")
+            if typed in _QUIT or (not typed and index == last):
+                return
+            try:
+                index, seat = _navigate(session, typed, index, seat)
+                break
+            except PharaohError as failure:
+                print(failure)
+
+
+def _navigate(session: Replay, typed: str, index: int, seat: int | None) -> tuple[int, int | None]:
+    if not typed:
+        return index + 1, seat
+    if typed == "back":
+        return max(index - 1, 0), seat
+    if typed == "all":
+        return index, None
+    if typed.startswith("seat ") and (chosen := _number(typed.removeprefix("seat "))) is not None:
+        return index, session.check_seat(chosen)
+    if number := _number(typed):
+        return min(number - 1, session.story.length), seat
+    raise ArgumentError(f"Unknown command {typed!r:.40}.")
+
+
+def _show_move(session: Replay, index: int, seat: int | None) -> None:
+    position, last = session.story.seen(index, seat), session.story.length
+    _draw(position, session.presenter)
+    if index == last:
+        print("This is the end of the record.")
+    else:
+        blunder = " A blunder." * (index in (session.blunders or ()))
+        print(f"Move {index + 1} of {last}: {session.story.log(seat)[index].text}{blunder}")
+    if advice := session.advice(index, seat):
+        print(_advice_in_words(session.advisers.default, advice, position))

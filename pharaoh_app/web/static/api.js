@@ -1,0 +1,29 @@
+// Talking to the server, which knows the rules.
+
+export async function call(name, body = {}) {
+  const request = {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+  };
+  const response = await fetch(`api/${name}`, request).catch(() => {
+    throw new Error("The server does not answer. Is pharaoh-gym still running?");
+  });
+  const answer = await response.json().catch(() => ({}));
+  if (!response.ok) throw new Error(answer.error ?? "The server failed. Its terminal says why.");
+  return answer;
+}
+
+/** Settings live in the address, so that a reload keeps them. */
+export const settings = {
+  get: (name) => new URLSearchParams(location.hash.slice(1)).get(name),
+  set(name, value) {
+    const values = new URLSearchParams(location.hash.slice(1));
+    values.set(name, value);
+    try {
+      history.replaceState(null, "", `#${values}`);
+    } catch {
+      location.replace(`#${values}`); // Safari limits how often the history may change.
+    }
+  },
+};

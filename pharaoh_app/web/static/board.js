@@ -1,0 +1,63 @@
+// The server's picture of the board, and the layers that the page draws over it.
+
+import { byId, fill, picture, svg } from "./dom.js";
+
+const layers = {};
+let drawn = null;
+
+/** Show the board. An `upright` one is turned on its end, to fit a phone. */
+export function showBoard(source, upright = false) {
+  if (drawn?.source === source && drawn.upright === upright) return;
+  drawn = { source, upright };
+  const board = picture(source);
+  const { width, height } = board.viewBox.baseVal;
+  board.querySelector("title").remove();
+  board.removeAttribute("width");
+  board.removeAttribute("height");
+  for (const name of ["recent", "targets", "path", "advice"]) layers[name] ??= svg("g", { class: name });
+  const transform = upright && `translate(0 ${width}) rotate(-90)`;
+  board.append(svg("g", { transform }, [...board.children], Object.values(layers)));
+  if (upright) board.setAttribute("viewBox", `0 0 ${height} ${width}`);
+  board.classList.toggle("upright", upright);
+  board.setAttribute("role", "group");
+  board.setAttribute("aria-label", "Board");
+  fill(byId("board"), board);
+}
+
+export const showLayer = (name, ...shapes) => fill(layers[name], shapes);
+
+/** A shape to click, or to reach by keyboard. */
+export const target = (label, onclick, attributes, ...shapes) =>
+  svg(
+    "g",
+    {
+      role: "button",
+      tabindex: 0,
+      "aria-label": label,
+      onclick,
+      onkeydown(event) {
+        if (event.key !== "Enter" && event.key !== " ") return;
+        event.preventDefault();
+        onclick(event);
+      },
+      ...attributes,
+    },
+    svg("title", {}, label),
+    shapes,
+  );
+
+/** A move on the board: a line along its route, if it has one, and a ring where it ends. */
+export function trace(route) {
+  if (!route.length) return null;
+  const [cx, cy] = route.at(-1);
+  const lines = route.length > 1 && [
+    svg("polyline", { class: "casing", points: route.join(" ") }),
+    svg("polyline", { points: route.join(" ") }),
+    svg("circle", { class: "origin", cx: route[0][0], cy: route[0][1], r: 6 }),
+  ];
+  const ring = { cx, cy, r: 24 };
+  return svg("g", { class: "trace" }, lines, svg("circle", { class: "casing", ...ring }), svg("circle", ring));
+}
+
+export const tag = ([x, y], text, r = 13) =>
+  svg("g", { class: "tag" }, svg("circle", { cx: x, cy: y, r }), svg("text", { x, y }, text));

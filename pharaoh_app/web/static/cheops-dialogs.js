@@ -1,0 +1,137 @@
+// The dialogs of Cheops. Each button is a move that the server listed as legal.
+
+import { cardButtons, cardRow, choiceButton, counted, tally, withVerb } from "./cheops-parts.js";
+import { button, byId, fill, html, icon } from "./dom.js";
+
+/** The dialog that the person opened. Others open because the game asks for them. */
+let opened = null;
+
+export function closeDialog() {
+  opened = null;
+}
+
+export function openDialog(dialog, context) {
+  opened = dialog;
+  renderDialog(context);
+  byId("dialog").querySelector("button:enabled")?.focus({ preventScroll: true });
+}
+
+export function renderDialog(context) {
+  const dialog = byId("dialog");
+  const { scene, choices } = context;
+  const build = choices.length && (ASKED[scene.phase] ?? OPENED[opened?.name]);
+  if (!build) {
+    dialog.close();
+    return fill(dialog);
+  }
+  const [heading, ...content] = build(context);
+  const reminder = html("div", { class: "tally reminder" }, "You hold", tally(Object.entries(handOf(context)), scene));
+  fill(dialog, html("h2", { id: "dialog-title" }, heading), content, reminder);
+  dialog.onkeydown = (event) => event.key === "Escape" && openDialog(null, context);
+  dialog.open = true;
+}
+
+const note = (...words) => html("p", { class: "faint" }, words);
+const buttons = (...children) => html("div", { class: "row" }, children);
+const close = (context) => button("close", () => openDialog(null, context), {}, "Close");
+const handOf = ({ scene, viewer }) => scene.players[viewer].hand;
+const held = (counts) => Object.fromEntries(Object.entries(counts).filter(([, count]) => count));
+const resources = ({ gold, ...others }) => others;
+
+function only(verb, context, attributes, words) {
+  return choiceButton(withVerb(context.choices, verb)[0], context, attributes, words);
+}
+
+function seatButtons(verb, context) {
+  return withVerb(context.choices, verb).map((choice) => {
+    const player = context.scene.players[choice.words[0]];
+    const facts = html("small", {}, `${counted(player.score, "point")}, ${counted(player.resources, "resource")}`);
+    return choiceButton(choice, context, { class: "wide" }, icon(player.badge), choice.label, facts);
+  });
+}
+
+function terms(giving, getting, { scene }) {
+  const side = (words, counts) => html("div", {}, note(words), cardRow(held(counts), scene));
+  return html("div", { class: "row terms" }, side("You give", giving), side("You get", getting));
+}
+
+function offer(context) {
+  const { scene, choices } = context;
+  const isDraft = scene.phase === "draft";
+  return [
+    "Offer a trade to the table",
+    note("You give (click a card to add one)"),
+    cardButtons(scene.give, withVerb(choices, "give"), context, { isPicking: true }),
+    note(isDraft ? "You get" : "You get (first choose a card to give)"),
+    cardButtons(scene.want, withVerb(choices, "want"), context, { isPicking: true }),
+    buttons(
+      only("offer", context, { class: "primary" }, "Offer"),
+      isDraft ? [button("back", context.undo, {}, "Take back"), only("cancel", context, {}, "Cancel")] : close(context),
+    ),
+  ];
+}
+
+function bank(context) {
+  const { scene, choices } = context;
+  const deal = ({ words, host }) => `${words[0]} ${host ?? ""}`.trim();
+  const trades = withVerb(choices, "trade");
+  const deals = new Map(trades.map((trade) => [deal(trade), trade]));
+  const chosen = opened.deal ?? [...deals.keys()][0];
+  const rows = [...deals].map(([key, { words: [kind], rate, host, toll }]) =>
+    button(
+      `deal-${key}`,
+      () => openDialog({ name: "bank", deal: key }, context),
+      { class: "wide", "aria-pressed": String(key === chosen), "data-deal": key },
+      icon(scene.icons[kind]),
+      `${rate} ${kind}`,
+      host !== undefined && html("small", {}, `and ${toll} gold to ${scene.players[host].name}, for the harbour`),
+    ),
+  );
+  const rates = Object.entries(scene.rates).map(([kind, rate]) => [kind, `${rate}:1`]);
+  const ones = Object.fromEntries(Object.keys(scene.bank).map((kind) => [kind, 1]));
+  return [
+    "Trade with the bank",
+    note("You give"),
+    rows,
+    note("You get (click a card to trade)"),
+    cardButtons(ones, trades.filter((trade) => deal(trade) === chosen), context, { word: 1 }),
+    html("div", { class: "tally" }, "Rates", tally(rates, scene)),
+    buttons(close(context)),
+  ];
+}
+
+const OPENED = {
+  bank,
+  offer,
+  which: (context) => [
+    opened.heading,
+    opened.choices.map((choice) => choiceButton(choice, context, { class: "wide" })),
+    buttons(close(context)),
+  ],
+};
+
+const ASKED = {
+  draft: offer,
+  discard: (context) => [
+    "Discard",
+    note("Click a card to give one back to the bank."),
+    cardButtons(resources(handOf(context)), context.choices, context),
+  ],
+  plenty: (context) => [
+    "Take a free resource",
+    note("The bank holds:"),
+    cardButtons(resources(context.scene.bank), context.choices, context),
+  ],
+  steal: (context) => ["Steal a card", seatButtons("steal", context)],
+  answer: (context) => [
+    `An offer from ${context.scene.players[context.scene.active].name}`,
+    terms(context.scene.want, context.scene.give, context),
+    buttons(only("accept", context, { class: "primary" }, "Accept"), only("reject", context, {}, "Decline")),
+  ],
+  deal: (context) => [
+    "Your offer was accepted",
+    terms(context.scene.give, context.scene.want, context),
+    seatButtons("deal", context),
+    buttons(only("cancel", context, {}, "Withdraw the offer")),
+  ],
+};

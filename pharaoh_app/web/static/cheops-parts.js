@@ -1,0 +1,39 @@
+// The cards and buttons that the table and its dialogs share.
+
+import { button, html, icon } from "./dom.js";
+
+export const withVerb = (choices, ...verbs) => choices.filter((choice) => verbs.includes(choice.verb));
+
+/** A button that makes a move. Without a move, it is disabled. */
+export const choiceButton = (choice, { play }, attributes, ...children) =>
+  button(
+    `action-${choice?.action}`,
+    choice && (() => play(choice)),
+    { "data-action": choice?.action, ...attributes },
+    children.length ? children : choice.label,
+  );
+
+export const counted = (count, word) => `${count}\u00a0${word}${count === 1 ? "" : "s"}`;
+
+export const tally = (pairs, scene) => pairs.map(([kind, count]) => html("span", {}, icon(scene.icons[kind]), count));
+
+const face = (kind, count, scene) => [icon(scene.icons[kind]), html("b", {}, count), html("small", {}, kind)];
+
+export const cardRow = (counts, scene) =>
+  html(
+    "div",
+    { class: "cards" },
+    Object.entries(counts).map(([kind, count]) =>
+      html("div", { class: `card ${count ? "" : "empty"}`, "data-kind": kind }, face(kind, count, scene)),
+    ),
+  );
+
+/** A card for each kind. Those that one of the `choices` names can be clicked. */
+export function cardButtons(counts, choices, context, { word = 0, isPicking = false } = {}) {
+  const cards = Object.entries(counts).map(([kind, count]) => {
+    const choice = choices.find(({ words }) => words[word] === kind);
+    const attributes = { class: `card ${isPicking && count ? "picked" : ""}`, "data-kind": kind, "aria-label": choice?.label };
+    return choiceButton(choice, context, attributes, face(kind, count, context.scene));
+  });
+  return html("div", { class: "cards" }, cards);
+}

@@ -1,0 +1,84 @@
+"""Games to try the app on."""
+
+import functools
+
+import numpy as np
+
+import pharaoh_agents
+import pharaoh_gym
+from pharaoh_agents.faraon.solver import solve, storage
+from pharaoh_app.sessions.players import page_names
+from pharaoh_app.sessions.table import Table
+
+MARKUP = "<img src=x id=evil>\x1b[2J"
+
+
+def seat(state, *players, **settings):
+    """A table at `state`, or at the last of a list of them."""
+    states = state if isinstance(state, list) else [state]
+    return Table(states, players, page_names(players), seed=1, **settings)
+
+
+def play_out(state, agent="heuristic", until=lambda state: False):
+    player = pharaoh_agents.load(agent, state.game, seed=1)
+    while not state.is_over and not until(state):
+        state.play(player.act(state.view(state.to_move)))
+    return state
+
+
+@functools.cache
+def _founded(players):
+    state = pharaoh_gym.load("cheops", players=players).new_state(seed=1)
+    return play_out(state, until=lambda state: state.legal_moves() == ["roll"])
+
+
+def cheops(*hands, cards=(), phase="main", seed=1):
+    """Seat 0's first turn, with one of the `hands` for each seat, which nobody has counted."""
+    founded = _founded(len(hands))
+    position = founded.to_dict()
+    for number, player in enumerate(position["players"]):
+        player.update(hand=hands[number], known={}, cards=dict(*cards[number : number + 1]))
+    position.update(phase=phase, rolled=None, deck=None)
+    return founded.game.state_from_dict(position, seed)
+
+
+def about_to_roll_seven(*hands):
+    for seed in range(200):
+        state = cheops(*hands, phase="roll", seed=seed)
+        if sum(map(int, state.clone().play("roll").split()[1:])) == 7:
+            return state
+    raise AssertionError("No seed rolls a 7.")
+
+
+def solved_faraon(tmp_path, monkeypatch):
+    """A small game, whose table is kept out of the user's cache."""
+    monkeypatch.setattr(storage, "cache_folder", lambda: tmp_path)
+    game = pharaoh_gym.load("faraon", stones=2, max_plies=300)
+    solve(game)
+    return game
+
+
+class Agreeable:
+    """Accepts any offer that it can, and otherwise makes the first legal move."""
+
+    def act(self, view):
+        return view.legal_moves()[0]
+
+
+AGREEABLE = f"{__name__}:Agreeable"
+
+
+class Opinionated:
+    """Gives three quarters to the last legal action, and the rest to the first."""
+
+    def act(self, view):
+        return view.legal_actions()[-1]
+
+    def preferences(self, view):
+        shares, legal = np.zeros(view.game.num_actions), view.legal_actions()
+        shares[legal[0]] += 0.25
+        shares[legal[-1]] += 0.75
+        return shares, -0.5
+
+
+OPINIONATED = f"{__name__}:Opinionated"

@@ -1,0 +1,185 @@
+"""The page in Chromium, by clicks."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+import pharaoh_agents
+import pharaoh_gym
+from pharaoh_agents.faraon.blunders import is_blunder
+from pharaoh_app.sessions.players import page_names
+from pharaoh_app.sessions.replay import Replay
+from pharaoh_app.web.api import replay_api, table_api
+from tests.app.browsing import LAPTOP, PHONE, click_move, settle
+from tests.app.tables import (
+    AGREEABLE,
+    MARKUP,
+    OPINIONATED,
+    about_to_roll_seven,
+    cheops,
+    play_out,
+    seat,
+    solved_faraon,
+)
+
+
+def hand(page):
+    cards = page.locator("#hand .card:not(.empty)").all()
+    return {card.get_attribute("data-kind"): int(card.locator("b").inner_text()) for card in cards}
+
+
+def click(page, table, *moves):
+    for move in moves:
+        click_move(page, table.decision, move)
+
+
+@pytest.mark.parametrize(
+    ("name", "options"), [("faraon", {}), ("cheops", {"players": 2, "target": 5})]
+)
+def test_a_whole_game(visit, name, options):
+    game = pharaoh_gym.load(name, **options)
+    table, guide = (
+        seat(game.new_state(1), "you", "random"),
+        pharaoh_agents.load("heuristic", game, 1),
+    )
+    page = visit(table_api(table))
+    while not table.position.is_over:
+        action, known = guide.act(table.decision), len(table.position.history)
+        move = table.decision.move_text(action)
+        click(page, table, action)
+        assert table.position.history[known].startswith(move)
+    expect(page.locator("#prompt")).to_contain_text("You won")
+    expect(page.locator("#log li")).to_have_count(len(table.log))
+
+
+@pytest.mark.parametrize("device", [LAPTOP, PHONE], ids=["laptop", "phone"])
+def test_trade_with_the_bank_and_with_a_player(visit, device):
+    table = seat(cheops({"wood": 6}, {"ore": 1}), "you", AGREEABLE)
+    page = visit(table_api(table), device)
+    click(page, table, "trade wood grain")
+    assert hand(page) == {"wood": 2, "grain": 1}
+    click(page, table, "give wood", "give grain")
+    page.click("text=Take back")
+    settle(page)
+    click(page, table, "want ore", "offer", "deal 1")
+    assert hand(page) == {"wood": 1, "grain": 1, "ore": 1}
+    expect(page.locator("#log li").first).to_have_text("You traded 4 wood for 1 grain.")
+    assert page.evaluate("document.documentElement.scrollWidth") == device["viewport"]["width"]
+
+
+def test_a_seven_brings_a_discard_the_robber_and_a_theft(visit):
+    table = seat(about_to_roll_seven({"wood": 5, "wool": 3}, {"ore": 1}), "you", "random")
+    page = visit(table_api(table))
+    click(page, table, "roll")
+    expect(page.locator("#prompt")).to_have_text("Discard 4 more.")
+    expect(page.locator('#dialog [data-kind="ore"]')).to_be_disabled()
+    click(page, table, *["discard wood"] * 3, "discard wool")
+    assert hand(page) == {"wood": 2, "wool": 2}
+
+    board, theirs = table.game.board, cheops({}, {}).to_dict()["players"][1]["settlements"][0]
+    place = next(each for each in board.corner_hexes[theirs] if board.hex_is_land[each])
+    click(page, table, f"robber {board.hex_names[place]}", "steal 1")
+    assert hand(page) == {"wood": 2, "wool": 2, "ore": 1}
+    expect(page.get_by_role("button", name="Undo")).to_be_disabled()
+
+
+def test_development_cards(visit):
+    state = cheops({}, {"ore": 3}, cards=[{"monopoly": 1, "plenty": 1}])
+    table = seat(state, "you", "random")
+    page = visit(table_api(table))
+    click(page, table, "play plenty", "take wool", "take wool")
+    assert hand(page) == {"wool": 2}
+    for _ in range(3):
+        page.click("text=Undo")
+    settle(page)
+    click(page, table, "monopoly ore")
+    assert hand(page) == {"ore": 3}
+
+
+def test_undo_reload_hint_and_save(visit, tmp_path):
+    table = seat(pharaoh_gym.load("faraon").new_state(), "you", "random", adviser=OPINIONATED)
+    page = visit(table_api(table))
+    start = page.inner_html("#board")
+    click(page, table, "move 0 13")
+    later = page.inner_html("#board")
+    page.reload()
+    settle(page)
+    assert page.inner_html("#board") == later != start
+    expect(page.locator("#log li")).to_have_count(2)
+
+    page.click("text=Undo")
+    expect(page.locator("#log li")).to_have_count(0)
+    assert page.inner_html("#board") == start
+
+    page.get_by_role("button", name="Hint").click()
+    expect(page.locator("#advice")).to_contain_text("value \N{MINUS SIGN}0.50")
+    page.click(".opinion:has-text('75%')")
+    settle(page)
+    page.click("text=Save")
+    expect(page.locator("#notice")).to_contain_text("pharaoh-gym play")
+    (saved,) = tmp_path.glob("*.json")
+    assert pharaoh_gym.Record.load(saved).moves[0] == "move 0 14"
+
+
+def test_on_a_phone_a_first_tap_shows_the_count_and_the_path(visit):
+    table = seat(pharaoh_gym.load("faraon").new_state(), "you", "random")
+    page = visit(table_api(table), PHONE)
+    page.tap('[data-start="0"]')
+    expect(page.locator("#prompt")).to_contain_text("7 steps")
+    end = page.locator(".end").first
+    assert min(end.bounding_box()[side] for side in ("width", "height")) > 30
+    end.tap()
+    assert page.locator(".path .tag").all_text_contents() == list("1234567")
+    assert table.position.history == []
+    end.tap()
+    expect(page.locator("#log li")).to_have_count(2)
+
+
+def test_two_people_at_one_screen_do_not_see_each_others_cards(visit):
+    table = seat(cheops({"wood": 2}, {"ore": 3}), "you", "you")
+    page = visit(table_api(table))
+    click(page, table, "end")
+    expect(page.locator("#curtain")).to_contain_text("Blue player")
+    assert hand(page) == {"wood": 2}
+    page.click("text=Show my cards")
+    expect(page.locator("#curtain")).to_be_hidden()
+    assert hand(page) == {"ore": 3}
+
+
+def test_a_replay_steps_scrubs_and_changes_seats(visit):
+    state = cheops({"wool": 1, "grain": 1, "ore": 1}, {})
+    for move in ("buy monopoly", "end", "roll 1 1", "end"):
+        state.play(move)
+    replay = Replay(state.record(), page_names(["first", MARKUP]), OPINIONATED)
+    page = visit(replay_api(replay))
+    expect(page.locator("#prompt")).to_contain_text("first bought a development card (Monopoly)")
+    expect(page.locator("#advice")).to_contain_text("75%")
+    expect(page.locator(".verdict").nth(2)).to_have_text("100% \N{MINUS SIGN}0.50")
+
+    page.get_by_label("View").select_option("1")
+    expect(page.locator("#advice")).to_contain_text("cannot see")
+    page.get_by_label("Next", exact=True).click()
+    expect(page.locator("#transport")).to_contain_text("Move 2 of 4")
+    assert "Monopoly" not in page.content()
+    page.get_by_role("slider").fill("3")
+    expect(page.locator("#transport")).to_contain_text("Move 4 of 4")
+    page.keyboard.press("ArrowLeft")
+    expect(page.locator("#prompt")).to_contain_text("<img src=x id=evil>?[2J rolled 2")
+    expect(page).to_have_url(re.compile("move=2"))
+    page.reload()
+    expect(page.locator("#transport")).to_contain_text("Move 3 of 4")
+    expect(page.get_by_label("View")).to_have_value("1")
+    expect(page.locator("#evil")).to_have_count(0)
+
+
+def test_a_replay_marks_blunders(visit, tmp_path, monkeypatch):
+    game = solved_faraon(tmp_path, monkeypatch)
+    record = play_out(game.new_state(), "weighted").record()
+    pairs = enumerate(zip(record.states(), record.moves, strict=False))
+    blunders = [index for index, (state, move) in pairs if is_blunder(state, move)]
+    page = visit(replay_api(Replay(record, ["a", "b"])))
+    expect(page.locator("#log .blunder")).to_have_count(len(blunders))
+    page.click("text=Next blunder")
+    expect(page.locator("#transport")).to_contain_text(f"Move {blunders[0] + 1} of")
+    expect(page.locator("#prompt .blunder")).to_be_visible()

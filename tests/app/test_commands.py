@@ -1,0 +1,118 @@
+"""`pharaoh-gym play` and `pharaoh-gym replay`, as people type them."""
+
+import re
+import signal
+import subprocess
+import sys
+
+import httpx
+import pytest
+from PIL import Image
+from typer.testing import CliRunner
+
+import pharaoh_gym
+from pharaoh_app.cli import build_app
+from pharaoh_gym import ArgumentError, FormatError, Record
+from tests.app.tables import MARKUP, OPINIONATED, cheops, play_out, solved_faraon
+
+
+@pytest.fixture(autouse=True)
+def _keep_signals():
+    handler = signal.getsignal(signal.SIGTERM)
+    yield
+    signal.signal(signal.SIGTERM, handler)
+
+
+def run(command, *typed):
+    lines = "".join(f"{line}\n" for line in typed)
+    return CliRunner().invoke(build_app(), command, input=lines, catch_exceptions=False).output
+
+
+def test_a_terminal_game_is_saved_and_goes_on():
+    typed = ["move 0 99", "9", "hint", "2", "undo", "MOVE 0 13", "quit"]
+    shown = run("play faraon you random --terminal --seed 1 --save game.json", *typed)
+    for words in ("Unknown move", "numbered from 1 to 2", "heuristic would play: move 0 1"):
+        assert words in shown
+    first = Record.load("game.json")
+    assert (first.moves[0], len(first.moves)) == ("move 0 13", 2)
+    assert first.notes == {"players": ["you", "random"]}
+
+    saved = re.search("Saved to (.*)", run("play game.json --terminal", "1"))[1]
+    assert Record.load(saved).moves[:2] == first.moves
+    assert len(Record.load(saved).moves) == 4
+    assert Record.load("game.json").moves == first.moves
+
+
+def test_a_whole_terminal_game_of_cheops(tmp_path):
+    shown = run("play cheops you heuristic --terminal --seed 1 -o target=5", *["1"] * 500)
+    assert shown.endswith("Seat 1 (heuristic) won: the target is reached.\n")
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_terminal_keeps_hidden_cards_and_names_as_text():
+    state = cheops({"wool": 1, "grain": 1, "ore": 1}, {})
+    state.play("buy monopoly")
+    state.record(players=[MARKUP, "b"]).save("game.json")
+    shown = run("replay game.json --terminal --seat 1", "", "")
+    assert "bought a development card." in shown
+    assert "monopoly" not in shown.lower()
+    assert "\x1b" not in shown
+    shown = run(f"replay game.json --terminal --seat 1 --agent {OPINIONATED}", "seat 9", "all")
+    assert "from 0 to 1, not 9" in shown
+    assert "(Monopoly)" in shown
+    assert re.search(r"give ore \(75%\), end \(25%\), .* Its value: -0.50", shown)
+
+
+def test_a_terminal_replay_marks_blunders_only_with_a_table(tmp_path, monkeypatch):
+    game = solved_faraon(tmp_path, monkeypatch)
+    record = play_out(game.new_state(), "weighted").record()
+    record.save("game.json")
+    steps = [""] * len(record.moves)
+    assert "A blunder." in run("replay game.json --terminal", *steps)
+    monkeypatch.setattr("pharaoh_agents.faraon.blunders.has_table", lambda game: False)
+    assert "A blunder." not in run("replay game.json --terminal", *steps)
+
+
+def test_replay_writes_a_gif():
+    Record(pharaoh_gym.load("faraon"), ("move 0 13",)).save("game.json")
+    run("replay game.json --gif game.gif")
+    with Image.open("game.gif") as gif:
+        assert gif.n_frames == 2
+
+
+@pytest.mark.parametrize(
+    ("command", "error", "message"),
+    [
+        ("play chops", ArgumentError, "Did you mean 'cheops'"),
+        ("play faraon you", ArgumentError, "2 to 4 players"),
+        ("play faraon you heuristc", ArgumentError, "Did you mean 'heuristic'"),
+        ("play faraon you random -o players=3", ArgumentError, "has 3 seats"),
+        ("play faraon --agent oracle", ArgumentError, "Unknown faraon agent 'oracle'"),
+        ("play game.json", ArgumentError, "names no players"),
+        ("play game.json you you -o stones=3", ArgumentError, "keeps its options"),
+        ("play lost.json", FormatError, "Cannot read lost.json"),
+        ("replay game.json --seat 2", ArgumentError, "from 0 to 1, not 2"),
+    ],
+)
+def test_a_mistake_gets_a_message(command, error, message):
+    Record(pharaoh_gym.load("faraon"), ()).save("game.json")
+    with pytest.raises(error, match=message):
+        run(f"{command} --terminal")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without a signal.")
+def test_stopping_the_server_saves_the_game(tmp_path):
+    command = [sys.executable, "-m", "pharaoh_app", "play", "faraon", "you", "you", "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            url = re.search(r"http://\S+", process.stdout.readline())[0]
+            with httpx.Client(base_url=url, trust_env=False, timeout=120) as client:
+                shown = client.post("/api/show", json={}).json()
+                move = {"revision": shown["revision"], "action": shown["choices"][0]["action"]}
+                client.post("/api/play", json=move)
+        finally:
+            process.terminate()
+            process.communicate()
+    assert process.returncode == 0
+    (saved,) = tmp_path.glob("faraon-*.json")
+    assert Record.load(saved).moves == ("move 0 13",)

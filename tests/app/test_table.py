@@ -1,0 +1,163 @@
+"""A live game: what it tells, what it keeps back, and what it saves."""
+
+import json
+
+import pytest
+
+import pharaoh_gym
+from pharaoh_app.sessions.players import page_names, saved_players
+from pharaoh_app.sessions.replay import Replay
+from pharaoh_app.sessions.table import AgentError
+from pharaoh_app.web.api import replay_api, table_api
+from pharaoh_gym import ArgumentError, IllegalMoveError, Record
+from tests.app.tables import AGREEABLE, about_to_roll_seven, cheops, play_out, seat
+
+CARD = {"wool": 1, "grain": 1, "ore": 1}
+
+
+def run(table):
+    while table.runs_by_itself:
+        table.step()
+
+
+def twins():
+    """Two games that seat 0 cannot tell apart: a card bought and a card stolen differ."""
+    for card, loot, other in (("knight", "wood", "brick"), ("point", "brick", "wood")):
+        hands = {"wood": 1}, CARD | {other: 1}, {loot: 1}
+        state = cheops(*hands, cards=[{}, {"knight": 1}], seed=len(card))
+        board, corner = state.game.board, state.to_dict()["players"][2]["settlements"][0]
+        place = next(each for each in board.corner_hexes[corner] if board.hex_is_land[each])
+        theft = ["play knight", f"robber {board.hex_names[place]}", f"steal 2 {loot}"]
+        for move in ("end", "roll 1 1", f"buy {card}", *theft, "end", "roll 1 1", "end"):
+            state.play(move)
+        yield state.record()
+
+
+def test_the_page_gets_the_same_whatever_is_hidden(tmp_path):
+    sent = []
+    for record in twins():
+        players = ["you", "random", "random"]
+        table = seat(record.states(1), *players, save_path=tmp_path / "game.json")
+        api = table_api(table)
+        answers = [api[name]({}) for name in ("about", "show", "hint", "save")]
+        sent.append(json.dumps([*answers, api["undo"]({"revision": table.revision})]))
+    assert sent[0] == sent[1]
+    assert "stole a card from White random." in sent[0]
+
+
+@pytest.mark.parametrize(("viewer", "is_same"), [(0, True), (1, False), (2, False), (None, False)])
+def test_a_replay_shows_a_seat_only_what_it_saw(viewer, is_same):
+    sent = []
+    for record in twins():
+        api = replay_api(Replay(record, ["a", "b", "c"]))
+        asked = [{"seat": viewer, "index": index} for index in range(len(record.moves) + 1)]
+        sent.append([api[name](each) for name in ("log", "show", "advise") for each in asked])
+    assert (sent[0] == sent[1]) == is_same
+
+
+def test_undo_goes_back_past_the_agents_and_keeps_the_dice():
+    table = seat(cheops({}, {}, phase="roll"), "you", "random")
+    table.play("roll")
+    table.play("end")
+    run(table)
+    first = table.position.history
+    table.undo()
+    table.undo()
+    assert table.position.history == []
+    assert table.why_no_undo == "There is nothing to undo."
+    table.play("roll 6 6")
+    assert table.position.history == first[:1] != ["roll 6 6"]
+
+
+@pytest.mark.parametrize("move", ["buy", "monopoly ore"])
+def test_a_move_that_showed_a_card_stands(move):
+    table = seat(cheops(CARD, {"ore": 1}, cards=[{"monopoly": 1}]), "you", "random")
+    table.play(move)
+    with pytest.raises(IllegalMoveError, match="Hidden cards have been shown"):
+        table.undo()
+
+
+def test_an_offer_that_a_person_cannot_meet_is_declined_for_them():
+    state = cheops({"wood": 1}, {})
+    for move in ("give wood", "want ore", "offer"):
+        state.play(move)
+    table = seat(state, AGREEABLE, "you")
+    assert table.decision is None
+    table.step()
+    assert table.log[1].text == "You declined. Nobody accepted."
+    assert seat(state, "you", "you").awaited == 1
+
+
+def test_a_second_person_cannot_undo_the_first_ones_move():
+    table = seat(cheops({}, {}), "you", "you")
+    table.play("end")
+    with pytest.raises(IllegalMoveError, match="Not your move"):
+        table.hint()
+    table.hand_over()
+    assert table.position.seat == 1
+    assert table.why_no_undo == "Another person has moved since your last move."
+
+
+def test_an_agents_failure_does_not_name_its_moves():
+    table = seat(cheops({"ore": 4}, {}), f"{__name__}:Broken", "you")
+    with pytest.raises(AgentError, match=r"failed to move\.$") as failure:
+        table.step()
+    assert "trade ore" in str(failure.value.__cause__)
+
+
+class Broken:
+    def act(self, view):
+        return "roll"
+
+
+def test_the_log_tells_what_came_of_a_move():
+    state = about_to_roll_seven({"wood": 9}, {})
+    table = seat(state, "you", "random")
+    table.play("roll")
+    assert table.log[0].text.startswith("You rolled 7.")
+    assert table.log[0].text.endswith("You must discard 4.")
+
+
+def test_every_move_of_a_game_has_words():
+    game = pharaoh_gym.load("cheops", ship_moves=True, max_turns=150)
+    record = play_out(game.new_state(2), "weighted").record()
+    log = Replay(record, list("abcd")).story.log(None)
+    assert {"lift", "trade", "steal", "buy"} <= {line.verb for line in log}
+    assert all(line.text.startswith(f"{'abcd'[line.seat]} ") for line in log)
+
+
+def test_trade_through_a_harbour_shows_its_rate_and_toll():
+    game = pharaoh_gym.load("cheops", players=2)
+    players = [
+        {"settlements": [57], "ships": [[57, 64]], "hand": {"ore": 3, "gold": 1}},
+        {"settlements": [71], "ships": [[64, 71]]},
+    ]
+    table = seat(game.state_from_dict({"phase": "main", "players": players}), "you", "random")
+    (choice,) = table.presenter.choices(
+        table.decision, [table.decision.action("trade ore wood via 1")]
+    )
+    assert choice["label"] == "Trade 3 ore for wood through random (toll: 1 gold)"
+    table.play(choice["action"])
+    assert table.log[0].text == "You traded 3 ore for 1 wood through random."
+
+
+def test_saving_never_takes_an_existing_files_name():
+    state = pharaoh_gym.load("faraon").new_state()
+    first, second = seat(state, "you", "random"), seat(state, "you", "random")
+    assert first.save() == first.save() != second.save()
+
+
+@pytest.mark.parametrize(
+    "player", ["os:abort", "agent.py:Agent", "model.zip", "ppo:weights=x", "search:Agent:a=1"]
+)
+def test_a_saved_game_cannot_name_code_to_run(player):
+    game = pharaoh_gym.load("faraon")
+    with pytest.raises(ArgumentError, match="not a plain registered agent"):
+        saved_players(Record(game, (), notes={"players": ["you", player]}))
+
+
+def test_a_saved_game_names_its_players():
+    players = ["you", "search-v1:nodes=100"]
+    record = Record(pharaoh_gym.load("faraon"), (), notes={"players": players})
+    assert saved_players(record) == players
+    assert page_names(["you", "a", "a"]) == ["You", "Blue a", "White a"]
