@@ -1,0 +1,55 @@
+"""`pharaoh-gym check-map`: is this Cheops map typed right, and is it fair?"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Option
+
+from pharaoh_app.options import GameOptions, load_game, split_settings
+
+if TYPE_CHECKING:
+    from pharaoh_gym import Game
+
+
+def command(
+    file: Annotated[str, typer.Argument(help="A map file, or a shipped map's name.")],
+    games: Annotated[int, Option(min=0, help="How many games to play; 0 only draws.")] = 2000,
+    agent: Annotated[str, Option(help="The compiled agent in every seat.")] = "heuristic",
+    seed: Annotated[int, Option(min=0, help="Fixes every game.")] = 0,
+    options: GameOptions = None,
+    picture: Annotated[
+        Path | None, Option(metavar="FILE", dir_okay=False, help="Also draw it as .svg or .png.")
+    ] = None,
+) -> None:
+    """Draw a Cheops map with its numbers, and report seat balance and how games on it end."""
+    from pharaoh_app import map_report
+    from pharaoh_gym import ArgumentError
+
+    if "map" in split_settings(options):
+        raise ArgumentError("The map is the first argument, so leave out the option 'map'.")
+    game = load_game("cheops", options, map=file)
+    if picture:
+        _save_picture(game, picture)
+    typer.echo(f"{game.new_state(seed)}\n\n{map_report.describe(game.board)}")
+    if games:
+        typer.echo(f"\n{map_report.play_and_report(game, agent, games, seed)}")
+
+
+def _save_picture(game: "Game", path: Path) -> None:
+    import io
+
+    from PIL import Image
+
+    from pharaoh_gym import ArgumentError, pictures
+    from pharaoh_gym.files import write_atomically
+
+    start, suffix = game.new_state(0), path.suffix.lower()
+    if suffix == ".svg":
+        write_atomically(path, pictures.to_svg(start, labels=True))
+    elif suffix == ".png":
+        png = io.BytesIO()
+        Image.fromarray(pictures.to_rgb(start, labels=True)).save(png, "PNG")
+        write_atomically(path, png.getvalue())
+    else:
+        raise ArgumentError(f"--picture writes an .svg or a .png file, not {path.name!r}.")

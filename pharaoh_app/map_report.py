@@ -1,0 +1,74 @@
+"""What `check-map` says of a Cheops map: what is on it, and how games on it go."""
+
+from collections import Counter
+
+import numpy as np
+from rich.console import Console
+from rich.progress import track
+
+from cheops_env.board import Board
+from cheops_env.components import KIND_NAMES
+from cheops_env.hexes import TERRAINS
+from pharaoh_agents.arena.statistics import mean_share
+from pharaoh_gym import Game
+
+_GAMES_AT_ONCE = 100
+_ENDINGS = {
+    "target": "a player reached the target",
+    "pyramid": "the pyramid was finished",
+    "pharaoh": "the pharaoh laid his last block",
+    "cut-off": "cut off, with no winner",
+}
+
+
+def describe(board: Board) -> str:
+    """Counts to hold against the printed board, and notes on what the map lacks."""
+    terrains = Counter(TERRAINS[terrain] for terrain in board.hex_terrain)
+    starts, rim = board.corner_is_start.sum(), board.corner_is_rim.sum()
+    lines = [
+        f"The map {board.map.name!r:.60} is valid.",
+        f"{board.num_hexes} hexes: "
+        + ", ".join(f"{terrains[name]} {name}" for name in TERRAINS if terrains[name]),
+        f"{board.num_corners} corners: {board.corner_is_land.sum()} on land, "
+        f"{starts} start, {rim} rim",
+        f"{board.num_sides} sides: {board.side_fits_road.sum()} fit a road, "
+        f"{board.side_fits_ship.sum()} a ship",
+    ]
+    lines += [f"Note: no hex pays {kind}." for kind in KIND_NAMES if not terrains[kind]]
+    if not starts:
+        lines.append("Note: no land touches a nile or delta hex, so players found anywhere.")
+    if not rim:
+        lines.append("Note: no land touches a site hex, so nobody can build the pyramid.")
+    if not board.map.harbours:
+        lines.append("Note: there are no harbours.")
+    return "\n".join(lines)
+
+
+def play_and_report(game: Game, agent: str, games: int, seed: int) -> str:
+    """Each seat's share of the wins, and the endings, with `agent` in every seat."""
+    seats = np.arange(game.num_players)
+    batch = game.new_batch(min(games, _GAMES_AT_ONCE), seed, autoreset=False)
+    endings: Counter[str | None] = Counter()
+    winners, turns = [], []
+    console = Console(stderr=True)
+    quiet = not console.is_terminal
+    rounds = range(games, 0, -len(batch))
+    for left in track(rounds, "Playing", console=console, transient=True, disable=quiet):
+        batch.playout(agent, where=np.arange(len(batch)) < left)
+        endings.update(batch[index].ending for index in range(min(left, len(batch))))
+        winners += batch.states["winners"][:left].tolist()
+        turns += batch.states["turns"][:left].tolist()
+        batch.reset()
+
+    lines = [f"{games:,} games, with {agent} in all {len(seats)} seats.", ""]
+    if any(winners):
+        won = np.array([each >> seats & 1 for each in winners if each])
+        shares = won / won.sum(axis=1, keepdims=True)
+        lines.append(f"Share of the wins, with 95% intervals. Fair is {1 / len(seats):.1%}.")
+        for seat in seats:
+            value, low, high = mean_share(shares[:, seat])
+            lines.append(f"  seat {seat}  {value:6.1%}  ({low:.1%} to {high:.1%})")
+        lines.append("")
+    lines.append(f"How the games ended, after a median of {np.median(turns):.0f} turns.")
+    lines += [f"  {endings[name] / games:6.1%}  {words}" for name, words in _ENDINGS.items()]
+    return "\n".join(lines)

@@ -1,0 +1,74 @@
+"""`pharaoh-gym check-map`."""
+
+import re
+import sys
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from pharaoh_app import cli
+from tests.cheops.setups import cheops
+
+SAMPLE = Path(__file__).parents[1] / "samples" / "map.toml"
+
+
+@pytest.fixture
+def check_map(monkeypatch, capsys):
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["pharaoh-gym", "check-map", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            cli.main()
+        return stopped.value.code, capsys.readouterr().out
+
+    return run
+
+
+def test_it_draws_the_map_and_reports_the_games_that_it_played(check_map):
+    status, printed = check_map("nile", "--games", 130, "--seed", 5, "-o", "players=3")
+    assert status == 0
+    assert str(cheops(players=3).new_state()) in printed
+    assert "143 corners: 133 on land, 40 start, 6 rim" in printed
+
+    batch, ends = cheops(players=3).new_batch(100, seed=5, autoreset=False), []
+    for count in (100, 30):
+        batch.playout("heuristic")
+        ends += list(batch)[:count]
+        batch.reset()
+    won = [[(seat in end.winners) / len(end.winners) for seat in range(3)] for end in ends]
+    shares = re.findall(r"seat \d +([\d.]+)%", printed)
+    assert list(map(float, shares)) == pytest.approx(100 * np.mean(won, axis=0), abs=0.06)
+    assert f"{Counter(end.ending for end in ends)['target'] / 130:.1%}  a player" in printed
+
+
+def test_it_notes_what_a_map_lacks_and_games_that_never_end(check_map):
+    status, printed = check_map(SAMPLE, "--games", 3, "-o", "max_turns=1")
+    assert status == 0
+    assert "nobody can build the pyramid" in printed
+    assert "100.0%  cut off" in printed
+    assert "Share of the wins" not in printed
+
+
+def test_it_saves_a_picture_and_prints_a_name_as_text(check_map, tmp_path):
+    typed = tmp_path / "map.toml"
+    typed.write_text(SAMPLE.read_text().replace('"island"', '"[red]\\u001b[2J"'))
+    status, printed = check_map(typed, "--games", 0, "--picture", tmp_path / "map.png")
+    assert (status, "\x1b" in printed, "[red]" in printed) == (0, False, True)
+    with Image.open(tmp_path / "map.png") as picture:
+        assert picture.format == "PNG"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["missing.toml"], "Cannot read missing.toml"),
+        (["nile", "-o", "player=3"], "Did you mean 'players'"),
+        (["nile", "-o", "map=nile"], "leave out the option 'map'"),
+        (["nile", "--agent", "heuristc"], "Did you mean 'heuristic'"),
+        (["nile", "--picture", "map.bmp"], "an .svg or a .png"),
+    ],
+)
+def test_a_mistake_gets_a_message(check_map, arguments, message):
+    assert message in check_map(*arguments)[0]
