@@ -6,6 +6,9 @@ from typing import Any, NamedTuple
 
 from cheops_env.components import KIND_NAMES
 
+MAP_FORMAT = "pharaoh-gym map"
+MAP_VERSION = 1
+
 LAND = (*KIND_NAMES, "desert")
 WATER = ("sea", "nile", "delta")
 TERRAINS = (*LAND, *WATER, "site")
@@ -94,6 +97,7 @@ class Map:
             rows[row] += [OFF_BOARD] * (column - len(rows[row]))
             rows[row].append(f"{terrain}:{number}" if number else terrain)
         return {
+            "format": MAP_FORMAT,
             "version": MAP_VERSION,
             "name": self.name,
             "robber": self.robber.name,
@@ -106,6 +110,3 @@ class Map:
 
     def __repr__(self) -> str:
         return repr(self.name)
-
-
-MAP_VERSION = 1

@@ -14,6 +14,7 @@ from cheops_env.components import KIND_NAMES
 from cheops_env.hexes import (
     DIRECTIONS,
     LAND,
+    MAP_FORMAT,
     MAP_VERSION,
     OFF_BOARD,
     TERRAINS,
@@ -27,23 +28,35 @@ from cheops_env.hexes import (
 from cheops_env.state import MAX_HEXES
 from pharaoh_gym import checks
 from pharaoh_gym.errors import ArgumentError, FormatError, unknown
-from pharaoh_gym.files import check_format, read_text
+from pharaoh_gym.files import PathLike, check_format, read_text
 
 MAX_ROWS = MAX_COLUMNS = 64
+MAX_MEGABYTES = 1
 
-_FORMAT = "pharaoh-gym map"
 _SHIPPED = resources.files("cheops_env") / "maps"
 _OTHER_NAMES = {
     "wood": "lumber forest forests timber",
-    "brick": "bricks clay hill hills",
+    "brick": "bricks clay hill hills quarry",
     "wool": "sheep pasture pastures",
     "grain": "wheat field fields",
     "ore": "mountain mountains",
+    "gold": "goldfield goldmine",
     "sea": "water ocean",
-    "any": "3:1",
-    "harbours": "harbors ports",
+    "nile": "river",
+    "site": "pyramid",
+    "any": "3:1 generic",
+    "harbours": "harbors ports harbour harbor port",
+    "ne": "northeast north-east",
+    "e": "east",
+    "se": "southeast south-east",
+    "sw": "southwest south-west",
+    "w": "west",
+    "nw": "northwest north-west",
 }
 _USUAL_NAME = {other: name for name, others in _OTHER_NAMES.items() for other in others.split()}
+_PLAIN_LETTERS = str.maketrans("\u201c\u201d\u201e\u2018\u2019\u00a0\u202f", '"""\'\'  ')
+# A number belongs to the terrain before it: wood:6, wood : 6, wood 6 and wood6 are one hex.
+_BEFORE_NUMBER = re.compile(r"(?<=[^\W\d]) ?(?:(?:: ?)?(?=\d)|:)")
 
 
 class _StoredHarbour(checks.Schema):
@@ -75,22 +88,35 @@ def load_map(source: object) -> Map:
         return _from_dict(source)
     if not isinstance(source, str | os.PathLike):
         raise ArgumentError(f"A map is a name, a path or a dict, not {source!r:.80}.")
-    if isinstance(source, str) and source.lower() in map_names():
-        text = (_SHIPPED / f"{source.lower()}.toml").read_text("utf-8")
-    elif (
-        isinstance(source, str)
-        and re.fullmatch(r"[\w-]{0,80}", source)
-        and not Path(source).is_file()
-    ):
-        raise ArgumentError(f"{unknown('map', source, map_names())} Or give a map file's path.")
-    else:
-        text = read_text(source)
+    text = _map_text(source)
     try:
-        return _from_dict(tomllib.loads(text))
-    except (tomllib.TOMLDecodeError, RecursionError) as failure:
+        data = _parse_toml(text)
+    except (ValueError, RecursionError) as failure:
         raise FormatError(f"{source} is cut short, or is not TOML: {failure}.") from None
+    try:
+        return _from_dict(data)
     except FormatError as failure:
         raise FormatError(f"{source}: {failure}") from None
+
+
+def _parse_toml(text: str) -> dict[str, Any]:
+    """A word processor curls quotes and hardens spaces. In a valid file, those are meant."""
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        return tomllib.loads(text.translate(_PLAIN_LETTERS))
+
+
+def _map_text(source: PathLike) -> str:
+    if isinstance(source, str):
+        if source.lower() in map_names():
+            return (_SHIPPED / f"{source.lower()}.toml").read_text("utf-8")
+        if re.fullmatch(r"[\w-]{0,60}", source) and not Path(source).is_file():
+            raise ArgumentError(f"{unknown('map', source, map_names())} Or give a map file's path.")
+    # Reading a pipe or a terminal could wait for ever. Unlike pathlib, these raise for no path.
+    if os.path.exists(source) and not os.path.isfile(source):  # noqa: PTH110, PTH113
+        raise FormatError(f"Cannot read {source}: it is not a file.")
+    return read_text(source, most_megabytes=MAX_MEGABYTES)
 
 
 def _usual(word: str) -> str:
@@ -108,8 +134,8 @@ def _usual_keys(table: object) -> Any:
 
 
 def _from_dict(data: Mapping[str, Any]) -> Map:
-    labelled = {"format": _FORMAT, "version": MAP_VERSION} | _usual_keys(data)
-    check_format(labelled, _FORMAT, MAP_VERSION)
+    labelled = {"format": MAP_FORMAT, "version": MAP_VERSION} | _usual_keys(data)
+    check_format(labelled, MAP_FORMAT, MAP_VERSION)
     stored = checks.parse(_StoredMap, labelled, "map key", FormatError)
     hexes = _read_grid(stored.grid)
     terrains = {each.cell: each.terrain for each in hexes}
@@ -132,9 +158,16 @@ def _fault(cell: Cell, cause: str) -> FormatError:
     return FormatError(f"Row {cell.row + 1}, column {cell.letters} (hex {cell.name}): {cause}")
 
 
+def _words(row: str) -> list[str]:
+    typed = row.partition("#")[0].strip()
+    # Between commas, as a spreadsheet writes a row, an empty cell keeps its place.
+    cells = [" ".join(cell.split()) or OFF_BOARD for cell in re.split("[,;]", typed)]
+    spaced = " ".join(cells) if typed else ""
+    return _BEFORE_NUMBER.sub(":", spaced).split()
+
+
 def _read_grid(grid: str) -> tuple[Hex, ...]:
-    lines = (":".join(part.strip() for part in line.split(":")) for line in grid.splitlines())
-    rows = [words for line in lines if (words := line.partition("#")[0].split())]
+    rows = [words for line in grid.splitlines() if (words := _words(line))]
     if len(rows) > MAX_ROWS or any(len(row) > MAX_COLUMNS for row in rows):
         raise FormatError(f"The grid is too large: the limit is {MAX_ROWS} by {MAX_COLUMNS}.")
     hexes = tuple(
@@ -143,6 +176,8 @@ def _read_grid(grid: str) -> tuple[Hex, ...]:
         for column, word in enumerate(words)
         if word != OFF_BOARD
     )
+    if not hexes:
+        raise FormatError("The grid has no hexes.")
     if len(hexes) > MAX_HEXES:
         raise FormatError(f"The map has {len(hexes)} hexes, and the limit is {MAX_HEXES}.")
     return hexes
@@ -176,7 +211,9 @@ def _find(name: str, terrains: dict[Cell, str], who: str) -> Cell:
 def _read_harbour(typed: object, terrains: dict[Cell, str], who: str) -> Harbour:
     stored = checks.parse(_StoredHarbour, _usual_keys(typed), f"{who.lower()} key", FormatError)
     cell = _find(stored.hex, terrains, who)
-    side, trade = stored.side.strip().upper(), _usual(stored.trade)
+    side, trade = _usual(stored.side).upper(), _usual(stored.trade)
+    if _usual(kind := trade.removeprefix("2:1").removesuffix("2:1")) in KIND_NAMES:
+        trade = _usual(kind)
     if side not in DIRECTIONS:
         raise _fault(cell, unknown("harbour side", stored.side, DIRECTIONS))
     if trade not in TRADES:

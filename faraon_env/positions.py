@@ -46,8 +46,9 @@ def read_position(data: Mapping[str, Any], record: Any, options: Options) -> Non
         "a square holds two stones (F1)": len(set(squares)) < len(squares),
         f"it has {len(squares)} stones of {options.stones}": len(squares) > options.stones,
         "a neutral stone is on a throne (F14)": not set(THRONES).isdisjoint(stored.neutral),
-        "only the last seat to move can be on a throne (F14)": winners
-        not in ([], [stored.to_move]),
+        "only the last seat to move can be on a throne (F14)": (
+            winners not in ([], [stored.to_move])
+        ),
         f"it is past the cut-off of {options.max_plies} plies": stored.plies > options.max_plies,
     }
     for fault, is_so in faults.items():

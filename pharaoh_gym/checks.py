@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 import numpy as np
 import pydantic
@@ -46,15 +46,26 @@ def parse(
 def _describe(fault: Any, schema: type[pydantic.BaseModel], what: str) -> str:
     path = ".".join(map(str, fault["loc"]))
     if fault["type"] == "extra_forbidden":
-        if len(fault["loc"]) == 1:
-            return unknown(what, path, schema.model_fields)
-        return f"Unknown {what} {path!r}."
+        *parents, key = fault["loc"]
+        where = f"In {'.'.join(map(str, parents))!r}: " if parents else ""
+        return where + unknown(what, key, _keys_at(schema, parents))
     if fault["type"] == "missing":
         return f"The {what} {path!r} is missing."
     reason = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
     if not path:
         return reason
     return f"The {what} {path!r} cannot be {fault['input']!r:.80}: {reason.rstrip('.')}."
+
+
+def _keys_at(annotation: Any, path: list[str | int]) -> list[str]:
+    """The keys of the table that `path` leads to, through lists, dicts and unions."""
+    fields = getattr(annotation, "model_fields", None)
+    if fields is None:
+        return [key for inner in get_args(annotation) for key in _keys_at(inner, path)]
+    for depth, part in enumerate(path, 1):
+        if part in fields:
+            return _keys_at(fields[part].annotation, path[depth:])
+    return list(fields)
 
 
 def whole_number(value: object, name: str, low: int = 0, high: int | None = None) -> int:

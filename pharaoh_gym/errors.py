@@ -27,15 +27,16 @@ class MissingExtraError(PharaohError, ImportError):
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
     """A sentence, with a leading space, that names the nearest choice; or nothing."""
-    nearest = difflib.get_close_matches(word.lower(), list(choices), n=1)
-    return f" Did you mean {nearest[0]!r}?" if nearest else ""
+    by_lower_case = {choice.lower(): choice for choice in choices}
+    nearest = difflib.get_close_matches(word[:100].lower(), by_lower_case, n=1)
+    return f" Did you mean {by_lower_case[nearest[0]]!r}?" if nearest else ""
 
 
 def unknown(what: str, word: object, choices: Iterable[str]) -> str:
     """The message for a name that is not one of `choices`."""
     names = sorted(choices)
     listing = f"Choose from: {', '.join(names)}." if names else "There are none to choose from."
-    return f"Unknown {what} {word!r}.{suggestion(str(word), names)} {listing}"
+    return f"Unknown {what} {word!r:.100}.{suggestion(str(word), names)} {listing}"
 
 
 def require_extra(extra: str, *modules: str) -> None:

@@ -1,15 +1,17 @@
 """Reading users' files with clear errors, and writing ours so that a crash leaves no half."""
 
 import codecs
+import contextlib
 import json
 import os
 import secrets
+from collections import Counter
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import platformdirs
 
-from pharaoh_gym.errors import FormatError
+from pharaoh_gym.errors import ArgumentError, FormatError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -17,21 +19,30 @@ PathLike: TypeAlias = str | os.PathLike[str]
 def cache_folder() -> Path:
     """Where compiled kernels and solver tables go: `PHARAOH_GYM_CACHE`, or the user's cache."""
     chosen = os.environ.get("PHARAOH_GYM_CACHE")
-    return Path(chosen) if chosen else platformdirs.user_cache_path("pharaoh-gym", appauthor=False)
+    if chosen:
+        return Path(chosen).expanduser()
+    return platformdirs.user_cache_path("pharaoh-gym", appauthor=False)
 
 
-def read_text(path: PathLike) -> str:
+def read_text(path: PathLike, *, most_megabytes: int = 256) -> str:
     """A text file as editors save it: UTF-8 or UTF-16, with any byte-order mark and line ends."""
     try:
-        data = Path(path).read_bytes()
+        with _as_path(path).open("rb") as file:
+            data = file.read(most_megabytes * 10**6 + 1)
     except OSError as failure:
         raise FormatError(f"Cannot read {path}: {failure.strerror}.") from None
+    if len(data) > most_megabytes * 10**6:
+        raise FormatError(f"{path} is too large: the limit is {most_megabytes} MB.")
     is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
         text = data.decode("utf-16" if is_wide else "utf-8-sig")
     except UnicodeDecodeError as failure:
         line = data.count(b"\n", 0, failure.start) + 1
-        raise FormatError(f"{path}, line {line}: this is not UTF-8 text.") from None
+        raise FormatError(
+            f"{path}, line {line}: this is not UTF-8. Save the file as UTF-8."
+        ) from None
+    if not text.strip():
+        raise FormatError(f"{path} is empty.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -39,21 +50,46 @@ def read_json(path: PathLike) -> Any:
     """The value in a JSON file."""
     text = read_text(path)
     try:
-        return json.loads(text)
+        return json.loads(text, object_pairs_hook=_without_repeats)
+    except FormatError as failure:
+        raise FormatError(f"{path}: {failure}") from None
     except (ValueError, RecursionError) as failure:
         raise FormatError(f"{path} is cut short, or is not JSON: {failure}.") from None
 
 
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    table = dict(pairs)
+    if len(table) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise FormatError(f"The key {key!r:.80} is given twice.")
+    return table
+
+
 def write_atomically(path: PathLike, data: str | bytes) -> None:
     """Replace the file at `path` in one step: a reader finds the old content or the new."""
-    target = Path(path)
+    target, content = _as_path(path), data.encode() if isinstance(data, str) else data
+    if target.exists() and not target.is_file():  # A device or a pipe must stay what it is.
+        target.write_bytes(content)
+        return
+    target = Path(os.path.realpath(target))  # So must a link.
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.part")
+    draft = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.part")
     try:
-        draft.write_bytes(data.encode() if isinstance(data, str) else data)
+        draft.write_bytes(content)
         draft.replace(target)
+    except OSError as failure:
+        raise OSError(failure.errno, failure.strerror, str(path)) from None
     finally:
-        draft.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            draft.unlink()
+
+
+def _as_path(path: object) -> Path:
+    if isinstance(path, str | os.PathLike):
+        with contextlib.suppress(TypeError, UnicodeError, RuntimeError):
+            if b"\0" not in os.fsencode(path):
+                return Path(path).expanduser()
+    raise ArgumentError(f"Expected a file's path, not {path!r:.80}.")
 
 
 def check_format(data: object, name: str, newest: int) -> None:
@@ -62,7 +98,7 @@ def check_format(data: object, name: str, newest: int) -> None:
         raise FormatError(f'This is not a {name}: it should have "format": "{name}".')
     version = data.get("version")
     if type(version) is not int or version < 1:
-        raise FormatError(f'The "version" of a {name} is a number from 1 up, not {version!r}.')
+        raise FormatError(f'The "version" of a {name} is a number from 1, not {version!r:.40}.')
     if version > newest:
         raise FormatError(
             f"This {name} has version {version}, and this release reads up to version {newest}. "

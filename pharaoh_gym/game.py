@@ -32,6 +32,20 @@ def _unpickle(name: str, options: str) -> "Game":
     return load(name, **json.loads(options))
 
 
+def _as_json(position: Mapping[str, Any]) -> dict[str, Any]:
+    """A position may have tuples, sets and NumPy values where JSON has lists and numbers."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, np.ndarray | np.generic):
+            return value.tolist()
+        return dict(value) if isinstance(value, Mapping) else list(value)
+
+    try:
+        return json.loads(json.dumps(position, default=plain))
+    except (TypeError, ValueError, RecursionError) as failure:
+        raise FormatError(f"A position holds only plain data: {failure}.") from None
+
+
 class Game:
     """The rules, the board and the options. It is immutable; make one with `load`."""
 
@@ -97,7 +111,7 @@ class Game:
         if not isinstance(position, Mapping):
             raise FormatError(f"A position is a dict, not {type(position).__name__}.")
         labels = {"format": POSITION_FORMAT, "version": POSITION_VERSION, "game": self.name}
-        data = {**labels, **position}
+        data = labels | _as_json(position)
         check_format(data, POSITION_FORMAT, POSITION_VERSION)
         if data["game"] != self.name:
             raise FormatError(f"This is a position of {data['game']!r}, not of {self.name!r}.")
@@ -120,6 +134,9 @@ class Game:
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("A Game is immutable. Load another with the options that you want.")
+
+    def __delattr__(self, name: str) -> NoReturn:
+        self.__setattr__(name, None)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Game) and self._identity == other._identity

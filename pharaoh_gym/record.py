@@ -1,6 +1,7 @@
 """A game as versioned JSON that replays with no generator."""
 
 import json
+from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -45,21 +46,21 @@ class Record:
 
     def final_state(self, seed: int | None = None) -> "State":
         """The state after the last move, to inspect or to play on from."""
-        *_, state = self._replay(seed)
-        return state
+        return deque(self._replay(seed), maxlen=1)[0]
 
     def _replay(self, seed: int | None) -> Iterator["State"]:
         game, start = self.game, self.start
         state = game.new_state(seed) if start is None else game.state_from_dict(start, seed)
         yield state
         for number, move in enumerate(self.moves, 1):
+            notation = game.notations[state.to_move]
             try:
                 played = state.play(move)
             except PharaohError as failure:
                 raise FormatError(f"Move {number} of the record: {failure}") from None
-            if len(played.split()) != len(move.split()):
+            if played != move and notation.parse(played) != notation.parse(move):
                 raise FormatError(
-                    f"Move {number} of the record, {move!r}, names no chance outcome."
+                    f"Move {number} of the record, {move!r}, must name its chance outcome."
                 )
             yield state
 
@@ -92,7 +93,7 @@ class Record:
 
     def save(self, path: PathLike) -> None:
         try:
-            text = json.dumps(self.to_dict(), indent=1)
+            text = json.dumps(self.to_dict(), indent=1, allow_nan=False)
         except (TypeError, ValueError) as failure:
             raise ArgumentError(f"A record's notes must be JSON values: {failure}.") from None
         write_atomically(path, text + "\n")

@@ -20,8 +20,9 @@ def require(condition: object, otherwise: str) -> None:
 
 def counts(named: Mapping[str, int], names: Sequence[str], what: str) -> Indices:
     """Counts by name, as an array in the order of `names`."""
-    for name in named.keys() - set(names):
-        raise FormatError(unknown(what, name, names))
+    for name in named:
+        if name not in names:
+            raise FormatError(unknown(what, name, names))
     return np.array([named.get(name, 0) for name in names])
 
 

@@ -16,6 +16,7 @@ from cheops_env.components import (
 from cheops_env.positions import kernels
 from cheops_env.positions.reader import Reader, counts, require
 from cheops_env.rules.cards import FREE_PIECES
+from cheops_env.rules.robber import HAND_LIMIT
 from cheops_env.state import Phase
 from pharaoh_gym.engine import CUT_OFF, PLAYING
 from pharaoh_gym.errors import FormatError, unknown
@@ -109,6 +110,8 @@ def _read_discards(reader: Reader, phase: Phase) -> None:
     for seat, count in enumerate(owed):
         held = record["hands"][seat, :RESOURCES].sum()
         require(count <= held // 2, f"seat {seat} owes more than half of its resources (C16)")
+        keeps_enough = not count or 2 * (held - count) > HAND_LIMIT
+        require(keeps_enough, f"seat {seat} holds too few resources to owe discards (C16)")
         record["discards"][seat] = count
     if phase is Phase.DISCARD:
         kernels.next_discarder(reader.records, reader.tables)

@@ -1,6 +1,7 @@
 """Short ways to set up and read Cheops positions. Corners are those of the `nile` map."""
 
 import functools
+import random
 from collections import Counter
 from itertools import pairwise
 
@@ -27,6 +28,34 @@ ISLAND = {
     ],
 }
 """A map with no Nile and no site."""
+
+
+def large_map():
+    """All 256 corners, and 364 sides. Only a map with no edge could give them 384."""
+    rng = random.Random(0)
+    spans = [
+        (3, 12),
+        (2, 12),
+        (2, 13),
+        (1, 13),
+        (1, 14),
+        (0, 13),
+        (1, 13),
+        (1, 12),
+        (2, 12),
+        (2, 10),
+    ]
+
+    def land():
+        return f"{rng.choice(KINDS)}:{rng.choice([2, 3, 4, 5, 6, 8, 9, 10, 11, 12])}"
+
+    rows = [["."] * first + [land() for _ in range(first, stop)] for first, stop in spans]
+    for row in rows[1:-1]:
+        row[7] = "nile"
+    rows[0][3], rows[5][5] = "desert", "site"
+    harbours = [{"hex": "G9", "side": "E", "trade": "any"}]
+    grid = "\n".join(map(" ".join, rows))
+    return {"name": "large", "robber": "D1", "grid": grid, "harbours": harbours}
 
 
 @functools.cache
