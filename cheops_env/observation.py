@@ -11,7 +11,7 @@ from cheops_env.rules.scoring import CURSE_POINTS, fewest_blocks, is_cursed, ope
 from cheops_env.state import GIVE, NOWHERE, WANT, Position
 from cheops_env.tables import Tables
 from pharaoh_gym.engine import MAX_SEATS, PLAYING, fill, steps_between
-from pharaoh_gym.native import bits
+from pharaoh_gym.native import bits, lanes
 from pharaoh_gym.native.kernels import inline, kernel
 from pharaoh_gym.native.structs import Array, Bytes, byte_struct, struct_at
 
@@ -20,23 +20,12 @@ _Hidden = byte_struct("Hidden", {part.name: part.shape for part in HIDDEN_PARTS}
 
 
 @inline
-def _copy(target: Array, source: Array, size: int) -> None:
-    for index in range(size):
-        target[index] = source[index]
-
-
-@inline
 def _write_places(out: Bytes, owned: Array, doubled: Array, seats: Array, places: int) -> None:
     """A row for each corner or side. It writes a few rows too many, for the next field to cover."""
-    for first in range(0, places, bits.SPREAD_ROWS):
-        word, shift = first // bits.WORD, first % bits.WORD
-        sets = (
-            owned[seats[0], word] >> shift,
-            owned[seats[1], word] >> shift,
-            owned[seats[2], word] >> shift,
-            owned[seats[3], word] >> shift,
-        )
-        bits.spread(out[first * MAX_SEATS :], sets, doubled[word] >> shift)
+    own, first, second, third = owned[seats[0]], owned[seats[1]], owned[seats[2]], owned[seats[3]]
+    for word in range(len(doubled)):
+        sets = own[word], first[word], second[word], third[word]
+        bits.spread(out, word, places, sets, doubled[word])
 
 
 @kernel
@@ -80,30 +69,30 @@ def _write_seats(game: Position, tables: Tables, seat: int, out: Any) -> None:
         out.rim[steps] = reaches_rim(game, seat, other)
         out.discards[steps] = game.discards[other]
         out.accepted[steps] = game.accepted >> other & 1
-        _copy(out.hands[steps], game.known[other], KINDS)
-        _copy(out.supply[steps], game.supply[other], SUPPLIED_ITEMS)
-        _copy(out.rates[steps], tables.rates[perks(game, seat, other)], KINDS)
+        lanes.store(out.hands[steps], lanes.load(game.known[other], KINDS))
+        lanes.store(out.supply[steps], lanes.load(game.supply[other], SUPPLIED_ITEMS))
+        lanes.store(out.rates[steps], lanes.load(tables.rates[perks(game, seat, other)], KINDS))
 
 
 @inline
 def _write_cards(game: Position, seat: int, out: Any) -> None:
-    _copy(out.hands[0], game.hands[seat], KINDS)
-    _copy(out.known, game.known[seat], KINDS)
-    _copy(out.bank, game.bank, KINDS)
-    _copy(out.cards, game.cards[seat], CARDS)
-    for card in range(CARDS):
-        held = 0
-        for other in range(MAX_SEATS):
-            held += game.cards[other, card]
-        out.unseen_cards[card] = game.deck[card] + held - game.cards[seat, card]
-        out.new_cards[card] = game.new_cards[card] * (seat == game.active)
+    lanes.store(out.hands[0], lanes.load(game.hands[seat], KINDS))
+    lanes.store(out.known, lanes.load(game.known[seat], KINDS))
+    lanes.store(out.bank, lanes.load(game.bank, KINDS))
+    lanes.store(out.cards, lanes.load(game.cards[seat], CARDS))
+    unseen = lanes.load(game.deck, CARDS) - lanes.load(game.cards[seat], CARDS)
+    for other in range(MAX_SEATS):
+        unseen = unseen + lanes.load(game.cards[other], CARDS)
+    lanes.store(out.unseen_cards, unseen)
+    if seat == game.active:
+        lanes.store(out.new_cards, lanes.load(game.new_cards, CARDS))
 
 
 @inline
 def _write_turn(game: Position, tables: Tables, out: Any) -> None:
     out.phase[game.phase] = 1
-    _copy(out.offer[GIVE], game.offer[GIVE], KINDS)
-    _copy(out.offer[WANT], game.offer[WANT], KINDS)
+    lanes.store(out.offer[GIVE], lanes.load(game.offer[GIVE], KINDS))
+    lanes.store(out.offer[WANT], lanes.load(game.offer[WANT], KINDS))
     out.black_blocks[0] = game.black_blocks
     out.offers_made[0] = game.offers_made
     out.rolled[0] = game.rolled
@@ -123,7 +112,7 @@ def reveal(game: Position, tables: Tables, seat: int, out: Bytes) -> None:
     hidden = struct_at(_Hidden, out.ctypes.data)
     for steps in range(MAX_SEATS):
         other = tables.seats_from[seat, steps]
-        _copy(hidden.all_hands[steps], game.hands[other], KINDS)
-        _copy(hidden.all_cards[steps], game.cards[other], CARDS)
-    _copy(hidden.all_new_cards, game.new_cards, CARDS)
-    _copy(hidden.deck, game.deck, CARDS)
+        lanes.store(hidden.all_hands[steps], lanes.load(game.hands[other], KINDS))
+        lanes.store(hidden.all_cards[steps], lanes.load(game.cards[other], CARDS))
+    lanes.store(hidden.all_new_cards, lanes.load(game.new_cards, CARDS))
+    lanes.store(hidden.deck, lanes.load(game.deck, CARDS))

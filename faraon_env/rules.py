@@ -1,24 +1,29 @@
 """The rules of play, F5 to F16. The paths that F2 to F4, F8 and F9 allow are in the tables."""
 
+import numpy as np
+
 from faraon_env.actions import FIRST_CLAIM, PASS
 from faraon_env.board import COURT, THRONES, UNDERWORLD
 from faraon_env.state import NO_STONE, Position
-from faraon_env.tables import Tables
+from faraon_env.tables import GROUPS_A_COUNT, Tables
 from pharaoh_gym.engine import (
     BY_CHANCE,
     CUT_OFF,
     FINISHED,
     MAX_SEATS,
+    RUN,
     Choices,
     allow,
+    allow_among,
     allow_if,
     seat_after,
 )
-from pharaoh_gym.native import bits
+from pharaoh_gym.native import bits, lanes
 from pharaoh_gym.native.kernels import inline, kernel
 
 COURT_SQUARES = sum(1 << square for square in COURT)
 THRONE_SQUARES = sum(1 << square for square in THRONES)
+_NO_PATHS = np.zeros(GROUPS_A_COUNT, np.int64)
 
 
 @kernel
@@ -50,16 +55,16 @@ def list_routes(
     tables: Tables, occupied: int, origin: int, count: int, is_owned: bool, legal: Choices
 ) -> None:
     """F8, F14: a move takes its whole count over free squares. A throne needs an owned stone."""
-    closed = 0 if is_owned else THRONE_SQUARES
-    for group in range(tables.groups[origin, count, 0], tables.groups[origin, count, 1]):
-        blocked, stones = 0, occupied
-        while stones:
-            square, stones = bits.pop_lowest(stones)
-            blocked |= tables.blocked_by[group, square]
-        for route in range(tables.routes[group, 0], tables.routes[group, 1]):
-            is_free = tables.route_paths[route] & ~blocked != 0
-            may_end_there = closed >> tables.route_end[route] & 1 == 0
-            allow_if(legal, tables.route_action[route], is_free & may_end_there)
+    first, stop = tables.groups[origin, count, 0], tables.groups[origin, count, 1]
+    blocked = lanes.load(_NO_PATHS, GROUPS_A_COUNT)
+    while occupied:
+        square, occupied = bits.pop_lowest(occupied)
+        blocked = blocked | lanes.load(tables.paths_through[square], GROUPS_A_COUNT, first)
+    for group in range(first, stop):
+        route = tables.routes[group, 0]
+        free_paths = lanes.load(tables.route_paths, RUN, route) & ~lanes.get(blocked, group - first)
+        usable = tables.usable_routes[group, int(is_owned)] & ~lanes.equal(free_paths, 0)
+        allow_among(legal, lanes.load(tables.route_action, RUN, route), usable)
 
 
 @inline

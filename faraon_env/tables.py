@@ -2,7 +2,7 @@
 
 A *route* is a start, a count and an end. It is open while one of its paths is free. The paths of
 one start and count are numbered by the bits of a few words, so one OR for each stone on the board
-finds all the blocked paths, and one AND then tests a route.
+finds all the blocked paths, and one AND then tests a group's routes.
 """
 
 import functools
@@ -11,13 +11,16 @@ from collections import Counter
 import numpy as np
 
 from faraon_env import actions
-from faraon_env.board import MAX_STONES, SPACES, UNDERWORLD, build_board, routes_from
+from faraon_env.board import MAX_STONES, SPACES, THRONES, UNDERWORLD, build_board, routes_from
 from faraon_env.options import Options
+from pharaoh_gym.engine import RUN
 from pharaoh_gym.native.bits import WORD
 from pharaoh_gym.native.structs import Array, Struct, field
 
 _MAX_ROUTES = 4096
 _MAX_GROUPS = 704
+GROUPS_A_COUNT = 16
+"""Room for the groups of any one start and count, which have ten at most."""
 _Group = dict[int, set[frozenset[int]]]
 
 
@@ -37,6 +40,8 @@ class Tables(Struct):
     groups: Array = field(np.int16, SPACES, MAX_STONES + 1, 2)  # By start and count.
     routes: Array = field(np.int16, _MAX_GROUPS, 2)  # By group.
     blocked_by: Array = field(np.int64, _MAX_GROUPS, SPACES)  # The paths that enter each square.
+    paths_through: Array = field(np.int64, SPACES, _MAX_GROUPS)  # The same, by square first.
+    usable_routes: Array = field(np.int16, _MAX_GROUPS, 2)  # As bits: if neutral, and if owned.
     route_paths: Array = field(np.int64, _MAX_ROUTES)
     route_action: Array = field(np.int16, _MAX_ROUTES)
     route_end: Array = field(np.int8, _MAX_ROUTES)
@@ -78,7 +83,10 @@ def _board_tables() -> Array:
                             blocked_by[square] += bit
                         bit *= 2
                 table["blocked_by"][groups, list(blocked_by)] = list(blocked_by.values())
+                for_neutral = sum(1 << at for at, end in enumerate(group) if end not in THRONES)
+                table["usable_routes"][groups] = for_neutral, 2 ** len(group) - 1
                 groups += 1
+    table["paths_through"] = table["blocked_by"].T
     return tables
 
 
@@ -88,7 +96,7 @@ def _group_routes(start: int, count: int) -> list[_Group]:
     room = 0
     for end, paths in routes_from(start, count).items():
         squares = {frozenset(path) - {UNDERWORLD} for path in paths}
-        if len(squares) > room:
+        if len(squares) > room or len(groups[-1]) == RUN:
             groups.append({})
             room = WORD - 1
         groups[-1][end] = squares

@@ -10,10 +10,15 @@ from pharaoh_gym import engine, policy
 from pharaoh_gym.engine import BY_CHANCE, PLAYING, Choices, Engine, header
 from pharaoh_gym.native import chance
 from pharaoh_gym.native.kernels import entry, inline, kernel
-from pharaoh_gym.native.structs import Array, Bytes, Struct, address_of, field, struct_at
+from pharaoh_gym.native.structs import Array, Bytes, Struct, address_of, field, prefetch, struct_at
 
 NO_ACTION = -1
 ALL_LEGAL = -1
+
+_CACHE_LINE = 64
+_BUSY_BYTES = 256
+"""Most moves touch only this much of the start of a record, and half as much of a slot."""
+_SLOTS_AHEAD = 16
 
 
 class Slot(Struct):
@@ -55,6 +60,15 @@ def _finish(rules: Engine, record: Bytes, slot: Slot, final: Bytes, autoreset: b
         restart(rules, record, slot)
 
 
+@inline
+def _fetch(rows: Array, row: int, size: int) -> None:
+    """Start to bring the first `size` bytes of a row into the cache, if there is such a row."""
+    if row < len(rows):
+        start = rows.ctypes.data + row * rows.strides[0]
+        for offset in range(0, min(size, rows.strides[0]), _CACHE_LINE):
+            prefetch(start + offset)
+
+
 @entry
 def seed_slots(slots: Array, where: Array, seed: int) -> None:
     for game in range(len(slots)):
@@ -81,6 +95,7 @@ def relist(engines: Array, records: Array, slots: Array, games: Array) -> None:
 def first_illegal(slots: Array, actions: Array, where: Array) -> int:
     """The first chosen game in play whose action is illegal, or `ALL_LEGAL`."""
     for game in range(len(slots)):
+        _fetch(slots, game + _SLOTS_AHEAD, _BUSY_BYTES // 2)
         legal = legal_in(slots[game])
         if where[game] and legal.count and not engine.is_allowed(legal, actions[game]):
             return game
@@ -104,7 +119,14 @@ def step(
 ) -> None:
     """Play one checked action a game, and write the outputs while its record is in the cache."""
     rules = engines[0]
+    record_bytes = records.shape[1] if len(observations) else _BUSY_BYTES
     for game in range(low, high):
+        # A large batch would otherwise spend half its time waiting for memory.
+        _fetch(records, game + 2, record_bytes)
+        _fetch(slots, game + 2, _BUSY_BYTES // 2)
+        _fetch(observations, game + 1, observations.shape[1])
+        _fetch(masks, game + 1, masks.shape[1])
+
         record, slot = records[game], slots[game]
         position = header(record)
         ended[game] = False
@@ -113,10 +135,10 @@ def step(
             if position.status != PLAYING:
                 ended[game] = True
                 _finish(rules, record, slot, finals[game], autoreset)
-        if len(observations):
-            engine.observe(rules, position, position.to_move, observations[game])
         if len(masks):
             engine.write_mask(legal_in(slot), masks[game])
+        if len(observations):
+            engine.observe(rules, position, position.to_move, observations[game])
 
 
 @entry
@@ -157,6 +179,7 @@ def choose(
     high: int,
 ) -> None:
     for game in range(low, high):
+        _fetch(slots, game + _SLOTS_AHEAD, _BUSY_BYTES // 2)
         slot, position = slots[game], header(records[game])
         legal = legal_in(slot)
         actions[game] = NO_ACTION

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pharaoh_gym.native import bits, chance
+from pharaoh_gym.native import bits, chance, lanes
 from pharaoh_gym.native.kernels import call_at, inline, kernel, kernel_address
 from pharaoh_gym.native.structs import (
     Array,
@@ -24,8 +24,13 @@ from pharaoh_gym.native.structs import (
 MAX_SEATS = 4
 NOBODY = -1
 MAX_CHOICES = 511
-"""The most actions that may be legal at once."""
+"""The room for legal actions. Listing may scribble on `RUN` entries past the last."""
 MAX_RECORD_BYTES = 2048
+RUN = 16
+"""How many actions `allow_among` takes at once."""
+
+_COUNTING = np.arange(RUN, dtype=np.int16)
+_SEARCHED_AT_ONCE = 32
 
 PLAYING, FINISHED, CUT_OFF = range(3)
 """The values of `Header.status`."""
@@ -118,10 +123,27 @@ def allow_if(legal: Choices, action: int, condition: bool) -> None:
 
 
 @inline
+def allow_among(legal: Choices, actions: lanes.Lanes, chosen: int) -> None:
+    """Allow those of `RUN` actions whose places are in the bit set `chosen`."""
+    lanes.store(legal.actions, lanes.keep(actions, chosen), legal.count)
+    legal.count += bits.count(chosen)
+
+
+@inline
+def allow_from(legal: Choices, first: int, offsets: int) -> None:
+    """Allow `first` plus each member of the bit set `offsets`, which are all below `RUN`."""
+    allow_among(legal, lanes.load(_COUNTING, RUN) + first, offsets)
+
+
+@inline
 def is_allowed(legal: Choices, action: int) -> bool:
-    for index in range(legal.count):
-        if legal.actions[index] == action:
-            return True
+    for searched in range(0, legal.count, _SEARCHED_AT_ONCE):
+        start = min(searched, MAX_CHOICES - _SEARCHED_AT_ONCE)
+        matches = lanes.equal(lanes.load(legal.actions, _SEARCHED_AT_ONCE, start), action)
+        if matches:
+            # The match may be left over from a longer list, or share only the low 16 bits.
+            index = start + bits.lowest(matches)
+            return (index < legal.count) & (legal.actions[index] == action)
     return False
 
 

@@ -1,17 +1,20 @@
 """Trade with the bank, at one's own rates or through an opponent's harbours (C22, C24)."""
 
+import numpy as np
+
 from cheops_env.actions import Verb
 from cheops_env.components import KINDS, Kind
-from cheops_env.rules.hands import hand_over, pay_bank, take_from_bank
-from cheops_env.rules.listing import allow_move
+from cheops_env.rules.hands import hand_of, hand_over, kinds_in, pay_bank, take_from_bank
+from cheops_env.rules.listing import allow_moves
 from cheops_env.rules.routes import perks
 from cheops_env.state import RIM, Position
 from cheops_env.tables import Tables
-from pharaoh_gym.engine import Choices
-from pharaoh_gym.native import bits
+from pharaoh_gym.engine import MAX_SEATS, Choices
+from pharaoh_gym.native import bits, lanes
 from pharaoh_gym.native.kernels import inline, kernel
 
 HARBOUR_TOLL = 1
+_TOLL = np.array([HARBOUR_TOLL * (kind == Kind.GOLD) for kind in Kind], np.int8)
 _HARBOURS = (1 << RIM) - 1
 
 
@@ -34,38 +37,47 @@ def trade_parts(index: int) -> tuple[int, int, int]:
 
 
 @inline
+def _rates(game: Position, tables: Tables, host: int) -> lanes.Lanes:
+    return lanes.load(tables.rates[perks(game, game.active, host)], KINDS)
+
+
+@inline
 def list_trades(game: Position, tables: Tables, legal: Choices) -> None:
-    seat, sellable = game.active, 0
-    for kind in range(KINDS):
-        sellable |= (game.hands[seat, kind] >= rate(game, tables, seat, seat, kind)) << kind
-    if sellable:
-        _list_exchanges(game, tables, 0, sellable, legal)
-    for steps in range(1, tables.players):
-        host = tables.seats_from[seat, steps]
-        if perks(game, seat, host) & ~perks(game, seat, seat) & _HARBOURS:
-            _list_exchanges(game, tables, steps, _sellable_through(game, tables, host), legal)
+    seat = game.active
+    sellable = lanes.at_least(hand_of(game, seat), _rates(game, tables, seat))
+    _list_exchanges(game, tables, 0, sellable, legal)
+    if _has_better_links(game, seat):
+        for steps in range(1, tables.players):
+            sellable = _sellable_through(game, tables, tables.seats_from[seat, steps])
+            _list_exchanges(game, tables, steps, sellable, legal)
+
+
+@inline
+def _has_better_links(game: Position, seat: int) -> bool:
+    """Whether the seat is linked to a sort of harbour that it does not own. Mostly it is not."""
+    linked = 0
+    for host in range(MAX_SEATS):
+        linked |= perks(game, seat, host)
+    return linked & ~perks(game, seat, seat) & _HARBOURS != 0
 
 
 @inline
 def _sellable_through(game: Position, tables: Tables, host: int) -> int:
     """C24: the host's rate must beat one's own, and the toll comes on top of any gold sold."""
-    seat, sellable = game.active, 0
-    for kind in range(KINDS):
-        price = rate(game, tables, seat, host, kind)
-        needed = price + HARBOUR_TOLL * (kind == Kind.GOLD)
-        is_better = price < rate(game, tables, seat, seat, kind)
-        sellable |= (is_better & (game.hands[seat, kind] >= needed)) << kind
-    return sellable if game.hands[seat, Kind.GOLD] >= HARBOUR_TOLL else 0
+    after_toll = hand_of(game, game.active) - lanes.load(_TOLL, KINDS)
+    prices = _rates(game, tables, host)
+    better = lanes.at_least(_rates(game, tables, game.active), prices + 1)
+    can_pay_toll = game.hands[game.active, Kind.GOLD] >= HARBOUR_TOLL
+    return better & lanes.at_least(after_toll, prices) if can_pay_toll else 0
 
 
-@kernel
+@inline
 def _list_exchanges(game: Position, tables: Tables, steps: int, kinds: int, legal: Choices) -> None:
     """C22: each of `kinds` buys any other kind that the bank has."""
     while kinds:
         give, kinds = bits.pop_lowest(kinds)
-        for get in range(KINDS):
-            is_on_sale = (get != give) & (game.bank[get] > 0)
-            allow_move(legal, tables, Verb.TRADE, trade_index(steps, give, get), is_on_sale)
+        on_sale = kinds_in(game.bank) & ~(1 << give)
+        allow_moves(legal, tables, Verb.TRADE, trade_index(steps, give, 0), on_sale)
 
 
 @kernel

@@ -2,11 +2,12 @@
 
 from cheops_env.actions import Verb
 from cheops_env.components import KINDS
-from cheops_env.rules.hands import hand_over, show
-from cheops_env.rules.listing import allow_move
+from cheops_env.rules.hands import ALL_KINDS, hand_of, hand_over, holds, kinds_in, show
+from cheops_env.rules.listing import allow_move, allow_moves
 from cheops_env.state import GIVE, WANT, Phase, Position
 from cheops_env.tables import Tables
 from pharaoh_gym.engine import Choices, fill, seat_after
+from pharaoh_gym.native import lanes
 from pharaoh_gym.native.kernels import inline, kernel
 
 
@@ -21,9 +22,8 @@ def cards_offered(game: Position, side: int) -> int:
 @inline
 def list_gives(game: Position, tables: Tables, legal: Choices) -> None:
     """C25: a card that one holds, of a kind that the draft does not want."""
-    for kind in range(KINDS):
-        holds_another = game.hands[game.active, kind] > game.offer[GIVE, kind]
-        allow_move(legal, tables, Verb.GIVE, kind, holds_another & (game.offer[WANT, kind] == 0))
+    spare = lanes.at_least(hand_of(game, game.active), lanes.load(game.offer[GIVE], KINDS) + 1)
+    allow_moves(legal, tables, Verb.GIVE, 0, spare & ~kinds_in(game.offer[WANT]))
 
 
 @kernel
@@ -32,8 +32,7 @@ def list_drafting(game: Position, tables: Tables, legal: Choices) -> None:
     if cards_offered(game, GIVE) < tables.offer_size:
         list_gives(game, tables, legal)
     if cards_offered(game, WANT) < tables.offer_size:
-        for kind in range(KINDS):
-            allow_move(legal, tables, Verb.WANT, kind, game.offer[GIVE, kind] == 0)
+        allow_moves(legal, tables, Verb.WANT, 0, ALL_KINDS & ~kinds_in(game.offer[GIVE]))
     allow_move(legal, tables, Verb.OFFER, 0, cards_offered(game, WANT) > 0)
     allow_move(legal, tables, Verb.CANCEL, 0, True)
 
@@ -69,10 +68,7 @@ def ask_next(game: Position, tables: Tables) -> None:
 @kernel
 def list_answers(game: Position, tables: Tables, legal: Choices) -> None:
     """C26: one who lacks the cards can only reject."""
-    has_all = True
-    for kind in range(KINDS):
-        has_all &= game.hands[game.to_move, kind] >= game.offer[WANT, kind]
-    allow_move(legal, tables, Verb.ACCEPT, 0, has_all)
+    allow_move(legal, tables, Verb.ACCEPT, 0, holds(game, game.to_move, game.offer[WANT]))
     allow_move(legal, tables, Verb.REJECT, 0, True)
 
 

@@ -2,7 +2,7 @@
 
 from cheops_env.board import NONE
 from cheops_env.components import KINDS
-from cheops_env.rules.hands import take_from_bank
+from cheops_env.rules.hands import pay_everyone, take_from_bank
 from cheops_env.state import CORNER_WORDS, ROBBER_NUMBER, Position
 from cheops_env.tables import Tables
 from pharaoh_gym.engine import MAX_SEATS
@@ -56,6 +56,8 @@ def _total_owed(game: Position, roll: int, kind: int) -> int:
 def produce(game: Position, number: int) -> None:
     """C14: if the bank cannot pay everyone a kind, it pays only a seat that alone is owed it."""
     roll = income_row(number)
+    if pay_everyone(game, game.income[roll]):
+        return
     for kind in range(KINDS):
         total = _total_owed(game, roll, kind)
         if total <= game.bank[kind]:

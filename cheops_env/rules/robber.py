@@ -1,14 +1,14 @@
 """Discards, the robber and theft (C16, C17)."""
 
 from cheops_env.actions import Verb
-from cheops_env.components import RESOURCES
-from cheops_env.rules.hands import hand_over_unseen, pay_bank, resource_count
-from cheops_env.rules.listing import allow_move
+from cheops_env.components import RESOURCES, Kind
+from cheops_env.rules.hands import hand_over_unseen, kinds_in, pay_bank, resource_count
+from cheops_env.rules.listing import allow_move, allow_moves
 from cheops_env.rules.production import recount_income
 from cheops_env.state import Phase, Position
 from cheops_env.tables import Tables
-from pharaoh_gym.engine import BY_CHANCE, Choices
-from pharaoh_gym.native import bits, chance
+from pharaoh_gym.engine import BY_CHANCE, RUN, Choices
+from pharaoh_gym.native import bits, chance, lanes
 from pharaoh_gym.native.kernels import inline, kernel
 
 HAND_LIMIT = 7
@@ -42,8 +42,8 @@ def next_discarder(game: Position, tables: Tables) -> None:
 
 @kernel
 def list_discards(game: Position, tables: Tables, legal: Choices) -> None:
-    for resource in range(RESOURCES):
-        allow_move(legal, tables, Verb.DISCARD, resource, game.hands[game.to_move, resource] > 0)
+    held = kinds_in(game.hands[game.to_move])
+    allow_moves(legal, tables, Verb.DISCARD, 0, held & ~(1 << Kind.GOLD))
 
 
 @kernel
@@ -56,9 +56,10 @@ def discard(game: Position, tables: Tables, resource: int) -> None:
 @kernel
 def list_robber_moves(game: Position, tables: Tables, legal: Choices) -> None:
     """C17: another land hex."""
-    for place in range(tables.hexes):
-        is_another = (tables.hex_is_land[place] != 0) & (place != game.robber)
-        allow_move(legal, tables, Verb.ROBBER, place, is_another)
+    for first in range(0, tables.hexes, RUN):
+        land = lanes.at_least(lanes.load(tables.hex_is_land, RUN, first), 1)
+        current = 1 << game.robber - first if first <= game.robber < first + RUN else 0
+        allow_moves(legal, tables, Verb.ROBBER, first, land & ~current)
 
 
 @inline

@@ -29,10 +29,11 @@ if TYPE_CHECKING:
     def lowest(word: int) -> int:
         """The lowest member of `word`, or 64 if it is empty."""
 
-    def spread(out: Array, sets: tuple[int, int, int, int], doubled: int) -> None:
-        """Write `SPREAD_ROWS` rows of 4 bytes: whether each set has that row's number.
+    def spread(out: Array, word: int, rows: int, sets: tuple[int, ...], doubled: int) -> None:
+        """Write the `word`th 64 of `rows` rows of 4 bytes: whether each of 4 sets has the row.
 
-        A row whose number is in `doubled` gets 2 in place of 1. It takes a few vector instructions.
+        A row in `doubled` gets 2 in place of 1. Rows are written `SPREAD_ROWS` at a time, so `out`
+        needs room for a few too many. It takes a few vector instructions.
         """
 
 else:
@@ -51,26 +52,43 @@ else:
 
         return types.int64(types.int64), generate
 
+    _VECTOR = ir.VectorType(ir.IntType(8), WORD)
+
+    def _where(builder: Any, members: Any, chosen: Any, otherwise: Any) -> Any:
+        flags = builder.bitcast(members, ir.VectorType(ir.IntType(1), WORD))
+        return builder.select(flags, chosen, otherwise)
+
+    def _interleave(builder: Any, left: Any, right: Any, width: int) -> list[Any]:
+        """Two vectors that take `width` bytes of `left` and of `right` in turn."""
+        order = np.arange(2 * WORD).reshape(2, -1, width).swapaxes(0, 1).reshape(2, WORD)
+        indices = ir.VectorType(cgutils.int32_t, WORD)
+        return [builder.shuffle_vector(left, right, indices(half)) for half in order.tolist()]
+
     @intrinsic
-    def spread(_typing: Any, out: Any, sets: Any, doubled: Any) -> Any:
+    def spread(_typing: Any, out: Any, word: Any, rows: Any, sets: Any, doubled: Any) -> Any:
         def generate(context: Any, builder: Any, _signature: Any, args: Any) -> None:
-            rows = ir.VectorType(ir.IntType(32), SPREAD_ROWS)
+            out, word, rows, sets, doubled = args
+            marks = _where(builder, doubled, _VECTOR([2] * WORD), _VECTOR([1] * WORD))
+            members = cgutils.unpack_tuple(builder, sets)
+            columns = [_where(builder, each, marks, _VECTOR(None)) for each in members]
+            left, right = (_interleave(builder, *pair, 1) for pair in (columns[:2], columns[2:]))
+            halves = zip(left, right, strict=True)
+            blocks = [block for half in halves for block in _interleave(builder, *half, 2)]
 
-            def where(word: Any, chosen: Any, otherwise: Any) -> Any:
-                low = builder.trunc(word, ir.IntType(SPREAD_ROWS))
-                members = builder.bitcast(low, ir.VectorType(ir.IntType(1), SPREAD_ROWS))
-                return builder.select(members, chosen, otherwise)
+            array, number = context.make_array(signature.args[0])(context, builder, out), word.type
+            for index, block in enumerate(blocks):
+                row = builder.add(builder.mul(word, number(WORD)), number(index * SPREAD_ROWS))
+                with builder.if_then(builder.icmp_signed("<", row, rows)):
+                    start = builder.mul(row, number(len(columns)))
+                    if context.enable_boundscheck:
+                        last = builder.add(start, number(WORD - 1))
+                        cgutils.do_boundscheck(context, builder, last, array.nitems)
+                    target = builder.gep(array.data, [start])
+                    builder.store(block, builder.bitcast(target, _VECTOR.as_pointer()), align=1)
 
-            result = rows([0] * SPREAD_ROWS)
-            for column in range(4):
-                one = rows([1 << 8 * column] * SPREAD_ROWS)
-                marked = builder.or_(result, one)
-                result = where(builder.extract_value(args[1], column), marked, result)
-            result = where(args[2], builder.add(result, result), result)
-            data = context.make_array(out)(context, builder, args[0]).data
-            builder.store(result, builder.bitcast(data, rows.as_pointer()), align=1)
-
-        return types.void(out, types.UniTuple(types.int64, 4), types.int64), generate
+        whole = types.int64
+        signature = types.void(out, whole, whole, types.UniTuple(whole, 4), whole)
+        return signature, generate
 
 
 @inline
