@@ -40,8 +40,8 @@ def observe(game: Position, tables: Tables, seat: int, out: Bytes) -> None:
         out[(square - 1) * _COLUMNS] = 1
     for steps in range(tables.players):
         other = seat_after(seat, steps, tables.players)
-        if game.owned[other] != NO_STONE:
-            out[(game.owned[other] - 1) * _COLUMNS + 1 + steps] = 1
+        row = max(game.owned[other] - 1, 0)
+        out[row * _COLUMNS + 1 + steps] = game.owned[other] != NO_STONE
         out[_SEATS + steps] = 1
         out[_TO_MOVE + steps] = (other == game.to_move) & (game.status == PLAYING)
     out[_UNDERWORLD] = in_underworld(game, tables)

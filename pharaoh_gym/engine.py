@@ -30,7 +30,7 @@ RUN = 16
 """How many actions `allow_among` takes at once."""
 
 _COUNTING = np.arange(RUN, dtype=np.int16)
-_SEARCHED_AT_ONCE = 32
+_SEARCHED_AT_ONCE, _MARKED_AT_ONCE = 32, 8
 
 PLAYING, FINISHED, CUT_OFF = range(3)
 """The values of `Header.status`."""
@@ -155,8 +155,11 @@ def random_choice(legal: Choices, stream: Array) -> int:
 @inline
 def write_mask(legal: Choices, mask: Array) -> None:
     fill(mask, 0)
-    for index in range(legal.count):
-        mask[legal.actions[index]] = 1
+    last = legal.count - 1
+    # Whole rounds that repeat the last action cost less than a loop whose end is mispredicted.
+    for first in range(0, legal.count, _MARKED_AT_ONCE):
+        for index in range(_MARKED_AT_ONCE):
+            mask[np.uint16(legal.actions[np.uint64(min(first + index, last))])] = 1
 
 
 @inline
