@@ -1,0 +1,1 @@
+"""Benchmarks beside other environments. Run them with `python -m benchmarks`."""

@@ -1,0 +1,125 @@
+"""Our own loops, through the public API."""
+
+import importlib
+import random
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+import pharaoh_gym
+from benchmarks.loops import BATCH_SIZE, MID_GAME_MOVES, Loop, repeated
+from benchmarks.loops.pettingzoo import episodes
+
+WARM_UP_STEPS = 4000
+PLAYOUTS_A_CALL = 32
+
+
+def _options(game: str, trade: bool = False) -> dict[str, Any]:
+    return {"players": 4} | ({"max_offers": 0} if game == "cheops" and not trade else {})
+
+
+def games_in_mid_play(
+    game: str, size: int = BATCH_SIZE, threads: int = 1, trade: bool = False
+) -> pharaoh_gym.Batch:
+    rules = pharaoh_gym.load(game, **_options(game, trade))
+    played = rules.new_batch(min(size, BATCH_SIZE), seed=1)
+    for _ in range(WARM_UP_STEPS):
+        played.step(played.random_actions())
+    games = rules.new_batch(size, seed=2, threads=threads, copy=False)
+    games.copy_from(played, np.arange(size) % len(played))
+    games.resample(games.to_move, seed=3)  # Copies of one game get dice of their own.
+    return games
+
+
+def batch(
+    game: str,
+    size: int = BATCH_SIZE,
+    threads: int = 1,
+    trade: bool = False,
+    observations: bool = True,
+    floats: bool = False,
+) -> Loop:
+    games = games_in_mid_play(game, size, threads, trade)
+    converted = np.empty(games.observations.shape, np.float32) if floats else None
+
+    def step() -> object:
+        games.step(games.random_actions())
+        if converted is not None:
+            np.copyto(converted, games.observations)
+        return games.masks, games.rewards, observations and games.observations
+
+    return Loop(
+        repeated(step, min(8, max(1, 8 * BATCH_SIZE // size)), size),
+        f"{games.game.observation_layout.size:,} `{games.observations.dtype}`",
+        f"{games.game.num_actions:,}",
+    )
+
+
+def bare_steps(game: str) -> Loop:
+    games = games_in_mid_play(game)
+    return Loop(repeated(lambda: games.step(games.random_actions()), 8, BATCH_SIZE))
+
+
+def bare_choices(game: str) -> Loop:
+    return Loop(repeated(games_in_mid_play(game).random_actions, 8, BATCH_SIZE))
+
+
+def bare_search(game: str) -> Loop:
+    """Only the `flatnonzero` of the PettingZoo loop."""
+    mask = games_in_mid_play(game, 1).masks[0].astype(np.int8)
+    return Loop(repeated(lambda: np.flatnonzero(mask), 100))
+
+
+def bare_outputs(game: str) -> Loop:
+    """No game at all: only fill arrays like a batch's observations and masks."""
+    rules = pharaoh_gym.load(game, **_options(game))
+    observations = np.empty((BATCH_SIZE, rules.observation_layout.size), np.uint8)
+    masks = np.empty((BATCH_SIZE, rules.num_actions), np.uint8)
+
+    def step() -> None:
+        observations.fill(1)
+        masks.fill(1)
+
+    return Loop(repeated(step, 8, BATCH_SIZE))
+
+
+def playouts(game: str, trade: bool = False) -> Loop:
+    games = pharaoh_gym.load(game, **_options(game, trade)).new_batch(PLAYOUTS_A_CALL, seed=1)
+
+    def advance() -> int:
+        before = games.moves_played.sum()
+        games.playout()
+        return int(games.moves_played.sum() - before)
+
+    return Loop(advance)
+
+
+def one_seat(trade: bool = False) -> Loop:
+    env = gymnasium.make("cheops_env:Cheops-v0", opponents="random", **_options("cheops", trade))
+    draw = random.Random(1).random
+
+    def episode() -> int:
+        _, info = env.reset()
+        choices, is_over = 0, False
+        while not is_over:
+            legal = np.flatnonzero(info["action_mask"])
+            choices += len(legal) > 1
+            _, _, terminated, truncated, info = env.step(legal.item(int(draw() * len(legal))))
+            is_over = terminated or truncated
+        return choices
+
+    env.reset(seed=1)
+    return Loop(episode)
+
+
+def clones() -> Loop:
+    state = pharaoh_gym.load("cheops", **_options("cheops")).new_state(seed=1)
+    choose = random.Random(1).choice
+    for _ in range(MID_GAME_MOVES):
+        state.play(choose(state.legal_actions()))
+    return Loop(repeated(state.clone, 1000))
+
+
+def pettingzoo(game: str, trade: bool = False, as_bools: bool = False) -> Loop:
+    return episodes(importlib.import_module(f"{game}_env").env(**_options(game, trade)), as_bools)

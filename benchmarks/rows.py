@@ -1,0 +1,122 @@
+"""What is timed beside what."""
+
+from typing import Any, NamedTuple
+
+from benchmarks import peers
+from benchmarks.timing import Case
+
+GAMES = ("cheops", "faraon")
+SCALING_SIZES = (256, 1024, 4096, 16_384, 65_536)
+THREAD_SIZES = (1024, 16_384)
+
+
+class Comparison(NamedTuple):
+    work: str
+    ours: Case
+    beside: str
+    theirs: Case
+    must: float | None = None
+    aim: float | None = None
+
+
+def ours(loop: str, **options: Any) -> Case:
+    return Case(f"pharaoh_gym.{loop}", tuple(sorted(options.items())))
+
+
+def theirs(peer: peers.Peer, loop: str, **options: Any) -> Case:
+    return Case(f"{peer.package}.{loop}", tuple(sorted(options.items())), peer)
+
+
+def batch(game: str, size: int = 1024, **options: Any) -> Case:
+    return ours("batch", game=game, size=size, **options)
+
+
+def on_cores(game: str, size: int) -> tuple[Case, Case, Case]:
+    """The same games on one thread, on two, and shared between two processes."""
+    halves = batch(game, size // 2)._replace(processes=2)
+    return batch(game, size), batch(game, size, threads=2), halves
+
+
+_OBSERVING = "fastcatan 1.0.2", theirs(peers.FASTCATAN_1, "batch", observations=True)
+_PACKED = "fastcatan 2.0.0", theirs(peers.FASTCATAN_2, "batch")
+_PLAYING = "catanatron 3.2.1", theirs(peers.CATANATRON, "playouts")
+_ONE_SEAT = "catanatron_gym 4.0.0", theirs(peers.CATANATRON_GYM, "one_seat")
+_COPYING = "catanatron 3.2.1 `copy`", theirs(peers.CATANATRON, "clones")
+_PGX = "pgx 2.6.0 `connect_four`", theirs(peers.PGX, "batch")
+_WRAPPED = "PettingZoo 1.28 `connect_four`", theirs(peers.PETTINGZOO, "connect_four")
+_BOOLS = "the same, likewise", theirs(peers.PETTINGZOO, "connect_four", as_bools=True)
+_RAW = "its `raw_env`", theirs(peers.PETTINGZOO, "connect_four", wrapped=False)
+_TRADE = "... with player trade"
+
+
+def _pettingzoo(game: str) -> list[Comparison]:
+    plain, as_bools = ours("pettingzoo", game=game), ours("pettingzoo", game=game, as_bools=True)
+    return [
+        Comparison(f"{game.title()}, PettingZoo loop", plain, *_WRAPPED, 5, 10),
+        Comparison("... beside no wrappers", plain, *_RAW),
+        Comparison("... searching `mask.view(bool)`", as_bools, *_BOOLS),
+    ]
+
+
+COMPARISONS = {
+    "observations": [
+        Comparison("Cheops batch, observations and masks", batch("cheops"), *_OBSERVING, 1.5, 3),
+        Comparison("... turned into `float32`", batch("cheops", floats=True), *_OBSERVING),
+        Comparison(_TRADE, batch("cheops", trade=True), *_OBSERVING),
+    ],
+    "masks": [
+        Comparison("Cheops batch, masks", batch("cheops", observations=False), *_PACKED, 1, 1.5),
+        Comparison(_TRADE, batch("cheops", observations=False, trade=True), *_PACKED),
+    ],
+    "playouts": [
+        Comparison("Cheops playouts", ours("playouts", game="cheops"), *_PLAYING, 150, 300),
+        Comparison(_TRADE, ours("playouts", game="cheops", trade=True), *_PLAYING),
+    ],
+    "gymnasium": [
+        Comparison("Cheops, Gymnasium, one seat's choices", ours("one_seat"), *_ONE_SEAT, 30, 60),
+        Comparison(_TRADE, ours("one_seat", trade=True), *_ONE_SEAT),
+    ],
+    "clone": [Comparison("Cheops `clone`", ours("clones"), *_COPYING, 30, 60)],
+    "faraon": [
+        Comparison("Faraon batch, observations and masks", batch("faraon"), *_PGX, 1, 1.5),
+    ],
+    "pettingzoo": [
+        *_pettingzoo("cheops"),
+        Comparison(_TRADE, ours("pettingzoo", game="cheops", trade=True), *_WRAPPED),
+        *_pettingzoo("faraon"),
+    ],
+}
+
+
+class Part(NamedTuple):
+    """A row of the profile. One run of its work is `steps` of its case."""
+
+    work: str
+    case: Case
+    steps: int = 1
+
+
+def profile(game: str) -> list[Part]:
+    return [
+        Part("A game in a batch: only choosing its action", ours("bare_choices", game=game)),
+        Part("... choosing and playing it", ours("bare_steps", game=game)),
+        Part("... and its mask", batch(game, observations=False)),
+        Part("... and its observation", batch(game)),
+        Part("**The limit**: only filling both arrays", ours("bare_outputs", game=game)),
+        Part("A whole batch of 2 games, on 1 thread", batch(game, 2), 2),
+        Part("... on 2 threads", batch(game, 2, threads=2), 2),
+        Part("A move in the PettingZoo loop", ours("pettingzoo", game=game)),
+        Part("... only its `flatnonzero`", ours("bare_search", game=game)),
+    ]
+
+
+CASES = {
+    **{
+        name: [case for row in rows for case in (row.ours, row.theirs)]
+        for name, rows in COMPARISONS.items()
+    },
+    "threads": [case for game in GAMES for size in THREAD_SIZES for case in on_cores(game, size)],
+    "scaling": [batch(game, size) for game in GAMES for size in SCALING_SIZES],
+    "profile": [part.case for game in GAMES for part in profile(game)],
+}
+"""By the name that chooses them on the command line."""

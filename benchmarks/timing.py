@@ -1,0 +1,100 @@
+"""Timing loops in turns, so that a change in the machine's pace falls on all of them alike."""
+
+import contextlib
+import json
+import os
+import statistics
+import subprocess
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from benchmarks.peers import BenchmarkError, Peer, install
+
+ROOT = Path(__file__).resolve().parent.parent
+_ONE_THREAD = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "XLA_FLAGS": "--xla_cpu_multi_thread_eigen=false",
+    "JAX_PLATFORMS": "cpu",
+    "PYGAME_HIDE_SUPPORT_PROMPT": "1",
+}
+
+
+class Case(NamedTuple):
+    """A function of `benchmarks.loops` with its options, and who runs it. No peer means us."""
+
+    loop: str
+    options: tuple[tuple[str, Any], ...] = ()
+    peer: Peer | None = None
+    processes: int = 1
+
+    @property
+    def cores(self) -> int:
+        return self.processes * dict(self.options).get("threads", 1)
+
+
+@dataclass
+class Timing:
+    """One case's steps per second, round by round."""
+
+    observation: str = ""
+    actions: str = ""
+    rates: list[float] = field(default_factory=list)
+    cpu_shares: list[float] = field(default_factory=list)
+
+    @property
+    def median(self) -> float:
+        return statistics.median(self.rates)
+
+
+class _Worker:
+    def __init__(self, peer: Peer | None, one_core: bool) -> None:
+        python = [sys.executable] if peer is None else [str(install(peer)), "-E"]
+        self.process = subprocess.Popen(
+            [*python, "-m", "benchmarks.worker", *(["--one-core"] if one_core else [])],
+            cwd=ROOT,
+            env=os.environ | _ONE_THREAD,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+
+    def start(self, case: Case, seconds: float) -> None:
+        request = json.dumps([case.loop, dict(case.options), seconds])
+        print(request, file=self.process.stdin, flush=True)
+
+    def result(self, case: Case) -> dict[str, Any]:
+        assert self.process.stdout
+        if reply := self.process.stdout.readline():
+            return json.loads(reply)
+        raise BenchmarkError(f"The loop {case.loop} failed. Its own error is above.")
+
+
+def time_cases(cases: Iterable[Case], rounds: int, seconds: float) -> dict[Case, Timing]:
+    """Run each case for `seconds`, one after another, `rounds` times over."""
+    timings = {case: Timing() for case in cases}
+    workers: dict[tuple[Peer | None, bool, int], _Worker] = {}
+    with contextlib.ExitStack() as stack:
+
+        def run(case: Case, seconds: float) -> list[dict[str, Any]]:
+            keys = [(case.peer, case.cores == 1, process) for process in range(case.processes)]
+            for key in keys:
+                if key not in workers:
+                    workers[key] = _Worker(*key[:2])
+                    stack.enter_context(workers[key].process)
+                workers[key].start(case, seconds)
+            return [workers[key].result(case) for key in keys]
+
+        for case, timing in timings.items():
+            first = run(case, 0)[0]
+            timing.observation, timing.actions = first["observation"], first["actions"]
+        for number in range(rounds if timings else 0):
+            print(f"Round {number + 1} of {rounds}...", file=sys.stderr)
+            for case, timing in timings.items():
+                results = run(case, seconds)
+                timing.rates.append(sum(result["rate"] for result in results))
+                timing.cpu_shares.append(min(result["cpu_share"] for result in results))
+    return timings
