@@ -1,0 +1,31 @@
+"""Each library's example trains an agent that then beats `random` in the arena."""
+
+import re
+
+import pytest
+
+from tests.integrations.environments import run, run_with_ray
+
+pytestmark = pytest.mark.slow
+
+
+def assert_beats_random(output):
+    shares = re.findall(r"[\d.]+% \(([\d.]+)-([\d.]+)\)", output)
+    (trained_low, _), (_, random_high) = shares[:2]
+    assert float(trained_low) > float(random_high), output
+    assert "forfeit" not in output
+
+
+def test_torchrl():
+    assert_beats_random(run("torchrl", "examples/torchrl_self_play.py", "--iterations=3"))
+
+
+def test_tianshou():
+    assert_beats_random(run("tianshou", "examples/tianshou_self_play.py", "--iterations=3"))
+
+
+def test_rllib_on_the_cluster_at_an_address():
+    output = run_with_ray("tests/integrations/rllib_on_a_cluster.py", "--iterations=3")
+    assert re.search(r"Iteration 3: 12,000 moves, loss -?\d", output)
+    assert re.search(r"Actors on this cluster: [1-9]", output)
+    assert_beats_random(output)
