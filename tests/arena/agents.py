@@ -72,3 +72,8 @@ def _choose_nothing(game: Header, tables: int, legal: Choices, mind: Mind) -> in
 
 class CompiledIllegal(CompiledAgent):
     policy = staticmethod(_choose_nothing)
+
+
+class Interrupts:
+    def act(self, view):
+        raise KeyboardInterrupt

@@ -7,6 +7,8 @@ import pytest
 import pharaoh_gym
 from pharaoh_agents import arena
 from pharaoh_agents.arena import schedule
+from pharaoh_agents.faraon.blunders import blunder_rate
+from pharaoh_agents.faraon.solver import storage
 from pharaoh_gym import ArgumentError, PharaohError
 from tests.arena import agents
 from tests.arena.helpers import FARAON, play, records_in, results
@@ -200,3 +202,16 @@ class Unmakeable(agents.First):
 def test_a_mistake_is_named(entrants, options, message):
     with pytest.raises(ArgumentError, match=message):
         play(entrants, **options)
+
+
+def test_a_solved_game_gives_each_entrant_a_blunder_rate(tmp_path, monkeypatch):
+    monkeypatch.setattr(storage, "cache_folder", lambda: tmp_path)
+    game = pharaoh_gym.load("faraon", stones=2, max_plies=30)
+    entrants = ["perfect", "random", agents.Batched, agents.Raises]
+    report = play(entrants, game, arena.tournament, games=2, blunders=True)
+    perfect, uniform, batched, raises = (player.blunder_rate for player in report.players)
+    assert (perfect.value, raises.value) == (0, 1)
+    assert uniform == blunder_rate("random", game)[:3]
+    assert batched.value == pytest.approx(uniform.value, abs=0.06)
+    unsolved = pharaoh_gym.load("faraon", max_plies=30)
+    assert play(["random"] * 2, unsolved, blunders=True).players[0].blunder_rate is None

@@ -11,10 +11,11 @@ from rich.console import Console
 
 from pharaoh_agents.arena import schedule, workers
 from pharaoh_agents.arena.entrants import name_of
+from pharaoh_agents.arena.ground_truth import blunder_rate, is_solved
 from pharaoh_agents.arena.journal import Journal
 from pharaoh_agents.arena.outcome import Outcome
 from pharaoh_agents.arena.referee import Referee, Terms
-from pharaoh_agents.arena.report import Forfeit, Report, Standing
+from pharaoh_agents.arena.report import Estimate, Forfeit, Report, Standing
 from pharaoh_agents.arena.schedule import Fixture
 from pharaoh_agents.arena.scoring import Scoresheet
 from pharaoh_gym import ArgumentError, Game, Record, checks
@@ -97,6 +98,8 @@ class _Contest:
         self.settings = settings = checks.parse(_Settings, options, "arena option")
         if settings.records and settings.folder is None:
             raise ArgumentError("Records need a folder to go in.")
+        if settings.folder and settings.folder.is_file():
+            raise ArgumentError(f"{settings.folder} is a file, and the arena needs a folder.")
         if settings.ray:
             require_extra("ray", "ray")
         if isinstance(entrants, Mapping):
@@ -115,12 +118,13 @@ class _Contest:
         outcomes = self._play(referee, fixtures, journal)
         sheet = Scoresheet(fixtures, outcomes)
         ratings = sheet.ratings() if kind == "tournament" else None
+        blunder_rates = self._blunder_rates(referee)
         players = [
             Standing(
                 name=entrant.name,
                 version=entrant.version,
                 rating=ratings[index] if ratings else None,
-                blunder_rate=None,
+                blunder_rate=blunder_rates[index],
                 **sheet.figures(index),
             )
             for index, entrant in enumerate(referee.entrants)
@@ -170,6 +174,13 @@ class _Contest:
                     journal.add(fresh)
                 bar.advance(task, len(fresh))
         return [outcomes[fixture.number] for fixture in fixtures]
+
+    def _blunder_rates(self, referee: Referee) -> list[Estimate | None]:
+        if not (self.settings.blunders and is_solved(self.terms.game)):
+            return [None] * len(referee.entrants)
+        with _progress_bar(self.settings.progress) as bar:
+            entrants = bar.track(referee.entrants, description="Blunder rates")
+            return [blunder_rate(entrant, self.terms.game) for entrant in entrants]
 
     def _keep(self, fixture: Fixture, outcome: Outcome) -> Outcome:
         """Save the game's record if it is wanted. Returns what stays in memory."""

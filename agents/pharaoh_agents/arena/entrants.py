@@ -18,6 +18,8 @@ from pharaoh_gym import ArgumentError, Game, PharaohError
 from pharaoh_gym.agent import CompiledAgent, NamedAgent
 from pharaoh_gym.policy import IN_PYTHON, Player
 
+AGENT_FAILURES = (Exception, SystemExit)
+
 
 def name_of(spec: Any) -> str:
     if isinstance(spec, str | os.PathLike):
@@ -92,7 +94,7 @@ class Entrant:
             yield
         except PharaohError:
             raise
-        except Exception as failure:
+        except AGENT_FAILURES as failure:
             cause = f"{type(failure).__name__}: {failure}"
             raise ArgumentError(f"Cannot {verb} the agent {self.name!r}: {cause}") from failure
 

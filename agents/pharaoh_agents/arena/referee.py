@@ -8,13 +8,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pharaoh_agents.arena.entrants import Entrant, protected_globals, seed_global_generators
+from pharaoh_agents.arena.entrants import (
+    AGENT_FAILURES,
+    Entrant,
+    protected_globals,
+    seed_global_generators,
+)
 from pharaoh_agents.arena.outcome import Outcome
 from pharaoh_agents.arena.schedule import Chunk, derive_seed
 from pharaoh_agents.arena.tables import Tables
 from pharaoh_gym import Game, checks
-
-_AGENT_FAILURES = (Exception, SystemExit)
 
 
 class Terms(NamedTuple):
@@ -81,7 +84,7 @@ def _ask(agents: list[Any], tables: Tables, index: int) -> None:
         spent = time.perf_counter_ns() - start
         # Only the action counts: an agent that answers "roll 6 6" does not get to pick its dice.
         tables.answer(index, state.action(move), spent)
-    except _AGENT_FAILURES as failure:
+    except AGENT_FAILURES as failure:
         tables.forfeit(index, failure)
 
 
@@ -93,7 +96,7 @@ def _ask_together(agent: Any, tables: Tables, games: list[int]) -> None:
         spent = time.perf_counter_ns() - start
         actions = checks.integers(answer, "The result of act_batch", len(games))
         tables.answer(np.array(games), actions, spent // len(games))
-    except _AGENT_FAILURES as failure:
+    except AGENT_FAILURES as failure:
         if len(games) == 1:
             return tables.forfeit(games[0], failure)
         for index in games:  # Only the games in which it fails are lost.

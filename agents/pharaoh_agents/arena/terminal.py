@@ -27,7 +27,7 @@ def draw(report: "Report") -> RenderableType:
         "Won": [f"{p.wins:,.1f}".removesuffix(".0") for p in players],
         "Lost": [f"{p.losses:,}" for p in players],
         "Forfeits": [f"{p.forfeits:,}" if report.forfeits else "" for p in players],
-        "Rating (95%)": [_rating(p.rating) for p in players],
+        "Rating (95%)": [rating_text(p.rating) for p in players],
     }
     details = {
         "Version": ["" if p.version is None else str(p.version) for p in players],
@@ -88,7 +88,7 @@ def _percent(share: Estimate | None) -> str:
     return f"{share.value:.1%} ({100 * share.low:.1f}-{100 * share.high:.1f})" if share else ""
 
 
-def _rating(rating: Estimate | None) -> str:
+def rating_text(rating: Estimate | None) -> str:
     return "{:+} ({:+} to {:+})".format(*map(round, rating)) if rating else ""
 
 
