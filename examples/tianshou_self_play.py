@@ -49,13 +49,15 @@ def main() -> None:
     network = Net(
         state_shape=game.observation_layout.size, action_shape=game.num_actions, hidden_sizes=[128]
     )
-    policy = DiscreteQLearningPolicy(model=network, action_space=env.action_space, eps_training=0.9)
+    for weights in network.model.model[-1].parameters():
+        torch.nn.init.zeros_(weights)  # Wins are rare, and random first values would drown them.
+    policy = DiscreteQLearningPolicy(model=network, action_space=env.action_space, eps_training=0.7)
     learner = DQN(
         policy=policy,
-        optim=AdamOptimizerFactory(lr=2e-3),
-        gamma=0.97,
-        # A seat's next turn is a round later. One step would take its value from a rival's view.
-        n_step_return_horizon=game.num_players,
+        optim=AdamOptimizerFactory(lr=5e-4),
+        gamma=0.9,
+        # Whole rounds, or a seat would take its next value from a rival's view.
+        n_step_return_horizon=8 * game.num_players,
         target_update_freq=50,
     )
     # An observation is relative to its seat, so one learner serves them all.
