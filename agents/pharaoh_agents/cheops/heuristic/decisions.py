@@ -4,15 +4,14 @@ It reads only what the seat to move may know, so a rollout can ask it without co
 """
 
 from cheops_env.actions import Verb
-from cheops_env.components import KINDS
 from cheops_env.rules.offers import cards_offered
 from cheops_env.state import WANT, Phase, Position
 from cheops_env.tables import Tables
 from pharaoh_agents.cheops.heuristic import bargaining, cards, founding, robbing, spending
 from pharaoh_agents.cheops.heuristic.economy import assess
-from pharaoh_agents.cheops.heuristic.goals import NO_GOAL, Hand, best_goal
+from pharaoh_agents.cheops.heuristic.goals import NO_GOAL, Hand, best_goal, pick_up
 from pharaoh_agents.cheops.heuristic.mind import HeuristicMind, Plan
-from pharaoh_agents.cheops.heuristic.planning import forget_plans, update_plan
+from pharaoh_agents.cheops.heuristic.planning import forget_plans, plan_address
 from pharaoh_agents.cheops.wins import NO_ACTION, winning_action
 from pharaoh_gym.engine import Choices
 from pharaoh_gym.native.kernels import inline, kernel
@@ -61,11 +60,8 @@ def _choose_opponent(game: Position, tables: Tables, legal: Choices, mind: Heuri
 
 @inline
 def _follow_plan(game: Position, tables: Tables, legal: Choices, mind: HeuristicMind) -> int:
-    plan, hand = struct_at(Plan, mind.plans[game.to_move].ctypes.data), scratch(Hand)
-    update_plan(game, tables, mind, plan)
-    for kind in range(KINDS):
-        hand.cards[kind] = game.hands[game.to_move, kind]
-
+    plan, hand = struct_at(Plan, plan_address(game, tables, mind)), scratch(Hand)
+    pick_up(game, hand)
     phase = game.phase
     if phase == Phase.MAIN:
         return _take_turn(game, tables, legal, mind, plan, hand)

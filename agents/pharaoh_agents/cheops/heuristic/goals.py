@@ -3,6 +3,7 @@
 import numpy as np
 
 from cheops_env.components import KINDS
+from cheops_env.state import Position
 from cheops_env.tables import Tables
 from pharaoh_agents.cheops.heuristic.mind import PIPS, HeuristicMind, Plan
 from pharaoh_gym.engine import fill
@@ -17,6 +18,13 @@ class Hand(Struct):
     """A hand that the seat has or might have."""
 
     cards: Array = field(np.float64, KINDS)
+
+
+@inline
+def pick_up(game: Position, hand: Hand) -> None:
+    """Fill `hand` with the cards of the seat to move."""
+    for kind in range(KINDS):
+        hand.cards[kind] = game.hands[game.to_move, kind]
 
 
 @inline

@@ -68,6 +68,7 @@ class Tastes(Mind):
     route_risk: float = field(np.float64)
     contest_risk: float = field(np.float64)
     city: float = field(np.float64)
+    city_income: float = field(np.float64)
     freed_settlement: float = field(np.float64)
 
     # The pyramid.
@@ -77,6 +78,7 @@ class Tastes(Mind):
     clock: float = field(np.float64)  # For each point ahead: starting the pharaoh's clock.
     link: float = field(np.float64)
     first_block: float = field(np.float64)
+    late_first_block: float = field(np.float64)  # What it gains as the time to answer it runs out.
     blessing: float = field(np.float64)
     curse: float = field(np.float64)
     keep_blessing: float = field(np.float64)

@@ -20,6 +20,7 @@ from pharaoh_agents.cheops.heuristic.routes import add_route_goals
 from pharaoh_gym.engine import MAX_SEATS, NOBODY
 from pharaoh_gym.native import bits
 from pharaoh_gym.native.kernels import inline, kernel
+from pharaoh_gym.native.structs import address_of, struct_at
 
 WIN = 10.0
 """What a goal gains in worth if it wins the game."""
@@ -30,7 +31,7 @@ _STALE = -1
 def forget_plans(mind: HeuristicMind) -> None:
     """Call this before any position that does not follow from the last by the heuristic's moves."""
     for seat in range(MAX_SEATS):
-        mind.plans[seat, 0] = _STALE
+        struct_at(Plan, mind.plans[seat].ctypes.data).stamp = _STALE
 
 
 @inline
@@ -46,12 +47,14 @@ def _stamp(game: Position) -> int:
     return stamp
 
 
-@inline
-def update_plan(game: Position, tables: Tables, mind: HeuristicMind, plan: Plan) -> None:
-    stamp = _stamp(game)
+@kernel
+def plan_address(game: Position, tables: Tables, mind: HeuristicMind) -> int:
+    """Where the plan of the seat to move is, after making it anew if the game has moved on."""
+    plan, stamp = struct_at(Plan, mind.plans[game.to_move].ctypes.data), _stamp(game)
     if plan.stamp != stamp:
         _make_plan(game, tables, mind, plan)
         plan.stamp = stamp
+    return address_of(plan)
 
 
 @kernel
@@ -87,7 +90,7 @@ def _add_city(game: Position, tables: Tables, mind: HeuristicMind, plan: Plan) -
             if worth > best:
                 best, chosen = worth, word * bits.WORD + place
     if chosen != NOWHERE and game.supply[plan.seat, Item.CITY]:
-        worth = mind.city * (1 + best) + _win_bonus(tables, plan, 1)
+        worth = mind.city + mind.city_income * best + _win_bonus(tables, plan, 1)
         worth += mind.freed_settlement * (game.supply[plan.seat, Item.SETTLEMENT] == 0)
         add_goal(plan, worth, Item.CITY, chosen)
         add_cost(tables, plan, Item.CITY, 1)
@@ -115,7 +118,8 @@ def _add_pyramid_goals(game: Position, tables: Tables, mind: HeuristicMind, plan
         blocks = on_board(game, tables.seats_from[plan.seat, steps], Item.BLOCK)
         fewest, most = min(fewest, blocks), max(most, blocks)
     if game.blessed == NOBODY:
-        _add_blocks(game, tables, mind, plan, 1, mind.first_block, BLESSING_POINTS)
+        worth = mind.first_block + mind.late_first_block * (1 - plan.youth) ** 2
+        _add_blocks(game, tables, mind, plan, 1, worth, BLESSING_POINTS)
     elif game.blessed == plan.seat:
         _add_blocks(game, tables, mind, plan, 1, mind.keep_blessing / (1 + own - most) ** 2, 0)
     else:
