@@ -63,10 +63,11 @@ def test_a_win_in_one_is_taken(name):
 @pytest.mark.parametrize("players", [2, 3, 4])
 @pytest.mark.parametrize("name", ["heuristic", "search:nodes=1"])
 def test_the_next_seat_is_stopped_whenever_it_can_be(name, players):
-    batch = random_positions(faraon(4, players=players), 300)
-    stopped = 0
-    for index, action in enumerate(batch.agent_actions(name)):
-        state = batch[index]
+    batch = random_positions(faraon(players=players), 1000)
+    next_stones = batch.states["owned"][np.arange(len(batch)), (batch.to_move + 1) % players]
+    actions, stopped = batch.agent_actions(name), 0
+    for index in np.flatnonzero(next_stones >= COURT.start)[:25]:
+        state, action = batch[index], actions[index]
         gives_win = [can_win(after(state, other)) for other in state.legal_actions()]
         if any(gives_win) and not all(gives_win):
             assert not can_win(after(state, action))
