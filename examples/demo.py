@@ -18,6 +18,8 @@ import pharaoh_gym
 from pharaoh_gym.sb3 import VecShapeReward, make_vec_env
 
 GAMMA = 0.99
+GAMES_AT_ONCE, STEPS_A_GAME = 64, 64
+ROLLOUT = GAMES_AT_ONCE * STEPS_A_GAME
 TEST_GAMES = 400
 TRAINING_SEED, TEST_SEED = 1, 2
 
@@ -35,14 +37,14 @@ LESSONS = [
     Lesson(
         "faraon_env:Faraon-v0",
         pharaoh_gym.load("faraon"),
-        steps=2**18,
+        steps=64 * ROLLOUT,
         shaping=0,
         summary="Faraon, against one random player. The only reward is the result.",
     ),
     Lesson(
         "cheops_env:Cheops-v0",
         pharaoh_gym.load("cheops", max_offers=0),
-        steps=2**17,
+        steps=48 * ROLLOUT,
         shaping=0.2,
         summary="Cheops, against three random players. Player trade is off, and the training\n"
         "rewards are shaped by the lead in points.",
@@ -62,7 +64,7 @@ class Scaled(FlattenExtractor):
 
 
 def new_model(lesson: Lesson) -> MaskablePPO:
-    env: VecEnv = make_vec_env(lesson.game, 64, on_illegal="raise")
+    env: VecEnv = make_vec_env(lesson.game, GAMES_AT_ONCE, on_illegal="raise")
     if lesson.shaping:
         env = VecShapeReward(env, weight=lesson.shaping, gamma=GAMMA)
     network: dict[str, Any] = {
@@ -73,7 +75,7 @@ def new_model(lesson: Lesson) -> MaskablePPO:
     return MaskablePPO(
         "MlpPolicy",
         env,
-        n_steps=64,
+        n_steps=STEPS_A_GAME,
         batch_size=512,
         n_epochs=2,
         learning_rate=3e-3,
