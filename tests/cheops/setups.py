@@ -29,6 +29,9 @@ ISLAND = {
 }
 """A map with no Nile and no site."""
 
+BUILDING_SITE = ISLAND | {"name": "building site", "grid": ISLAND["grid"].replace("ore:8", "site")}
+"""With the site in the middle of a small map, even aimless players build the pyramid."""
+
 
 def large_map():
     """All 256 corners, and 364 sides. Only a map with no edge could give them 384."""

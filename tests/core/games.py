@@ -7,10 +7,7 @@ from collections import defaultdict
 import pytest
 
 import pharaoh_gym
-from tests.cheops.setups import ISLAND
-
-# With the site in the middle of a small map, even aimless players build the pyramid.
-_BUILDING_SITE = ISLAND | {"grid": ISLAND["grid"].replace("ore:8", "site")}
+from tests.cheops.setups import BUILDING_SITE, ISLAND
 
 OPTIONS = {
     "faraon": {},
@@ -20,7 +17,7 @@ OPTIONS = {
     "cheops-ships": {"players": 3, "ship_moves": True, "max_offers": 0, "pharaoh_starts": "block"},
     "cheops-short": {"max_offers": 4, "offer_size": 1, "max_turns": 30},
     "cheops-island": {"players": 2, "map": ISLAND, "ship_moves": True, "target": 7},
-    "cheops-site": {"players": 3, "map": _BUILDING_SITE, "max_offers": 1, "target": 30},
+    "cheops-site": {"players": 3, "map": BUILDING_SITE, "max_offers": 1, "target": 30},
 }
 CHEOPS = [label for label in OPTIONS if label.startswith("cheops")]
 
