@@ -4,13 +4,14 @@ import contextlib
 import functools
 import hashlib
 import importlib
-import importlib.util
 import json
 import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+
+import cloudpickle  # type: ignore[import-untyped]
 
 from pharaoh_gym.errors import ArgumentError, suggestion
 
@@ -49,20 +50,22 @@ def _import_module(name: str) -> ModuleType:
 
 def _import_file(source: str) -> ModuleType:
     path = Path(source).expanduser().absolute()
-    # Two entrants may each be an agent.py, in different folders.
-    name = f"_agent_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
+    if not path.is_file():
+        raise ArgumentError(f"There is no file {source}.")
+    code = path.read_bytes()
+    # Two entrants may each be an agent.py in its own folder, and an edited file is a new agent.
+    name = f"_agent_{hashlib.sha256(bytes(path) + code).hexdigest()[:12]}"
     if name in sys.modules:
         return sys.modules[name]
-    spec = importlib.util.spec_from_file_location(name, path)
-    if spec is None or spec.loader is None or not path.is_file():
-        raise ArgumentError(f"There is no file {source}.")
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = str(path)
     try:
         with _importing_from(path.parent):
-            spec.loader.exec_module(module)
+            exec(compile(code, path, "exec"), vars(module))
     except BaseException:
         del sys.modules[name]
         raise
+    cloudpickle.register_pickle_by_value(module)  # No worker could import it by this name.
     return module
 
 

@@ -60,6 +60,14 @@ def test_a_batch_agent_keeps_its_attributes_when_copied(game):
     assert agent.version == 7
 
 
+def test_an_edited_file_is_read_anew(game, tmp_path):
+    view = game.new_state(1).view(0)
+    before = pharaoh_agents.load("mine.py:Plain", game)
+    (tmp_path / "mine.py").write_text(SOURCE.replace("[0]", "[1]"))
+    after = pharaoh_agents.load("mine.py:Plain", game)
+    assert [before.act(view), after.act(view)] == view.legal_actions()
+
+
 def test_a_name_is_seeded(game):
     view = game.new_state(1).view(0)
     agents = [pharaoh_agents.load("random", game, seed) for seed in (1, 1, 2)]

@@ -4,6 +4,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
+import pharaoh_agents
 import pharaoh_gym
 from pharaoh_agents import arena
 from pharaoh_agents.arena import schedule
@@ -86,7 +87,8 @@ def test_results_depend_on_the_seed_and_not_on_the_workers():
         def reset(self, seed):
             super().__init__(seed)
 
-    entrants = [agents.GlobalChance(), "tests.arena.agents:Batched", Local, "random"]
+    from_a_file = pharaoh_agents.load(f"{agents.__file__}:GlobalChance", FARAON)
+    entrants = [from_a_file, "tests.arena.agents:Batched", Local, "random"]
     game = pharaoh_gym.load("faraon", stones=2, max_plies=40)
     options = {"game": game, "contest": arena.tournament, "games": 70}
     alone = results(play(entrants, **options))

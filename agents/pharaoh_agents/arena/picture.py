@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from pharaoh_agents.arena.statistics import Estimate
-from pharaoh_agents.arena.terminal import printable, rating_text
+from pharaoh_agents.arena.terminal import escaped, rating_text
 from pharaoh_gym import svg
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ def _standing(player: "Standing") -> str:
 
 
 def _label(index: int, player: "Standing", longest: int) -> str:
-    name = printable(player.name)
+    name = escaped(player.name)
     if len(name) > longest:  # Paths and parameters tend to differ at their ends.
         name = f"{name[: longest // 2]}…{name[1 - longest // 2 :]}"
     return f"{index + 1} {name}"

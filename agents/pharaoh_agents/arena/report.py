@@ -158,5 +158,5 @@ def _csv_row(player: Standing) -> dict[str, Any]:
 
 def _spreadsheet_text(text: str) -> str:
     """A spreadsheet would take "=1+1" for a formula and "1e5" for a number, but for the quote."""
-    text = terminal.printable(text)
+    text = terminal.escaped(text)
     return text if text[:1].isalpha() or text.startswith(("/", "./", "../")) else f"'{text}"

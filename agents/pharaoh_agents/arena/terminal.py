@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _FORFEITS_SHOWN = 3
 
 
-def printable(text: str) -> str:
+def escaped(text: str) -> str:
     """`text` with its control characters spelt out, as in `\\x1b`."""
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
 
@@ -70,7 +70,7 @@ def _forfeits(report: "Report") -> list[str]:
 
 
 def _lines(lines: list[str]) -> Group:
-    return Group(*(Text(printable(line)) for line in lines))
+    return Group(*(Text(escaped(line)) for line in lines))
 
 
 def _table(report: "Report", columns: dict[str, list[str]]) -> Table:
@@ -80,7 +80,7 @@ def _table(report: "Report", columns: dict[str, list[str]]) -> Table:
     table = Table("#", names, *headers, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for index, player in enumerate(report.players):
         cells = [str(index + 1), player.name, *(column[index] for column in shown.values())]
-        table.add_row(*(Text(printable(cell)) for cell in cells))
+        table.add_row(*(Text(escaped(cell)) for cell in cells))
     return table
 
 
