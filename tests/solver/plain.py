@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 SQUARES = [square for square in range(1, 51) if square not in (44, 45)]
-CHUNK = 20_000
+CHUNK = 1000
 
 
 def all_positions(game):
