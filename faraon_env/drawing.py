@@ -76,8 +76,9 @@ def draw_picture(position: State | View, overlays: Overlays) -> Picture:
         x = board.width - 200 * (len(overlays.names) - seat) + 10
         edge = {"stroke": NIGHT, "stroke_width": 2.5} if seat in in_front else {}
         parts.append(svg.box(x, 0, 190, 38, CARD, rx=19, **edge))
+        size = svg.size_to_fit(name, 140, 16)
         parts.append(seat_badge(seat, (x + 20, 19), 12))
-        parts.append(svg.text(name, (x + 40, 19), 16, INK, "start", bold=True))
+        parts.append(svg.text(name, (x + 40, 19), size, INK, "start", bold=True))
     content = "".join(parts) + svg.at((0, _HEAD), board.content)
     words = caption(position, summary, overlays.names)
     return Picture(board.width, board.height + _HEAD, content, words)

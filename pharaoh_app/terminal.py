@@ -61,6 +61,8 @@ def play(table: Table) -> None:
         view = table.decision
         if view is None:
             print(table.presenter.scene(table.position, labels=False)["caption"] + ".")
+            if _ask("Type save to keep the record, or press Enter. ") == "save":
+                print(f"Saved to {table.save()}")
             return
         if not _decide(table, view):
             return

@@ -51,20 +51,19 @@ def to_svg(
     overlays = Overlays(_names(names, game.num_players), bool(labels), _heat(heat, position))
     picture = game.definition.draw_picture(position, overlays)
 
-    width, height = picture.width + 2 * _MARGIN, picture.height + _MARGIN + _FOOTER
-    scale = min(1, _LONGEST_SIDE / max(width, height))
-    size = [2 * math.ceil(side * scale / 2) for side in (width, height)]  # Videos need even sides.
+    scale = min(1, _LONGEST_SIDE / max(picture.width, picture.height))
+    width = _even(picture.width * scale + 2 * _MARGIN)
+    height = _even(picture.height * scale + _MARGIN + _FOOTER)
     caption = svg.text(picture.caption, (4, 0), 17, INK, "start")
     footer = _legend(position, overlays) if overlays.heat else caption
-    content = svg.at(
-        (0, 0),
-        svg.at((_MARGIN, _MARGIN), picture.content),
+    return svg.document(
+        width,
+        height,
+        svg.box(0, 0, width, height, PAPER, rx=14),
+        svg.at((_MARGIN, _MARGIN), picture.content, scale=scale),
         svg.at((_MARGIN, height - _FOOTER / 2), footer),
-        scale=scale,
+        title=f"{game.name.capitalize()}. {picture.caption}",
     )
-    ground = svg.box(0, 0, size[0], size[1], PAPER, rx=14)
-    title = f"{game.name.capitalize()}. {picture.caption}"
-    return svg.document(size[0], size[1], ground, content, title=title)
 
 
 def to_rgb(
@@ -118,6 +117,11 @@ def recorded_names(record: Record) -> list[str] | None:
     names = record.notes.get("players")
     fits = isinstance(names, list | tuple) and len(names) == record.game.num_players
     return list(names) if fits and names and all(isinstance(n, str) for n in names) else None
+
+
+def _even(length: float) -> int:
+    """Video encoders need even sides."""
+    return 2 * math.ceil(length / 2)
 
 
 def _names(names: Sequence[str] | None, players: int) -> tuple[str, ...]:

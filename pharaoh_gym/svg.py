@@ -73,6 +73,12 @@ def text(
     return tag("text", content, x=x, y=y, font_size=size, fill=fill, text_anchor=anchor, **weight)
 
 
+def size_to_fit(words: str, room: float, largest: float) -> float:
+    """A font size at which `words` are about as wide as `room`, at most."""
+    ems = sum(0.52 if letter.isascii() and letter not in "MWmw" else 1 for letter in words)
+    return min(largest, room / max(ems, 1))
+
+
 def document(width: int, height: int, *children: str, title: str) -> str:
     return tag(
         "svg",

@@ -7,7 +7,8 @@ from pharaoh_gym import svg
 from pharaoh_gym.drawing import Overlays, Picture
 from pharaoh_gym.state import State, View
 
-_GAP, _LARGEST_SCALE, _LEAST_WIDTH = 20, 1.6, 560
+_GAP, _LEAST_WIDTH = 20, 560
+_LARGEST_SCALE, _WIDEST_IN_PANELS = 1.6, 6
 
 
 def draw_picture(position: State | View, overlays: Overlays) -> Picture:
@@ -19,6 +20,7 @@ def draw_picture(position: State | View, overlays: Overlays) -> Picture:
     board_scale = min(max(side.height / board.height, 1), _LARGEST_SCALE)
     board_scale = min(board_scale, max(1, 2 * _LEAST_WIDTH / board.width))
     side_scale = min(max(board.height / side.height, 1), _LARGEST_SCALE)
+    side_scale = max(side_scale, board.width / (_WIDEST_IN_PANELS * side.width))
     room = max(board.width * board_scale, _LEAST_WIDTH)
     height = max(board.height * board_scale, side.height * side_scale)
     corner = (room - board.width * board_scale) / 2, (height - board.height * board_scale) / 2

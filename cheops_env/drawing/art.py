@@ -82,7 +82,7 @@ SYMBOLS = {
 """Drawn once in a picture's `defs`, and used by name."""
 
 _SETTLEMENT = "M-10 9V-3L0-12L10-3V9z"
-_CITY = "M-16 11L-13-13h9l.8 6h6.4l.8-6h9L16 11z"  # A temple gate with its two towers.
+_CITY = "M-16 11V-9l5.5-7l5.5 7v3h10v-3l5.5-7l5.5 7V11z"
 _HULL, _SAIL = "M-16 0Q0 5 16 0Q12 11 0 11T-16 0z", "M-9 0Q-7-11 5-17Q9-8 8 0z"
 _PIPS = {
     1: [(0, 0)],

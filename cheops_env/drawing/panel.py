@@ -48,17 +48,17 @@ def _head(summary: Summary, target: int) -> str:
 def _player(seat: int, name: str, player: Player, is_in_front: bool) -> str:
     edge = {"stroke": NIGHT, "stroke_width": 2.5} if is_in_front else {"stroke": RULE}
     unseen = player.card_count - sum(player.cards.values())
-    cards = in_words(player.cards | {"unseen": unseen}, "none")
+    cards = "Cards: " + in_words(player.cards | {"unseen": unseen}, "none")
     hand = player.hand if player.is_open else player.hand | {"unseen": hidden_resources(player)}
     facts = f"Blocks {player.blocks} · Knights {player.knights}"
     parts = [
         svg.box(0, 0, _WIDTH, _PLAYER, CARD, rx=10, **edge),
         seat_badge(seat, (26, 23), 12),
-        svg.text(name, (46, 23), 17, INK, "start", bold=True),
+        svg.text(name, (46, 23), svg.size_to_fit(name, 200, 17), INK, "start", bold=True),
         svg.text(player.score, (286, 24), 26, INK, "end", bold=True),
         _cards(hand, 54),
         svg.text(facts, (14, 96), 13, INK, "start"),
-        svg.text(f"Cards: {cards}", (14, 114), min(13, 540 / (len(cards) + 7)), FAINT_INK, "start"),
+        svg.text(cards, (14, 114), svg.size_to_fit(cards, 275, 13), FAINT_INK, "start"),
     ]
     for index, honour in enumerate(player.honours):
         (fill, ink), x = _HONOURS[honour], 229 - 61 * index

@@ -1,5 +1,6 @@
 """A live game between people and agents."""
 
+import os
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -33,6 +34,8 @@ class Table:
         self.game = game = states[0].game
         if len(players) != game.num_players:
             raise ArgumentError(f"The game has {game.num_players} seats: name a player for each.")
+        if save_path is not None and not _is_writable(save_path):
+            raise ArgumentError(f"Cannot save to {save_path}: its folder cannot be written to.")
         self.presenter = presenter_for(game, names)
         self.advisers = Advisers(game, adviser)
         self.revision = 0
@@ -170,10 +173,16 @@ class Table:
         return self._save_path.resolve()
 
 
+def _is_writable(path: Path) -> bool:
+    folder = next(each for each in path.resolve().parents if each.exists())
+    return folder.is_dir() and os.access(folder, os.W_OK)
+
+
 def _free_path(game: str) -> Path:
     stem, copy = f"{game}-{time.strftime('%Y%m%d-%H%M')}", 1
-    path = Path(f"{stem}.json")
+    folder = Path() if _is_writable(Path(stem)) else Path.home()
+    path = folder / f"{stem}.json"
     while path.exists():
         copy += 1
-        path = Path(f"{stem}-{copy}.json")
+        path = folder / f"{stem}-{copy}.json"
     return path

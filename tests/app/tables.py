@@ -19,17 +19,21 @@ def seat(state, *players, **settings):
     return Table(states, players, page_names(players), seed=1, **settings)
 
 
-def play_out(state, agent="heuristic", until=lambda state: False):
-    player = pharaoh_agents.load(agent, state.game, seed=1)
-    while not state.is_over and not until(state):
+def play_out(state):
+    player = pharaoh_agents.load("random", state.game, seed=1)
+    while not state.is_over:
         state.play(player.act(state.view(state.to_move)))
     return state
 
 
 @functools.cache
 def _founded(players):
+    """Nobody has a harbour."""
     state = pharaoh_gym.load("cheops", players=players).new_state(seed=1)
-    return play_out(state, until=lambda state: state.legal_moves() == ["roll"])
+    harbours = {f"settle {corner}" for corner in np.nonzero(state.game.board.corner_harbours)[0]}
+    while state.legal_moves() != ["roll"]:
+        state.play(next(move for move in state.legal_moves() if move not in harbours))
+    return state
 
 
 def cheops(*hands, cards=(), phase="main", seed=1):

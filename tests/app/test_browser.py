@@ -35,7 +35,7 @@ def click(page, table, *moves):
 
 
 @pytest.mark.parametrize(
-    ("name", "options"), [("faraon", {}), ("cheops", {"players": 2, "target": 5})]
+    ("name", "options"), [("faraon", {"stones": 3}), ("cheops", {"players": 2, "target": 4})]
 )
 def test_a_whole_game(visit, name, options):
     game = pharaoh_gym.load(name, **options)
@@ -49,7 +49,8 @@ def test_a_whole_game(visit, name, options):
         move = table.decision.move_text(action)
         click(page, table, action)
         assert table.position.history[known].startswith(move)
-    expect(page.locator("#prompt")).to_contain_text("You won")
+    (winner,) = table.position.winners
+    expect(page.locator("#prompt")).to_contain_text(f"{table.presenter.names[winner]} won")
     expect(page.locator("#log li")).to_have_count(len(table.log))
 
 
@@ -175,7 +176,7 @@ def test_a_replay_steps_scrubs_and_changes_seats(visit):
 
 def test_a_replay_marks_blunders(visit, tmp_path, monkeypatch):
     game = solved_faraon(tmp_path, monkeypatch)
-    record = play_out(game.new_state(), "weighted").record()
+    record = play_out(game.new_state()).record()
     pairs = enumerate(zip(record.states(), record.moves, strict=False))
     blunders = [index for index, (state, move) in pairs if is_blunder(state, move)]
     page = visit(replay_api(Replay(record, ["a", "b"])))

@@ -45,8 +45,13 @@ def test_a_terminal_game_is_saved_and_goes_on():
 
 def test_a_whole_terminal_game_of_cheops(tmp_path):
     shown = run("play cheops you heuristic --terminal --seed 1 -o target=5", *["1"] * 500)
-    assert shown.endswith("Seat 1 (heuristic) won: the target is reached.\n")
+    assert "Seat 1 (heuristic) won: the target is reached." in shown
     assert not list(tmp_path.iterdir())
+
+
+def test_a_finished_game_can_be_saved():
+    saved = re.search("Saved to (.*)", run("play faraon heuristic random --terminal", "save"))[1]
+    assert Record.load(saved).final_state().is_over
 
 
 def test_the_terminal_keeps_hidden_cards_and_names_as_text():
@@ -65,7 +70,7 @@ def test_the_terminal_keeps_hidden_cards_and_names_as_text():
 
 def test_a_terminal_replay_marks_blunders_only_with_a_table(tmp_path, monkeypatch):
     game = solved_faraon(tmp_path, monkeypatch)
-    record = play_out(game.new_state(), "weighted").record()
+    record = play_out(game.new_state()).record()
     record.save("game.json")
     steps = [""] * len(record.moves)
     assert "A blunder." in run("replay game.json --terminal", *steps)
@@ -90,6 +95,7 @@ def test_replay_writes_a_gif():
         ("play faraon --agent oracle", ArgumentError, "Unknown faraon agent 'oracle'"),
         ("play game.json", ArgumentError, "names no players"),
         ("play game.json you you -o stones=3", ArgumentError, "keeps its options"),
+        ("play faraon --save game.json/new.json", ArgumentError, "cannot be written to"),
         ("play lost.json", FormatError, "Cannot read lost.json"),
         ("replay game.json --seat 2", ArgumentError, "from 0 to 1, not 2"),
     ],

@@ -84,7 +84,7 @@ def test_an_offer_that_a_person_cannot_meet_is_declined_for_them():
     table = seat(state, AGREEABLE, "you")
     assert table.decision is None
     table.step()
-    assert table.log[1].text == "You declined. Nobody accepted."
+    assert table.log[-1].text == "You declined. Nobody accepted."
     assert seat(state, "you", "you").awaited == 1
 
 
@@ -120,7 +120,7 @@ def test_the_log_tells_what_came_of_a_move():
 
 def test_every_move_of_a_game_has_words():
     game = pharaoh_gym.load("cheops", ship_moves=True, max_turns=150)
-    record = play_out(game.new_state(2), "weighted").record()
+    record = play_out(game.new_state(2)).record()
     log = Replay(record, list("abcd")).story.log(None)
     assert {"lift", "trade", "steal", "buy"} <= {line.verb for line in log}
     assert all(line.text.startswith(f"{'abcd'[line.seat]} ") for line in log)

@@ -157,7 +157,7 @@ def test_names_stay_text():
 def test_any_map_fits_its_picture(shape):
     state = played(pharaoh_gym.load("cheops", players=2, map=SHAPES[shape]), 100)
     pixels = to_rgb(state)
-    assert max(pixels.shape) <= 2402
+    assert max(pixels.shape) < 2500
     edges = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]]).astype(int)
     assert np.ptp(edges, axis=0).max() <= 2
     assert str(state.game.board.num_corners - 1) in str(state).partition("Seat 0's")[0]
