@@ -1,0 +1,5 @@
+"""`search`: a race between a few candidate moves, by rollouts in resampled worlds."""
+
+from pharaoh_agents.cheops.search.agent import Search
+
+__all__ = ["Search"]

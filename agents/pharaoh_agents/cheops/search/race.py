@@ -1,0 +1,161 @@
+"""The search loop, for any source of candidates and any leaf value.
+
+A policy lists `Candidates` and calls `race`. Its mind begins as `SearchMind` does, and names a
+kernel `(world, tables, seat, mind) -> int` that gives the seat's chance to win, from 0 to
+`CERTAIN`. That kernel gets a game in play with nothing concealed, which it may overwrite.
+"""
+
+import numpy as np
+
+from cheops_env.rules import hidden, turn
+from cheops_env.state import Position
+from cheops_env.tables import Tables
+from pharaoh_agents.cheops.heuristic.decisions import decide_next
+from pharaoh_agents.cheops.heuristic.mind import HeuristicMind
+from pharaoh_agents.cheops.heuristic.planning import forget_plans
+from pharaoh_gym.engine import BY_CHANCE, CUT_OFF, PLAYING, Choices, Header, fill, reseed
+from pharaoh_gym.native import bits, chance
+from pharaoh_gym.native.kernels import call_at, inline, kernel
+from pharaoh_gym.native.structs import (
+    Array,
+    Struct,
+    address_of,
+    copy_struct,
+    field,
+    scratch,
+    struct_at,
+)
+
+CERTAIN = 1_000_000
+MAX_CANDIDATES = 24
+FIRST_CUT = 8
+"""How many worlds every candidate plays before any is dropped."""
+DOUBT = 2.0
+"""At first, a candidate stays while it is within this many standard errors of the leader."""
+NEGLIGIBLE = 0.002
+"""A gain in the chance to win that is not worth searching for."""
+
+
+class SearchMind(HeuristicMind):
+    evaluate: int = field(np.int64)  # The address of the leaf value's kernel.
+    nodes: int = field(np.int64)
+    turns: int = field(np.int64)  # How many turns a rollout ends. With 0 it stops after one move.
+    visited: int = field(np.int64)  # How many positions the last race took.
+
+
+class Candidates(Struct):
+    """Distinct legal actions. Of those that come out level, the earliest is chosen."""
+
+    count: int = field(np.int64)
+    actions: Array = field(np.int64, MAX_CANDIDATES)
+    head_start: Array = field(np.float64, MAX_CANDIDATES)  # The prior, in worlds won.
+
+
+class _Tally(Struct):
+    worlds: int = field(np.int64)
+    latest: Array = field(np.float64, MAX_CANDIDATES)
+    sums: Array = field(np.float64, MAX_CANDIDATES)
+    squared_gaps: Array = field(np.float64, MAX_CANDIDATES, MAX_CANDIDATES)
+
+
+@inline
+def as_heuristic(mind: SearchMind) -> HeuristicMind:
+    return struct_at(HeuristicMind, address_of(mind))
+
+
+@kernel
+def nominate(candidates: Candidates, action: int, head_start: float) -> None:
+    """Add an action, unless it is negative, is there already, or finds no room."""
+    for index in range(candidates.count):
+        if candidates.actions[index] == action:
+            return
+    if action >= 0 and candidates.count < MAX_CANDIDATES:
+        candidates.actions[candidates.count] = action
+        candidates.head_start[candidates.count] = head_start
+        candidates.count += 1
+
+
+@kernel
+def race(
+    game: Position, tables: Tables, candidates: Candidates, mind: SearchMind, nodes: int, turns: int
+) -> int:
+    """The best candidate in a concealed `game`, by rollouts of `turns` turns.
+
+    All candidates play each world with the same hidden cards and dice, so luck mostly cancels.
+    The race ends with one candidate left, or with the world in which `nodes` positions are passed.
+    """
+    tally, world = scratch(_Tally), scratch(Position)
+    tally.worlds = mind.visited = 0
+    fill(tally.sums, 0)
+    for index in range(candidates.count):
+        fill(tally.squared_gaps[index], 0)
+    seed, running, leader = chance.draw(mind.stream), (1 << candidates.count) - 1, 0
+    stream = mind.stream[0]
+    while bits.count(running) > 1 and mind.visited < nodes:
+        copy_struct(world, game)
+        reseed(struct_at(Header, address_of(world)), chance.derive(seed, 2 * tally.worlds))
+        hidden.deal(world, tables, game.to_move)
+        waiting = running
+        while waiting:
+            index, waiting = bits.pop_lowest(waiting)
+            mind.stream[0] = chance.derive(seed, 2 * tally.worlds + 1)
+            tally.latest[index] = _roll_out(world, tables, candidates.actions[index], mind, turns)
+        leader = _count_world(tally, candidates, running)
+        if tally.worlds >= FIRST_CUT:
+            running = _cut(tally, running, leader, DOUBT * (1 - mind.visited / nodes))
+    mind.stream[0] = stream
+    return candidates.actions[leader]
+
+
+@kernel
+def _roll_out(start: Position, tables: Tables, action: int, mind: SearchMind, turns: int) -> float:
+    """The mover's chance to win after `action`, and the heuristic's play in every seat."""
+    world, legal = scratch(Position), scratch(Choices)
+    copy_struct(world, start)
+    forget_plans(as_heuristic(mind))
+    while True:
+        turn.play(world, tables, action, BY_CHANCE)
+        mind.visited += 1
+        if world.status != PLAYING or world.turns - start.turns >= turns:
+            break
+        legal.count = 0
+        turn.list_legal(world, tables, legal)
+        is_forced = legal.count == 1
+        action = (
+            legal.actions[0] if is_forced else decide_next(world, tables, legal, as_heuristic(mind))
+        )
+    if world.status == PLAYING:
+        return call_at(mind.evaluate, (world, tables, np.int64(start.to_move), mind)) / CERTAIN
+    if world.status == CUT_OFF:
+        return 1 / tables.players
+    return (world.winners >> start.to_move & 1) / bits.count(world.winners)
+
+
+@inline
+def _count_world(tally: _Tally, candidates: Candidates, running: int) -> int:
+    """Add the latest world's results, and return the candidate that leads."""
+    tally.worlds += 1
+    best, leader = -np.inf, 0
+    for index in range(candidates.count):
+        if running >> index & 1:
+            tally.sums[index] += tally.latest[index]
+            for other in range(candidates.count):
+                if running >> other & 1:
+                    gap = tally.latest[index] - tally.latest[other]
+                    tally.squared_gaps[index, other] += gap * gap
+            if tally.sums[index] + candidates.head_start[index] > best:
+                best, leader = tally.sums[index] + candidates.head_start[index], index
+    return leader
+
+
+@inline
+def _cut(tally: _Tally, running: int, leader: int, doubt: float) -> int:
+    """Keep the leader, and each candidate that may yet prove better by enough to matter."""
+    kept = 1 << leader
+    while running:
+        index, running = bits.pop_lowest(running)
+        behind = (tally.sums[leader] - tally.sums[index]) / tally.worlds
+        variance = max(tally.squared_gaps[leader, index] / tally.worlds - behind**2, 0.0)
+        if doubt * np.sqrt(variance / tally.worlds) - behind > NEGLIGIBLE:
+            kept |= 1 << index
+    return kept

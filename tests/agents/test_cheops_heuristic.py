@@ -1,0 +1,127 @@
+"""The heuristic's habits, each in a position that shows one."""
+
+import numpy as np
+import pytest
+
+from cheops_env.components import SUPPLY, Item, Kind
+from cheops_env.rules import turn
+from pharaoh_agents.cheops.heuristic import Heuristic
+from pharaoh_agents.cheops.heuristic.decisions import decide_next
+from pharaoh_agents.cheops.heuristic.planning import forget_plans
+from pharaoh_gym.engine import BY_CHANCE, PLAYING, Choices
+from pharaoh_gym.native.kernels import entry
+from pharaoh_gym.native.structs import scratch
+from tests.cheops.setups import chain, cheops, play, position, seat
+
+
+def choices(state, name="heuristic"):
+    batch = state.game.new_batch(20, 0)
+    batch[:] = state
+    return {state.move_text(action) for action in batch.agent_actions(name)}
+
+
+def test_it_robs_the_leader():
+    seats = seat(41), seat(63, hand="wool"), seat(cities=[82, 20], hand="wool")
+    state = position(*seats, phase="robber")
+    for move in choices(state):
+        assert play(state.clone(), move).legal_moves() == ["steal 2"]
+
+
+def test_a_knight_drives_the_robber_off_before_the_roll():
+    player = seat(63, holds="knight")
+    assert choices(position(player, phase="roll", robber="C4")) == {"play knight"}
+    assert choices(position(player, phase="roll", robber="G3")) == {"roll"}
+
+
+def test_it_sells_at_its_harbour_to_finish_a_city():
+    assert choices(position(seat(15, 82, hand="4 grain, 2 ore"))) == {"trade grain ore"}
+
+
+def test_it_discards_what_its_goal_can_spare():
+    player = seat(82, hand="2 grain, 3 ore, 3 wool", discards=4)
+    assert choices(position(player, phase="discard")) == {"discard wool"}
+
+
+def test_it_heads_for_the_ore():
+    assert choices(position(seat(96, hand="wood, wool"))) == {"ship 89 96"}
+
+
+def test_it_lifts_the_curse_through_a_link():
+    player = seat(70, roads=chain(70, 77, 69), hand="brick, ore, gold")
+    state = position(player, seat(69, blocks=3), black_blocks=13)
+    assert choices(state) == {"block via 1"}
+
+
+@pytest.mark.parametrize(("cities", "lays_it"), [([], False), ([20, 82, 63, 86], True)])
+def test_only_a_leader_lays_the_last_block(cities, lays_it):
+    player = seat(69, cities=cities, hand="brick, ore", blocks=3)
+    state = position(player, seat(41, blocks=11), black_blocks=15)
+    assert (choices(state) == {"block"}) == lays_it
+
+
+@pytest.mark.parametrize(
+    ("draft", "cities", "name", "answer"),
+    [
+        ("give grain, want wool", [], "heuristic", "accept"),
+        ("give grain, want wool", [], "heuristic:style=no-trade", "reject"),
+        ("give grain, want wool", [20, 63, 86, 116], "heuristic", "reject"),
+        ("give grain, want wool, want wool", [], "heuristic", "reject"),
+        ("give wool, want ore", [], "heuristic", "reject"),
+    ],
+)
+def test_it_takes_a_good_offer_but_not_from_a_seat_about_to_win(draft, cities, name, answer):
+    maker = seat(41, 15, cities=cities, hand="grain, wool")
+    state = position(maker, seat(82, hand="grain, 3 ore, 3 wool"))
+    assert choices(play(state, f"{draft}, offer"), name) == {answer}
+
+
+def test_it_asks_only_for_a_card_that_someone_is_known_to_hold():
+    player = seat(82, hand="grain, 3 ore, brick")
+    assert choices(position(player, seat(63, hand="3 grain"))) == {"end"}
+    state = position(player, seat(63, hand="3 grain", known={"grain": 3}))
+    for move in ("give brick", "want grain", "offer"):
+        assert choices(state) == {move}
+        state.play(move)
+
+
+def final_states(style):
+    batch = cheops().new_batch(200, 0, autoreset=False)
+    batch.playout([f"heuristic:style={style}"] + ["heuristic"] * 3)
+    return batch.states
+
+
+def test_the_styles_play_as_they_are_named():
+    balanced, pyramid, ore = map(final_states, ["balanced", "pyramid", "ore"])
+
+    def blocks(states):
+        return (SUPPLY[Item.BLOCK] - states["supply"][:, 0, Item.BLOCK]).sum()
+
+    def ore_income(states):
+        return states["income"][:, :, 0, Kind.ORE].sum()
+
+    assert blocks(pyramid) > 1.3 * blocks(balanced)
+    assert ore_income(ore) > 1.3 * ore_income(balanced)
+
+
+@entry
+def play_as_rollouts_do(games, tables, minds, streams):
+    legal, mind = scratch(Choices), minds[0]
+    for index in range(len(games)):
+        game, mind.stream[0] = games[index], streams[index]
+        forget_plans(mind)
+        while game.status == PLAYING:
+            legal.count = 0
+            turn.list_legal(game, tables[0], legal)
+            action = legal.actions[0]
+            if legal.count > 1:
+                action = decide_next(game, tables[0], legal, mind)
+            turn.play(game, tables[0], action, BY_CHANCE)
+
+
+def test_a_rollout_plays_as_the_agent_does_though_it_keeps_plans_and_conceals_nothing():
+    game = cheops()
+    batch = game.new_batch(100, 0, autoreset=False)
+    games, streams = batch.states.copy(), np.array(batch._slots["choice_stream"][:, 0])
+    play_as_rollouts_do(games, game.definition.tables, Heuristic(game).new_mind(), streams)
+    batch.playout("heuristic")
+    assert (games == batch.states).all()
