@@ -39,7 +39,7 @@ _TOLLS = {"trade": HARBOUR_TOLL, "block": BLOCK_TOLL}
 
 class CheopsPresenter(Presenter):
     has_secrets = True
-    revealing = frozenset({"buy", "steal", "monopoly"})
+    revealing = frozenset({"buy", "steal", "monopoly", "offer"})  # Answers tell of hands.
     formalities = frozenset({"reject"})
     brisk = _MINOR | {"offer", "accept", "reject", "cancel", "discard", "take"}
 

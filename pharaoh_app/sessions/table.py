@@ -148,7 +148,7 @@ class Table:
         if line.seat != self.viewer:
             return "Another person has moved since your last move."
         if line.verb in self.presenter.revealing or self._state.is_over:
-            return "Hidden cards have been shown, so that move stands."
+            return "That move stands, because it told you of hidden cards."
         return None
 
     def undo(self) -> None:

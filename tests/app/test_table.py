@@ -69,11 +69,12 @@ def test_undo_goes_back_past_the_agents_and_keeps_the_dice():
     assert table.position.history == first[:1] != ["roll 6 6"]
 
 
-@pytest.mark.parametrize("move", ["buy", "monopoly ore"])
-def test_a_move_that_showed_a_card_stands(move):
+@pytest.mark.parametrize("moves", [["buy"], ["monopoly ore"], ["give wool", "want ore", "offer"]])
+def test_a_move_that_showed_a_card_stands(moves):
     table = seat(cheops(CARD, {"ore": 1}, cards=[{"monopoly": 1}]), "you", "random")
-    table.play(move)
-    with pytest.raises(IllegalMoveError, match="Hidden cards have been shown"):
+    for move in moves:
+        table.play(move)
+    with pytest.raises(IllegalMoveError, match="That move stands"):
         table.undo()
 
 
