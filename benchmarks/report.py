@@ -35,7 +35,10 @@ def conditions(timings: Timings, rounds: int, seconds: float) -> str:
         alone = [timing for case, timing in timings.items() if case.cores == 1]
         share = statistics.mean(share for timing in alone for share in timing.cpu_shares)
         if share < _QUIET_CPU_SHARE:
-            text += f" **The machine was busy: the loops got only {share:.0%} of their core.**"
+            text += (
+                f" **The machine was busy: the loops got only {share:.0%} of their core, so all"
+                " times are too long, and the figures for two cores mean nothing.**"
+            )
     return text
 
 

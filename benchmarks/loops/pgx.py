@@ -1,8 +1,8 @@
 """pgx's batch of `connect_four`.
 
 The choice, the step and the reset are one compiled call that reuses its buffers. pgx's own
-`act_randomly` and `auto_reset` spend longer on JAX's random keys than on the game, so this has a
-congruential generator, and resets to a stored start.
+`act_randomly` and `auto_reset` need fresh JAX keys in every step. This spares it that work, with a
+congruential generator and a stored start.
 """
 
 from typing import Any
