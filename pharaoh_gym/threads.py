@@ -26,9 +26,14 @@ class Threads:
         running = [self._pool.submit(work, *share) for share in others]
         try:
             work(*own)
+            # On a busy machine, a thread can take longer to get a core than its share would.
+            for future, share in zip(running, others, strict=True):
+                if future.cancel():
+                    work(*share)
         finally:
-            wait(running)
-        for future in running:
+            begun = [future for future in running if not future.cancel()]
+            wait(begun)
+        for future in begun:
             future.result()
 
     def split(self, kernel: Callable[..., None], size: int, *arguments: Any) -> None:
