@@ -89,7 +89,7 @@ def main() -> None:
 
     game = pharaoh_gym.load(arguments.game, **SMALL_GAMES[arguments.game])
     entrants = [algorithm.get_module("shared")] + ["random"] * (game.num_players - 1)
-    print(arena.match(game, entrants, games=400, workers=1, progress=False))
+    print(arena.match(game, entrants, games=400, workers=1, blunders=False))
     algorithm.stop()
 
 

@@ -5,6 +5,7 @@ python examples/tianshou_self_play.py
 """
 
 import argparse
+import logging
 
 import numpy as np
 import torch
@@ -42,6 +43,7 @@ def main() -> None:
     parser.add_argument("--iterations", type=int, default=10)
     arguments = parser.parse_args()
 
+    logging.getLogger("tianshou.data.stats").setLevel("ERROR")  # It warns of a reward per seat.
     torch.manual_seed(1)
     np.random.seed(1)  # noqa: NPY002 - Tianshou explores with NumPy's global generator.
     env = make_env()
@@ -51,13 +53,16 @@ def main() -> None:
     )
     for weights in network.model.model[-1].parameters():
         torch.nn.init.zeros_(weights)  # Wins are rare, and random first values would drown them.
-    policy = DiscreteQLearningPolicy(model=network, action_space=env.action_space, eps_training=0.7)
+    # The multi-agent wrapper never tells a policy that it is training, so eps_training is unused.
+    policy = DiscreteQLearningPolicy(
+        model=network, action_space=env.action_space, eps_inference=0.9
+    )
     learner = DQN(
         policy=policy,
         optim=AdamOptimizerFactory(lr=5e-4),
-        gamma=0.9,
+        gamma=0.95,
         # Whole rounds, or a seat would take its next value from a rival's view.
-        n_step_return_horizon=8 * game.num_players,
+        n_step_return_horizon=10 * game.num_players,
         target_update_freq=50,
     )
     # An observation is relative to its seat, so one learner serves them all.
@@ -73,7 +78,7 @@ def main() -> None:
         show_progress=False,
     )
     algorithm.run_training(training)
-    print(arena.match(game, [Trained(policy), "random"], games=400, workers=1, progress=False))
+    print(arena.match(game, [Trained(policy), "random"], games=400, workers=1, blunders=False))
 
 
 if __name__ == "__main__":

@@ -91,7 +91,7 @@ def main() -> None:
         print(f"Iteration {iteration}: {len(games)} games, loss {loss.item():.4f}")
 
     entrants = [Trained(actor), "random"]
-    print(arena.match(table.game, entrants, games=400, workers=1, progress=False))
+    print(arena.match(table.game, entrants, games=400, workers=1, blunders=False))
 
 
 if __name__ == "__main__":
