@@ -2,7 +2,6 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Mapping
 from importlib import resources
 from pathlib import Path
@@ -28,7 +27,7 @@ from cheops_env.hexes import (
 from cheops_env.state import MAX_HEXES
 from pharaoh_gym import checks
 from pharaoh_gym.errors import ArgumentError, FormatError, unknown
-from pharaoh_gym.files import PathLike, check_format, read_text
+from pharaoh_gym.files import PathLike, check_format, parse_toml, read_text
 
 MAX_ROWS = MAX_COLUMNS = 64
 MAX_MEGABYTES = 1
@@ -54,7 +53,6 @@ _OTHER_NAMES = {
     "nw": "northwest north-west",
 }
 _USUAL_NAME = {other: name for name, others in _OTHER_NAMES.items() for other in others.split()}
-_PLAIN_LETTERS = str.maketrans("\u201c\u201d\u201e\u2018\u2019\u00a0\u202f", '"""\'\'  ')
 # A number belongs to the terrain before it: wood:6, wood : 6, wood 6 and wood6 are one hex.
 _BEFORE_NUMBER = re.compile(r"(?<=[^\W\d]) ?(?:(?:: ?)?(?=\d)|:)")
 
@@ -88,23 +86,11 @@ def load_map(source: object) -> Map:
         return _from_dict(source)
     if not isinstance(source, str | os.PathLike):
         raise ArgumentError(f"A map is a name, a path or a dict, not {source!r:.80}.")
-    text = _map_text(source)
-    try:
-        data = _parse_toml(text)
-    except (ValueError, RecursionError) as failure:
-        raise FormatError(f"{source} is cut short, or is not TOML: {failure}.") from None
+    data = parse_toml(_map_text(source), source)
     try:
         return _from_dict(data)
     except FormatError as failure:
         raise FormatError(f"{source}: {failure}") from None
-
-
-def _parse_toml(text: str) -> dict[str, Any]:
-    """A word processor curls quotes and hardens spaces. In a valid file, those are meant."""
-    try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError:
-        return tomllib.loads(text.translate(_PLAIN_LETTERS))
 
 
 def _map_text(source: PathLike) -> str:

@@ -17,10 +17,7 @@ class ResampledSearch:
         if len(actions) == 1:
             return actions[0]
         seed = self.rng.integers(2**32)
-
-        worlds = view.game.new_batch(self.worlds)
-        worlds[:] = view.resample()
-        worlds.resample(view.seat, seed)  # Now each is a world of its own.
+        worlds = view.worlds(self.worlds, seed)
 
         # Every move meets the same hands and dice, so that luck cancels between them.
         trials = view.game.new_batch(len(actions) * self.worlds, seed, autoreset=False)

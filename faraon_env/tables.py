@@ -39,12 +39,10 @@ class Tables(Struct):
     # A *group* is the routes whose paths share a word. Each range below is (first, stop).
     groups: Array = field(np.int16, SPACES, MAX_STONES + 1, 2)  # By start and count.
     routes: Array = field(np.int16, _MAX_GROUPS, 2)  # By group.
-    blocked_by: Array = field(np.int64, _MAX_GROUPS, SPACES)  # The paths that enter each square.
-    paths_through: Array = field(np.int64, SPACES, _MAX_GROUPS)  # The same, by square first.
+    paths_through: Array = field(np.int64, SPACES, _MAX_GROUPS)  # Those that enter each square.
     usable_routes: Array = field(np.int16, _MAX_GROUPS, 2)  # As bits: if neutral, and if owned.
     route_paths: Array = field(np.int64, _MAX_ROUTES)
     route_action: Array = field(np.int16, _MAX_ROUTES)
-    route_end: Array = field(np.int8, _MAX_ROUTES)
 
 
 def build_tables(options: Options) -> Array:
@@ -76,17 +74,15 @@ def _board_tables() -> Array:
                 for end, paths in group.items():
                     table["route_paths"][routes] = bit * (2 ** len(paths) - 1)
                     table["route_action"][routes] = moves[start, end]
-                    table["route_end"][routes] = end
                     routes += 1
                     for path in paths:
                         for square in path:
                             blocked_by[square] += bit
                         bit *= 2
-                table["blocked_by"][groups, list(blocked_by)] = list(blocked_by.values())
+                table["paths_through"][list(blocked_by), groups] = list(blocked_by.values())
                 for_neutral = sum(1 << at for at, end in enumerate(group) if end not in THRONES)
                 table["usable_routes"][groups] = for_neutral, 2 ** len(group) - 1
                 groups += 1
-    table["paths_through"] = table["blocked_by"].T
     return tables
 
 

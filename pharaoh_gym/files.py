@@ -5,6 +5,7 @@ import contextlib
 import json
 import os
 import secrets
+import tomllib
 from collections import Counter
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -14,6 +15,8 @@ import platformdirs
 from pharaoh_gym.errors import ArgumentError, FormatError
 
 PathLike: TypeAlias = str | os.PathLike[str]
+
+_PLAIN_LETTERS = str.maketrans("\u201c\u201d\u201e\u2018\u2019\u00a0\u202f", '"""\'\'  ')
 
 
 def cache_folder() -> Path:
@@ -65,7 +68,17 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return table
 
 
-def write_atomically(path: PathLike, data: str | bytes) -> None:
+def parse_toml(text: str, source: object) -> dict[str, Any]:
+    """The table in TOML text. A word processor's curled quotes and hard spaces are forgiven."""
+    try:
+        with contextlib.suppress(tomllib.TOMLDecodeError):  # In a valid file, those are meant.
+            return tomllib.loads(text)
+        return tomllib.loads(text.translate(_PLAIN_LETTERS))
+    except (ValueError, RecursionError) as failure:
+        raise FormatError(f"{source} is cut short, or is not TOML: {failure}.") from None
+
+
+def write_atomically(path: PathLike, data: str | bytes | memoryview) -> None:
     """Replace the file at `path` in one step: a reader finds the old content or the new."""
     target, content = _as_path(path), data.encode() if isinstance(data, str) else data
     if target.exists() and not target.is_file():  # A device or a pipe must stay what it is.

@@ -14,6 +14,7 @@ from pharaoh_gym.adapters.common import chosen_game, space_of
 from pharaoh_gym.adapters.episodes import Episodes, OnIllegal, Seat
 from pharaoh_gym.adapters.opponents import Opponents
 from pharaoh_gym.adapters.rendering import Renderer, render_metadata
+from pharaoh_gym.agent import CompiledAgent
 from pharaoh_gym.errors import ArgumentError, require_extra
 from pharaoh_gym.game import Game
 from pharaoh_gym.native.structs import Array
@@ -79,6 +80,10 @@ class SeatVecEnv(VecEnv):
     def action_masks(self) -> NDArray[np.bool_]:
         """(games, actions): the legal actions."""
         return self._episodes.masks(when_over=True)
+
+    def agent_actions(self, agent: str | CompiledAgent) -> NDArray[np.int64]:
+        """What a compiled agent would play in the learner's place, for imitation."""
+        return self._episodes.advice(agent)
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         """Keep a seed for the next `reset`. Unlike SB3's own, `None` uses no global generator."""

@@ -65,8 +65,8 @@ class Snapshot:
         """The text of any action, as the seat to move would make it."""
         return self.game.notations[self.to_move].texts[self._action_number(action)]
 
-    def action(self, text: str) -> int:
-        """The action of any move's text, in its short form or its long one."""
+    def action(self, text: int | str) -> int:
+        """The action of any move's text, in its short form or its long one, or of its number."""
         return self._parse(text)[0]
 
     def _parse(self, move: int | str) -> tuple[int, int]:

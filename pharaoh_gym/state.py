@@ -15,6 +15,7 @@ from pharaoh_gym.record import Record
 from pharaoh_gym.snapshot import STATUS, TO_MOVE, Snapshot
 
 if TYPE_CHECKING:
+    from pharaoh_gym.batch import Batch
     from pharaoh_gym.game import Game
 
 POSITION_FORMAT = "pharaoh-gym position"
@@ -240,6 +241,13 @@ class View(Snapshot):
     def resample(self, seed: int | None = None) -> State:
         """A random world that fits this view."""
         return State(self.game, self._resampled(self.seat, seed))
+
+    def worlds(self, count: int, seed: int | None = None) -> "Batch":
+        """A batch of `count` random worlds that fit this view. Its games do not restart."""
+        batch = self.game.new_batch(count, seed, autoreset=False)
+        batch[:] = self.resample(0)
+        batch.resample(self.seat, seed)
+        return batch
 
     def __reduce__(self) -> tuple[Any, ...]:
         stored = self.game, self._record.tobytes(), self.seat, moves_of(self._log), self._secrets

@@ -48,7 +48,7 @@ def far_end(tables: Tables, side: int, corner: int) -> int:
 
 
 @kernel
-def _trace_route(game: Position, tables: Tables, start: int, route: Corners) -> None:
+def trace_route(game: Position, tables: Tables, start: int, route: Corners) -> None:
     """C23: the corners joined to `start` by anyone's pieces. No building interrupts the chain."""
     waiting = scratch(Corners).words
     fill(route.words, 0)
@@ -69,7 +69,7 @@ def _trace_route(game: Position, tables: Tables, start: int, route: Corners) -> 
 def link_route(game: Position, tables: Tables, corner: int) -> None:
     """C23: link every seat with a building on the route through `corner` to all its buildings."""
     route = scratch(Corners)
-    _trace_route(game, tables, corner, route)
+    trace_route(game, tables, corner, route)
     for owner in range(tables.players):
         offered = 0
         for word in range(CORNER_WORDS):

@@ -22,6 +22,7 @@ from pharaoh_gym.adapters.episode_kernels import (
     Episode,
 )
 from pharaoh_gym.adapters.opponents import Lineup, Opponents, ask
+from pharaoh_gym.agent import CompiledAgent
 from pharaoh_gym.batch_kernels import NO_ACTION
 from pharaoh_gym.errors import ArgumentError, IllegalMoveError, unknown
 from pharaoh_gym.game import Game
@@ -149,6 +150,11 @@ class Episodes:
         masks = self._batch.masks
         masks[self.is_over] = when_over
         return masks
+
+    def advice(self, agent: str | CompiledAgent) -> NDArray[np.int64]:
+        """What a compiled agent would play in the learner's place; -1 where a game is over."""
+        self._check_ready()
+        return self._batch.agent_actions(agent)
 
     def results(self) -> Results:
         truncated = self._episodes["stage"] == TRUNCATED

@@ -223,3 +223,16 @@ def test_the_layouts_do_not_depend_on_the_players(name):
     assert few != many
     assert few.action_layout == many.action_layout
     assert few.observation_layout == many.observation_layout
+
+
+def test_a_views_worlds_differ_and_all_fit_it():
+    batch = pharaoh_gym.load("cheops").new_batch(1, seed=1)
+    while (batch.states["hands"] == batch.states["known"]).all():
+        batch.step(batch.agent_actions("heuristic"))
+    for _ in range(200):
+        batch.step(batch.agent_actions("heuristic"))
+    view = batch[0].view(2)
+    worlds = view.worlds(32, seed=1)
+    assert {worlds[index].key(2) for index in range(32)} == {batch[0].key(2)}
+    assert len({worlds[index].key() for index in range(32)}) > 1
+    assert (worlds.playout() == view.worlds(32, seed=1).playout()).all()

@@ -84,7 +84,7 @@ class Contents:
     def write(self, path: Path) -> None:
         text = json.dumps(self._header()).ljust(_HEADER_BYTES - 1) + "\n"
         self.data[:_HEADER_BYTES] = np.frombuffer(text.encode(), np.uint8)
-        write_atomically(path, self.data.data)  # type: ignore[arg-type]  # Spares a copy.
+        write_atomically(path, self.data.data)  # Spares a copy.
 
     def _header(self) -> dict[str, Any]:
         header = {"format": FORMAT, "version": VERSION, "rules": Faraon.version}
