@@ -1,0 +1,1 @@
+"""Agents that play a trained board network, without torch."""

@@ -1,0 +1,48 @@
+"""Versioned safetensors files. Reading one runs no code, and a checksum shows any edit."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+
+from pharaoh_gym import FormatError
+from pharaoh_gym.files import PathLike, check_format, write_atomically
+from pharaoh_gym.native.structs import Array
+
+
+def _checksum(tensors: Mapping[str, Array]) -> str:
+    return hashlib.sha256(b"".join(tensors[name].tobytes() for name in sorted(tensors))).hexdigest()
+
+
+def write_tensors(
+    path: PathLike, tensors: Mapping[str, Array], name: str, version: int, **labels: Any
+) -> None:
+    """Save `tensors` as the format `name`, with `labels` that are any JSON values."""
+    plain = {key: np.asarray(tensor, order="C") for key, tensor in tensors.items()}
+    header = {"format": name, "version": version, "sha256": _checksum(plain), **labels}
+    write_atomically(path, safetensors.numpy.save(plain, {"pharaoh-gym": json.dumps(header)}))
+
+
+def read_tensors(path: PathLike, name: str, newest: int) -> tuple[dict[str, Array], dict[str, Any]]:
+    """The tensors and the labels that `write_tensors` saved."""
+    if not Path(path).is_file():
+        raise FormatError(f"Cannot read {path}: there is no such file.")
+    try:
+        with safetensors.safe_open(Path(path), "numpy") as file:
+            labels = json.loads((file.metadata() or {}).get("pharaoh-gym", "{}"))
+            check_format(labels, name, newest)
+            tensors = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118 - No dict.
+    except FormatError as failure:
+        raise FormatError(f"{path}: {failure}") from None
+    except (safetensors.SafetensorError, OSError, TypeError, ValueError) as failure:
+        raise FormatError(
+            f"{path} is cut short, or is not a safetensors file: {failure}."
+        ) from None
+    if labels.get("sha256") != _checksum(tensors):
+        raise FormatError(f"{path} is damaged or edited: its tensors do not match its checksum.")
+    return tensors, labels
