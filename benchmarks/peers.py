@@ -61,7 +61,8 @@ def find_python(peer: Peer) -> str:
     if sys.version_info >= peer.oldest_python:
         return sys.executable
     test = f"import sys; sys.exit(sys.version_info < {peer.oldest_python})"
-    for python in _other_pythons(peer.oldest_python):
+    major, minor = peer.oldest_python
+    for python in candidate_pythons([f"{major}.{later}" for later in range(minor, minor + 3)]):
         if subprocess.run([python, "-c", test], capture_output=True).returncode == 0:
             return python
     wanted = "{}.{}".format(*peer.oldest_python)
@@ -71,9 +72,8 @@ def find_python(peer: Peer) -> str:
     )
 
 
-def _other_pythons(oldest: tuple[int, int]) -> Iterator[str]:
-    major, minor = oldest
-    versions = [f"{major}.{later}" for later in range(minor, minor + 3)]
+def candidate_pythons(versions: list[str]) -> Iterator[str]:
+    """Interpreters that may be of these versions, such as "3.12". Ask each before using it."""
     pyenv = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv") / "versions"
     for version in versions:
         if on_path := shutil.which(f"python{version}"):

@@ -1,0 +1,183 @@
+import json
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+import torch
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from stable_baselines3.common.callbacks import BaseCallback
+
+import pharaoh_agents
+from pharaoh_gym import ArgumentError, FormatError
+from pharaoh_training import stored_recipe, train
+from pharaoh_training.run_folder import RunFolder
+from tests.training.helpers import tiny
+
+ROOT = Path(__file__).parents[2]
+
+
+class Watch(BaseCallback):
+    """Calls `look(model)` before each rollout, and keeps what it returns."""
+
+    def __init__(self, look):
+        super().__init__()
+        self.look, self.seen = look, []
+
+    def _on_rollout_start(self):
+        self.seen.append(self.look(self.model))
+
+    def _on_step(self):
+        return True
+
+
+def win_rates(folder):
+    return [each["win_rate"] for each in json.loads((folder / "evaluations.json").read_text())]
+
+
+def test_ppo_learns_faraon_from_nothing(tmp_path):
+    settings = {"n_steps": 16, "batch_size": 256, "n_epochs": 2, "learning_rate": 2e-3}
+    recipe = tiny(
+        steps=20_000, tables=[{"games": 64}], evaluation_games=200, gamma=0.95, **settings
+    )
+    recipe = recipe.changed({"checkpoint_steps": 10**6})
+    train(
+        recipe.changed({"steps": 1, "learning_rate": 0, "final_learning_rate": 0}), tmp_path / "a"
+    )
+    train(recipe, tmp_path / "b")
+    assert win_rates(tmp_path / "a")[-1] < 0.7 < 0.85 < win_rates(tmp_path / "b")[-1]
+
+
+def test_imitation_teaches_cheops(tmp_path):
+    recipe = tiny("cheops", steps=30_000, imitation_steps=30_000, tables=[{"games": 64}])
+    settings = {"batch_size": 128, "evaluation_games": 60, "checkpoint_steps": 10**6}
+    train(recipe.changed(settings | {"options": {"max_turns": 300, "max_offers": 0}}), tmp_path)
+    assert win_rates(tmp_path)[-1] > 0.7
+
+
+@pytest.mark.parametrize("policy", ["board", "mlp"])
+def test_a_run_leaves_a_whole_folder_whose_agents_play(tmp_path, policy):
+    recipe = tiny("cheops", policy=policy, imitation_steps=128, shaping=0.1, bfloat16=True)
+    train(recipe, tmp_path)
+    assert len(win_rates(tmp_path)) == 2
+    assert (tmp_path / "curve.png").read_bytes().startswith(b"\x89PNG")
+    assert "torch" in json.loads((tmp_path / "versions.json").read_text())
+    assert any((tmp_path / "tensorboard").iterdir())
+    game = stored_recipe(tmp_path).load_game()
+    assert game == recipe.load_game()
+    state = game.new_state(1)
+    files = ["model.zip", "ppo.safetensors"] if policy == "board" else ["model.zip"]
+    for name in files:
+        agent = pharaoh_agents.load(str(tmp_path / name), game)
+        assert agent.act(state.view(0)) in state.legal_actions()
+
+
+def test_a_seed_repeats_a_run(tmp_path):
+    first, second, other = (
+        train(tiny(seed=seed), tmp_path / str(i)).policy.parameters_to_vector()
+        for i, seed in enumerate([1, 1, 2])
+    )
+    assert (first == second).all()
+    assert (first != other).any()
+
+
+def test_a_users_own_policy_and_callback_are_used(tmp_path):
+    class Own(MaskableActorCriticPolicy):
+        pass
+
+    watch = Watch(lambda model: (type(model.policy), model.policy.net_arch))
+    train(
+        tiny(imitation_steps=128),
+        tmp_path,
+        policy=Own,
+        policy_kwargs={"net_arch": [7]},
+        callbacks=[watch],
+    )
+    assert watch.seen == [(Own, [7])] * 4
+
+
+def test_shaping_fades_and_imitation_ends(tmp_path):
+    watch = Watch(lambda model: (model.env.weight, model.is_imitating))
+    recipe = tiny("cheops", shaping=0.2, shaping_steps=256, imitation_steps=128)
+    train(recipe, tmp_path, callbacks=[watch])
+    assert watch.seen == [(0.2, True), (0.1, False), (0, False), (0, False)]
+
+
+def test_the_pools_seats_get_past_weights(tmp_path):
+    def look(model):
+        opponent = model.env.stand_ins[0].agent.weights.record
+        return model.policy.export().record.tobytes(), opponent.tobytes()
+
+    watch = Watch(look)
+    train(tiny(steps=2048, pool_size=3), tmp_path, callbacks=[watch])
+    learner = [own for own, _ in watch.seen]
+    ages = [now - learner.index(opponent) for now, (_, opponent) in enumerate(watch.seen)]
+    assert min(ages) == 0
+    assert 2 <= max(ages) <= 5
+
+
+def test_resuming_restores_the_policy_the_optimiser_and_the_pool(tmp_path):
+    first = train(tiny(), tmp_path)
+
+    def look(model):
+        moments = next(iter(model.policy.optimizer.state.values()))["exp_avg"].clone()
+        return model.num_timesteps, model.policy.parameters_to_vector(), moments
+
+    watch = Watch(look)
+    second = train(tiny(steps=768), tmp_path, resume=True, callbacks=[watch])
+    steps, weights, moments = watch.seen[0]
+    assert (steps, second.num_timesteps) == (512, 768)
+    assert (weights == look(first)[1]).all()
+    assert torch.equal(moments, look(first)[2])
+    assert len(RunFolder(tmp_path).restore(second.policy).pool) == len(win_rates(tmp_path)) == 3
+
+
+def test_a_run_is_never_overwritten_or_resumed_as_another(tmp_path):
+    train(tiny(), tmp_path)
+    before = {path: path.read_bytes() for path in tmp_path.glob("*.*")}
+    with pytest.raises(ArgumentError, match="already holds a run"):
+        train(tiny(), tmp_path)
+    with pytest.raises(FormatError, match="another policy"):
+        train(tiny(policy="mlp"), tmp_path, resume=True)
+    with pytest.raises(ArgumentError, match="another game"):
+        train(tiny("cheops"), tmp_path, resume=True)
+    assert before == {path: path.read_bytes() for path in tmp_path.glob("*.*")}
+
+
+def test_the_command_resumes_after_it_is_killed(tmp_path):
+    folder, command = tmp_path / "run", [sys.executable, "-m", "pharaoh_app", "train"]
+    arguments = [ROOT / "tests/samples/recipe-v1.toml", "--folder", folder, "--steps", "1000000000"]
+    with subprocess.Popen([*command, *arguments], stdout=subprocess.DEVNULL) as process:
+        while not (folder / "evaluations.json").exists() and process.poll() is None:
+            time.sleep(0.05)
+        process.kill()
+    done = RunFolder(folder).evaluations()
+    goal = done[-1].steps + 2048
+    arguments = ["--resume", "--folder", folder, "--steps", str(goal)]
+    output = subprocess.run(
+        [*command, *arguments], capture_output=True, text=True, check=True
+    ).stdout
+    evaluations = RunFolder(folder).evaluations()
+    assert evaluations[: len(done)] == done
+    assert evaluations[-1].steps == goal
+    assert "against random" in output
+
+
+def test_the_first_versions_run_folder_resumes(tmp_path):
+    shutil.copytree(ROOT / "tests/samples/run-v1", tmp_path, dirs_exist_ok=True)
+    model = train(stored_recipe(tmp_path).changed({"steps": 384}), tmp_path, resume=True)
+    assert model.num_timesteps == 384
+    assert [each.steps for each in RunFolder(tmp_path).evaluations()] == [256, 384]
+
+
+@pytest.mark.parametrize("game", ["cheops", "faraon"])
+def test_the_script_trains_and_reports(tmp_path, game):
+    script = [sys.executable, ROOT / f"training/train_{game}.py"]
+    small = ["steps=1", "n_steps=2", "evaluation_games=4", "evaluate_against="]
+    done = subprocess.run(
+        [*script, *small], cwd=tmp_path, capture_output=True, text=True, check=True
+    )
+    assert "heuristic" in done.stdout
+    assert (tmp_path / "runs" / game / "ppo.safetensors").is_file()

@@ -1,0 +1,57 @@
+"""A run in a terminal: a progress bar, each evaluation, and what to do next."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+from stable_baselines3.common.callbacks import BaseCallback
+from tqdm import tqdm
+
+from pharaoh_training.recipe import Recipe
+from pharaoh_training.run_folder import RunFolder
+from pharaoh_training.training import train
+
+INTERRUPTED = 130
+
+
+class _Report(BaseCallback):
+    def __init__(self, steps: int, folder: RunFolder) -> None:
+        super().__init__()
+        self._steps, self._folder, self._shown = steps, folder, 0
+        self._bar: Any = None
+
+    def _on_training_start(self) -> None:
+        self._shown = self.num_timesteps
+        self._bar = tqdm(
+            total=self._steps, initial=self._shown, unit="steps", unit_scale=True, disable=None
+        )
+
+    def _on_step(self) -> bool:
+        self._bar.update(min(self.num_timesteps, self._steps) - self._bar.n)
+        return True
+
+    def _on_rollout_start(self) -> None:
+        fresh = [each for each in self._folder.evaluations() if each.steps > self._shown]
+        for each in fresh:
+            self._shown = each.steps
+            self._bar.write(
+                f"{each.steps:>12,} steps: against {each.opponent}, wins {each.win_rate:.1%} "
+                f"({each.low:.1%} to {each.high:.1%}); {each.undecided:.1%} are cut off"
+            )
+        sys.stdout.flush()
+
+    def _on_training_end(self) -> None:
+        self._on_rollout_start()
+        self._bar.close()
+
+
+def train_with_report(recipe: Recipe, folder: Path, *, resume: bool = False) -> None:
+    """As `train`, for a script."""
+    try:
+        train(recipe, folder, resume=resume, callbacks=[_Report(recipe.steps, RunFolder(folder))])
+    except KeyboardInterrupt:
+        print(f"\nStopped. To go on: pharaoh-gym train --resume --folder {folder}", file=sys.stderr)
+        sys.exit(INTERRUPTED)
+    agent = folder / ("ppo.safetensors" if recipe.policy == "board" else "model.zip")
+    rivals = " heuristic" * (recipe.load_game().num_players - 1)
+    print(f"Done. To measure it: pharaoh-gym arena {recipe.game} {agent}{rivals}")
