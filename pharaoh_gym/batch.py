@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from pharaoh_gym import batch_kernels, checks
 from pharaoh_gym.agent import CompiledAgent, RandomAgent, load_agent
 from pharaoh_gym.batch_kernels import ALL_LEGAL, Slot
+from pharaoh_gym.batch_output import Output
+from pharaoh_gym.crew import CHOOSE, STEP, Crew
 from pharaoh_gym.engine import CUT_OFF, FINISHED, PLAYING
 from pharaoh_gym.errors import ArgumentError, IllegalMoveError
 from pharaoh_gym.native.structs import Array
@@ -19,33 +21,6 @@ from pharaoh_gym.threads import Threads
 
 if TYPE_CHECKING:
     from pharaoh_gym.game import Game
-
-
-class _Output:
-    """A large output. It is written when read, or during a step if the last step's was read."""
-
-    def __init__(self, shape: tuple[int, int], dtype: Any, is_reused: bool) -> None:
-        self._shape, self._dtype, self._is_reused = shape, dtype, is_reused
-        self._unwanted = np.empty((0, shape[1]), dtype)
-        self._array = self._unwanted
-        self._was_read = False
-        self.is_current = False
-
-    def _target(self) -> Array:
-        if not (self._is_reused and len(self._array)):
-            self._array = np.empty(self._shape, self._dtype)
-        return self._array
-
-    def for_step(self) -> Array:
-        self.is_current, self._was_read = self._was_read, False
-        return self._target() if self.is_current else self._unwanted
-
-    def read(self, write: Callable[[Array], object]) -> Array:
-        if not self.is_current:
-            write(self._target())
-        # The caller owns a fresh array and may change it, so a second read must not get it too.
-        self.is_current, self._was_read = self._is_reused, True
-        return self._array
 
 
 class Batch:
@@ -70,14 +45,15 @@ class Batch:
         self.game = game
         self.autoreset = bool(autoreset)
         self._threads = Threads(min(size, checks.whole_number(threads, "threads", 1)))
+        self._crew = Crew(self._threads)
         self._records = np.zeros((size, game.state_dtype.itemsize), np.uint8)
         self._finals = np.zeros_like(self._records)
         self._slots = Slot.zeros(size)
         self._ended = np.zeros(size, np.bool_)
         self._everywhere = np.ones(size, np.bool_)
         self._games = np.arange(size, dtype=np.int64)
-        self._observations = _Output((size, game.observation_layout.size), np.uint8, not copy)
-        self._masks = _Output((size, game.num_actions), np.bool_, not copy)
+        self._observations = Output((size, game.observation_layout.size), np.uint8, not copy)
+        self._masks = Output((size, game.num_actions), np.bool_, not copy)
         self._uniform = RandomAgent(game, 0).new_player()[0]
         self.reset(seed=checks.seed_bits(seed))
 
@@ -191,16 +167,16 @@ class Batch:
         """
         chosen = self._where(where)
         moves = checks.integers(actions, "actions", len(self))
-        self._check_legal(moves, chosen)
-        results = self.autoreset, self._finals, self._ended
         outputs = self._observations.for_step(), self._masks.for_step()
-        self._run(batch_kernels.step, moves, chosen, *results, *outputs)
+        if self._share(STEP, moves, chosen, *outputs) != ALL_LEGAL:
+            self._outdate()
+            self._check_legal(moves, chosen)
 
     def random_actions(self) -> NDArray[np.int64]:
         """A uniformly random legal action for each game, and -1 for one that is over."""
         actions = np.empty(len(self), np.int64)
-        games = self.game.engine, self._records, self._slots
-        batch_kernels.choose(*games, self._everywhere, actions, self._uniform, 0, len(self))
+        outputs = self._observations.unwanted, self._masks.unwanted
+        self._share(CHOOSE, actions, self._everywhere, *outputs)
         return actions
 
     def agent_actions(
@@ -300,6 +276,11 @@ class Batch:
 
     def _outdate(self) -> None:
         self._observations.is_current = self._masks.is_current = False
+
+    def _share(self, task: int, actions: Array, where: Array, *outputs: Array) -> int:
+        games = self.game.engine, self._records, self._slots
+        results = self.autoreset, self._finals, self._ended
+        return self._crew.run(task, (*games, actions, where, *results, *outputs, self._uniform))
 
     def _run(self, kernel: Callable[..., None], *arguments: Any) -> None:
         games = self.game.engine, self._records, self._slots

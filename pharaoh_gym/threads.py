@@ -15,15 +15,20 @@ class Threads:
         self._pool: ThreadPoolExecutor | None = None
         self._owner = 0
 
+    @property
+    def pool(self) -> ThreadPoolExecutor:
+        """The threads other than the caller's."""
+        if self._pool is None or self._owner != os.getpid():  # Threads do not survive a fork.
+            self._pool, self._owner = ThreadPoolExecutor(self.count - 1), os.getpid()
+        return self._pool
+
     def run(self, work: Callable[[int, int, int], None], size: int) -> None:
         """Call `work(thread, low, high)` for slices that cover `range(size)`."""
         if self.count == 1:
             return work(0, 0, size)
-        if self._pool is None or self._owner != os.getpid():  # Threads do not survive a fork.
-            self._pool, self._owner = ThreadPoolExecutor(self.count - 1), os.getpid()
         cuts = [size * thread // self.count for thread in range(self.count + 1)]
         own, *others = [(thread, *ends) for thread, ends in enumerate(pairwise(cuts))]
-        running = [self._pool.submit(work, *share) for share in others]
+        running = [self.pool.submit(work, *share) for share in others]
         try:
             work(*own)
             # On a busy machine, a thread can take longer to get a core than its share would.

@@ -7,6 +7,7 @@ import random
 import numpy as np
 import pytest
 
+from pharaoh_gym import IllegalMoveError, load
 from tests.core.games import CHEOPS, on_games, played_game, sample_states
 
 SHORT = ["faraon-short", "cheops-short"]
@@ -260,3 +261,22 @@ def test_a_copied_batch_continues_identically(game, duplicate):
     assert np.array_equal(twin.observations, batch.observations)
     assert rows(run(twin, 600)) == rows(run(batch, 600))
     assert np.array_equal(twin.masks, batch.masks)
+
+
+@pytest.mark.parametrize("threads", [2, 5])
+def test_threads_report_the_first_illegal_action_and_then_play_on_as_one_does(threads):
+    game = load("faraon", max_plies=30)
+    alone, shared = (game.new_batch(203, seed=1, threads=count) for count in (1, threads))
+    for step in range(600):
+        actions = shared.random_actions()
+        assert (actions == alone.random_actions()).all()
+        if step % 20 == 0:
+            wrong, culprit = actions.copy(), step % 203
+            wrong[[culprit, -1]] = game.action_layout["pass"].start
+            with pytest.raises(IllegalMoveError, match=f"Game {culprit}: 'pass'"):
+                shared.step(wrong)
+            assert (shared.observations == alone.observations).all()
+        for batch in (alone, shared):
+            batch.step(actions)
+        assert (shared.masks == alone.masks).all()
+        assert (shared.truncated == alone.truncated).all()

@@ -1,0 +1,68 @@
+"""What kernels on different threads need to hand work to each other."""
+
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from numba.core import cgutils, types
+from numba.extending import intrinsic
+
+from pharaoh_gym.native.structs import Array
+
+T = TypeVar("T")
+
+if TYPE_CHECKING:
+
+    def watch(cell: Array) -> int:
+        """Read an array of one `int64`, and see all that was written before its `announce`."""
+
+    def announce(cell: Array, value: int) -> None:
+        """Write an array of one `int64`, after all that this thread has written so far."""
+
+    def replace(cell: Array, old: int, new: int) -> bool:
+        """Write `new` if the cell holds `old`. Of threads that try at once, one succeeds."""
+
+    def lend(value: object) -> int:
+        """The address of a copy of `value`, which lasts until the calling kernel returns."""
+
+    def borrow(address: int, example: T) -> T:
+        """The value lent at `address`, which has the type of `example`."""
+
+else:
+
+    def _data(context: Any, builder: Any, cell: Any, value: Any) -> Any:
+        return context.make_array(cell)(context, builder, value).data
+
+    @intrinsic
+    def watch(_typing: Any, cell: Any) -> Any:
+        def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+            return builder.load_atomic(_data(context, builder, cell, args[0]), "acquire", 8)
+
+        return types.int64(cell), generate
+
+    @intrinsic
+    def announce(_typing: Any, cell: Any, value: Any) -> Any:
+        def generate(context: Any, builder: Any, _signature: Any, args: Any) -> None:
+            builder.store_atomic(args[1], _data(context, builder, cell, args[0]), "release", 8)
+
+        return types.void(cell, types.int64), generate
+
+    @intrinsic
+    def replace(_typing: Any, cell: Any, old: Any, new: Any) -> Any:
+        def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+            pointer = _data(context, builder, cell, args[0])
+            return builder.extract_value(builder.cmpxchg(pointer, *args[1:], "seq_cst"), 1)
+
+        return types.boolean(cell, types.int64, types.int64), generate
+
+    @intrinsic
+    def lend(_typing: Any, value: Any) -> Any:
+        def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+            return builder.ptrtoint(cgutils.alloca_once_value(builder, args[0]), cgutils.intp_t)
+
+        return types.int64(value), generate
+
+    @intrinsic
+    def borrow(_typing: Any, address: Any, example: Any) -> Any:
+        def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+            return builder.load(builder.inttoptr(args[0], args[1].type.as_pointer()))
+
+        return example(types.int64, example), generate
