@@ -58,6 +58,16 @@ def test_the_shipped_agent_gives_the_torch_networks_output(name):
     assert_agent_matches(agent, policy, positions(game))
 
 
+@pytest.mark.parametrize("supported", [False, True])
+def test_bfloat16_is_used_only_where_the_processor_has_it(monkeypatch, supported):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": supported})
+    game = pharaoh_gym.load("faraon")
+    policy, seen = board_policy(game), torch.tensor(positions(game).observations)
+    exact = policy.predict_values(seen)
+    policy.uses_bfloat16 = True
+    assert torch.equal(policy.predict_values(seen), exact) is not supported
+
+
 def test_our_mlp_policy_is_the_stock_one():
     game = pharaoh_gym.load("cheops")
     stock = MaskablePPO("MlpPolicy", make_vec_env(game), seed=1).policy

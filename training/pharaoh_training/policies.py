@@ -26,8 +26,16 @@ class Legal(NamedTuple):
     """Where each stands among its own game's."""
 
 
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether it has instructions for it. Without them, torch's stand-in is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    has: Any = getattr(torch.cpu, "get_capabilities", dict)()  # An older torch cannot say.
+    return device.type == "cpu" and any(map(has.get, ("avx512_bf16", "amx_bf16")))
+
+
 class LegalActionPolicy(MaskableActorCriticPolicy):
-    """The base of both. With `bfloat16`, the layers run at half precision."""
+    """The base of both. With `bfloat16`, the layers run at half precision if the device has it."""
 
     def __init__(self, *args: Any, bfloat16: bool = False, **settings: Any) -> None:
         self.uses_bfloat16 = bfloat16
@@ -42,10 +50,14 @@ class LegalActionPolicy(MaskableActorCriticPolicy):
         """A logit for each legal action, and each game's value as a column."""
         raise NotImplementedError
 
+    def _precision(self) -> torch.autocast:
+        is_half = self.uses_bfloat16 and has_bfloat16(self.device)
+        return torch.autocast(self.device.type, torch.bfloat16, is_half)
+
     def _judge(self, observations: Any, masks: Any) -> tuple[Legal, Tensor, Tensor]:
         """The legal actions, their log-probabilities in a row a game, and the values."""
         legal = self._list_legal(len(observations), masks)
-        with torch.autocast(self.device.type, torch.bfloat16, self.uses_bfloat16):
+        with self._precision():
             logits, values = self.score(observations, legal)
         shape = len(observations), int(legal.places.max()) + 1
         table = torch.full(shape, _IMPOSSIBLE, device=self.device)
@@ -94,7 +106,7 @@ class LegalActionPolicy(MaskableActorCriticPolicy):
 
     def predict_values(self, obs: Any) -> Tensor:
         nothing = torch.zeros(0, dtype=torch.int64, device=self.device)
-        with torch.autocast(self.device.type, torch.bfloat16, self.uses_bfloat16):
+        with self._precision():
             return self.score(obs, Legal(nothing, nothing, nothing))[1].float()
 
     def _predict(
