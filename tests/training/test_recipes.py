@@ -1,11 +1,12 @@
 import codecs
 import random
+import re
 from pathlib import Path
 
 import pytest
 
 from pharaoh_gym import PharaohError
-from pharaoh_training import load_recipe, train
+from pharaoh_training import Recipe, load_recipe, train
 from pharaoh_training.recipe import recipe_names
 from tests.training.helpers import tiny
 
@@ -81,3 +82,12 @@ def test_a_damaged_recipe_is_read_or_refused_cleanly(tmp_path):
         except PharaohError:
             refused += 1
     assert 100 < refused < 400
+
+
+def test_the_manual_describes_every_key_and_its_recipe_opens(tmp_path):
+    page = (SAMPLE.parents[2] / "docs/training.md").read_text("utf-8")
+    section = page.partition("## Recipes\n")[2].partition("\n## ")[0]
+    first_cells = " ".join(re.findall(r"(?m)^\| (`.*?) \|", section))
+    assert set(re.findall(r"\w+", first_cells)) == set(Recipe.model_fields)
+    (tmp_path / "mine.toml").write_text(re.search(r"(?s)```toml\n(.*?)```", section)[1])
+    assert len(load_recipe(tmp_path / "mine.toml").tables) == 2
