@@ -52,6 +52,7 @@ class SeatVecEnv(VecEnv):
         opponents: Opponents = "random",
         seat: Seat = "random",
         skip_forced: bool = True,
+        opening_moves: int = 0,
         on_illegal: OnIllegal = "forfeit",
         threads: int = 1,
         render_mode: str | None = None,
@@ -66,6 +67,7 @@ class SeatVecEnv(VecEnv):
             opponents=opponents,
             seat=seat,
             skip_forced=skip_forced,
+            opening_moves=opening_moves,
             on_illegal=on_illegal,
             threads=threads,
         )

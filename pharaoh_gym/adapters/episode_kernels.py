@@ -35,15 +35,19 @@ class Episode(Struct):
 
     wanted_seat: int = field(np.int64)
     skips_forced: bool = field(np.bool_)
+    opening: int = field(np.int64)  # How many random moves start a game.
     seat: int = field(np.int64)
     stage: int = field(np.int64)
     deals: int = field(np.int64)  # Games begun since the learner last had a decision.
     reward: float = field(np.float64)
 
 
-@inline
+@kernel
 def _deal(rules: Engine, record: Bytes, slot: Slot, episode: Episode) -> None:
     restart(rules, record, slot)
+    for _ in range(episode.opening):
+        if legal_in(slot).count:
+            advance(rules, record, slot, engine.random_choice(legal_in(slot), slot.choice_stream))
     episode.deals += 1
     episode.reward = 0.0
     episode.seat = episode.wanted_seat

@@ -53,6 +53,7 @@ class Episodes:
         seat: Seat,
         skip_forced: bool,
         on_illegal: OnIllegal,
+        opening_moves: int = 0,
         threads: int = 1,
     ) -> None:
         if on_illegal not in ("forfeit", "raise"):
@@ -63,6 +64,7 @@ class Episodes:
         self._episodes = Episode.zeros(self.size)
         self._episodes["wanted_seat"] = _wanted_seat(seat, game)
         self._episodes["skips_forced"] = skip_forced
+        self._episodes["opening"] = checks.whole_number(opening_moves, "opening_moves", 0, 10_000)
         self._episodes["stage"] = UNSTARTED
         self._lineup = Lineup(opponents, game)
         self._batch = game.new_batch(self.size, threads=threads, autoreset=False)
@@ -126,7 +128,7 @@ class Episodes:
         if stages.min() == UNSTARTED:
             raise ArgumentError(
                 f"{MOST_DEALS} games in a row ended before the learner had a decision. Allow "
-                "longer games, or choose an earlier seat."
+                "longer games, or choose an earlier seat or fewer opening moves."
             )
 
     # The episodes as they stand.

@@ -24,8 +24,8 @@ class SeatEnv(gymnasium.Env[NDArray[np.uint8], Any]):
     """A step is the learner's move, and all that follows until its next decision.
 
     `opponents` is one for all other seats, or a list in the order of play after the learner.
-    `skip_forced` plays the learner's move for it where only one is legal. Other keywords are the
-    game's options.
+    `skip_forced` plays the learner's move for it where only one is legal. Each game starts with
+    `opening_moves` random moves. Other keywords are the game's options.
     """
 
     metadata = render_metadata()
@@ -37,6 +37,7 @@ class SeatEnv(gymnasium.Env[NDArray[np.uint8], Any]):
         opponents: Opponents = "random",
         seat: Seat = "random",
         skip_forced: bool = True,
+        opening_moves: int = 0,
         on_illegal: OnIllegal = "forfeit",
         render_mode: str | None = None,
         **options: Any,
@@ -47,7 +48,13 @@ class SeatEnv(gymnasium.Env[NDArray[np.uint8], Any]):
         self.observation_space = space_of(game.observation_layout)
         self.action_space = gymnasium.spaces.Discrete(game.num_actions)
         self._episodes = Episodes(
-            game, 1, opponents=opponents, seat=seat, skip_forced=skip_forced, on_illegal=on_illegal
+            game,
+            1,
+            opponents=opponents,
+            seat=seat,
+            skip_forced=skip_forced,
+            opening_moves=opening_moves,
+            on_illegal=on_illegal,
         )
         self._observation_size, self._num_actions = game.observation_layout.size, game.num_actions
         self._seat = 0

@@ -35,6 +35,7 @@ class SeatVectorEnv(VectorEnv[NDArray[np.uint8], Any, Array]):
         opponents: Opponents = "random",
         seat: Seat = "random",
         skip_forced: bool = True,
+        opening_moves: int = 0,
         on_illegal: OnIllegal = "forfeit",
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         threads: int = 1,
@@ -52,6 +53,7 @@ class SeatVectorEnv(VectorEnv[NDArray[np.uint8], Any, Array]):
             opponents=opponents,
             seat=seat,
             skip_forced=skip_forced,
+            opening_moves=opening_moves,
             on_illegal=on_illegal,
             threads=threads,
         )

@@ -205,3 +205,24 @@ def test_the_spaces_hold_what_is_observed(kind):
     space = getattr(env, "single_observation_space", env.observation_space)
     assert (space.high == pharaoh_gym.load("cheops").observation_layout.high).all()
     assert all(row in space for row in reset(env, 1))
+
+
+def test_opening_moves_start_each_game_somewhere_else(kind):
+    def starts(**settings):
+        env = make(kind, "faraon", 1, seat=0, **settings)
+        return [reset(env, seed).tobytes() for seed in [*range(20), 0]]
+
+    opened = starts(opening_moves=30)
+    assert len(set(starts())) == 1
+    assert len(set(opened)) == 20
+    assert opened[0] == opened[-1]
+
+
+def test_opening_moves_count_toward_the_cut_off(kind):
+    env = make(kind, "faraon", 1, seat=0, opening_moves=4, max_plies=6)
+    reset(env, 1)
+    assert step(env, masks_of(env).argmax(axis=1))[2][0]["truncated"]
+    with pytest.raises(ArgumentError, match="fewer opening moves"):
+        reset(make(kind, "faraon", 1, opening_moves=6, max_plies=6), 1)
+    with pytest.raises(ArgumentError, match="opening_moves"):
+        make(kind, "faraon", opening_moves=-1)

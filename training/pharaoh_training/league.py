@@ -49,7 +49,13 @@ class League(VecEnv):
                     self.stand_ins[-1].agent if name == POOL else name for name in opponents
                 ]
             self._tables.append(
-                SeatVecEnv(game, table.games, opponents=opponents, on_illegal="raise")
+                SeatVecEnv(
+                    game,
+                    table.games,
+                    opponents=opponents,
+                    opening_moves=table.opening_moves,
+                    on_illegal="raise",
+                )
             )
 
     def teachers(self, name: str) -> list[Any]:

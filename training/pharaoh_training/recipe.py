@@ -32,6 +32,7 @@ class Table(checks.Schema):
     """An agent's name or "pool": one for all the other seats, or one for each."""
     options: dict[str, Any] = Field(default_factory=dict)
     """Game options, over the recipe's."""
+    opening_moves: _Steps = 0
 
 
 class Recipe(checks.Schema):
