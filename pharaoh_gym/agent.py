@@ -120,6 +120,8 @@ def split_spec(spec: str) -> tuple[str, dict[str, str]]:
 def load_agent(spec: str, game: "Game", seed: int | None = None, **parameters: Any) -> Any:
     """A registered agent, by a name such as "heuristic", "search:nodes=20000" or "heuristic-v1"."""
     name, written = split_spec(spec)
+    if name.lower().endswith(".safetensors"):
+        raise ArgumentError(f"Weights are not an agent's name here. Write 'ppo:weights={name}'.")
     pinned = re.fullmatch(r"(.+)-v(\d{1,9})", name)
     agent_class = registry.find_agent(game.name, pinned[1] if pinned else name)
     if pinned and int(pinned[2]) != agent_class.version:
