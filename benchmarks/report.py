@@ -24,7 +24,7 @@ _QUIET_CPU_SHARE = 0.95
 
 def conditions(timings: Timings, rounds: int, seconds: float) -> str:
     text = (
-        f"Measured on {os.cpu_count()} cores of {_processor()}, with {platform.system()}, "
+        f"Measured on {os.cpu_count()} cores of {processor()}, with {platform.system()}, "
         f"Python {platform.python_version()} and Numba {version('numba')}."
     )
     if timings:
@@ -159,7 +159,7 @@ def _at_most(text: str, holds: bool) -> str:
     return text if holds else f"**{text}: missed**"
 
 
-def _processor() -> str:
+def processor() -> str:
     listing = Path("/proc/cpuinfo")
     named = listing.exists() and re.search(r"model name\s*: (.+)", listing.read_text())
     return named[1] if named else platform.processor() or platform.machine()

@@ -13,11 +13,12 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import DummyVecEnv
 
-from benchmarks.report import with_results
+from benchmarks.report import processor, with_results
 from benchmarks.timing import ROOT
 from pharaoh_gym.files import read_text, write_atomically
 from pharaoh_training import Recipe
 from pharaoh_training.league import League
+from pharaoh_training.policies import has_bfloat16
 from pharaoh_training.training import build_model
 
 PAGE = ROOT / "docs" / "training.md"
@@ -36,12 +37,13 @@ class Setup(NamedTuple):
 STOCK = Setup("Stock `MlpPolicy` on a `DummyVecEnv`")
 OURS = [
     Setup("Our `MlpPolicy`"),
-    Setup("Our `MlpPolicy`, `bfloat16`", bfloat16=True),
     Setup("Our `MlpPolicy`", "heuristic"),
     Setup("Our `MlpPolicy`", "pool"),
-    Setup("`BoardPolicy`, `bfloat16`", "heuristic", "board", True),
-    Setup("`BoardPolicy`, `bfloat16`", "pool", "board", True),
+    Setup("`BoardPolicy`", "heuristic", "board"),
+    Setup("`BoardPolicy`", "pool", "board"),
 ]
+if has_bfloat16(torch.device("cpu")):
+    OURS.append(Setup("Our `MlpPolicy`, `bfloat16`", bfloat16=True))
 
 
 class RolloutClock(BaseCallback):
@@ -103,6 +105,8 @@ def command(
     """Time training beside stock MaskablePPO."""
     torch.set_num_threads(1)
     lines = [
+        f"Measured on one core of {processor()}. Rates are medians of {rounds} rounds.",
+        "",
         "| Game | Training | Opponents | Steps/s | Beside stock (range) | Rollout alone, steps/s |",
         "| --- | --- | --- | --- | --- | --- |",
     ]
