@@ -1,0 +1,127 @@
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import pharaoh_agents
+import pharaoh_gym
+from pharaoh_agents.learned.tensor_files import read_tensors, write_tensors
+from pharaoh_agents.learned.weights import FORMAT, SHIPPED, VERSION, TrainedWeights
+from pharaoh_gym import ArgumentError, FormatError
+
+AGENTS = ["ppo", "ppo:temperature=1", "ppo-search:nodes=300"]
+SAMPLES = Path(__file__).parents[1] / "samples"
+FARAON = SHIPPED / "faraon.safetensors"
+
+
+@pytest.mark.parametrize("name", ["faraon", "cheops"])
+def test_shipped_weights_are_small_and_say_how_they_were_made(name):
+    path = SHIPPED / f"{name}.safetensors"
+    about = TrainedWeights.load(path).about
+    assert path.stat().st_size < 5_000_000
+    assert about["recipe"]["game"] == name
+    assert about["steps"] >= about["recipe"]["steps"]
+    assert 0 < about["seconds"] < 90 * 60
+    assert about["results"]
+
+
+@pytest.mark.parametrize(("name", "least"), [("faraon", 0.1), ("cheops", 0.3)])
+def test_ppo_beats_the_heuristic(name, least):
+    game = pharaoh_gym.load(name)
+    rivals = ["heuristic"] * (game.num_players - 1)
+    rewards = game.new_batch(200, seed=1).playout([*rivals, "ppo"])[:, -1]
+    assert (rewards > 0).mean() > least
+    assert rewards.mean() > 0
+
+
+@pytest.mark.parametrize("spec", AGENTS)
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("faraon", {"players": 3, "stones": 5, "max_plies": 80}),
+        ("cheops", {"players": 3, "ship_moves": True, "target": 7}),
+    ],
+)
+def test_it_acts_on_its_view_alone_and_survives_pickling(name, options, spec):
+    game = pharaoh_gym.load(name, **options)
+    agent, state = pharaoh_agents.load(spec, game, seed=1), game.new_state(1)
+    twin = pickle.loads(pickle.dumps(agent))
+    while not state.is_over:
+        seat = state.to_move
+        action = agent.act(state.view(seat))
+        assert twin.act(state.resample(seat, seed=action).view(seat)) == action
+        state.play(action)
+
+
+def test_it_plays_without_torch():
+    program = (
+        "import sys, pharaoh_gym, pharaoh_agents; sys.modules['torch'] = None;"
+        "game = pharaoh_gym.load('faraon');"
+        "print(game.new_batch(20, seed=1).playout(['ppo', 'random'])[:, 0].sum())"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, text=True, check=True
+    )
+    assert float(done.stdout) >= 18
+
+
+def test_a_batch_takes_weights_by_the_name_that_its_error_gives():
+    batch = pharaoh_gym.load("faraon").new_batch(20, seed=1)
+    with pytest.raises(ArgumentError, match="Write 'ppo:weights=") as refusal:
+        batch.playout([str(FARAON), "random"])
+    assert batch.playout([str(refusal.value).split("'")[-2], "random"])[:, 0].sum() >= 18
+
+
+def test_the_first_versions_weights_play():
+    game = pharaoh_gym.load("faraon")
+    agent = pharaoh_agents.load(SAMPLES / "faraon-weights-v1.safetensors", game)
+    assert game.new_batch(20, seed=1).playout([agent, "random"])[:, 0].sum() >= 18
+
+
+def test_weights_for_another_game_or_map_are_refused():
+    game = pharaoh_gym.load("cheops")
+    with pytest.raises(FormatError, match="another game: 'faraon', not 'cheops'"):
+        pharaoh_agents.load(str(FARAON), game)
+    other = game.options["map"] | {"grid": game.options["map"]["grid"].replace("ore:4", "ore:3")}
+    with pytest.raises(FormatError, match="another map"):
+        pharaoh_agents.load("ppo", pharaoh_gym.load("cheops", map=other))
+    renamed = pharaoh_gym.load("cheops", map=game.options["map"] | {"name": "mine"})
+    assert pharaoh_agents.load("ppo", renamed).game == renamed
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"version": VERSION + 1}, "Upgrade"),
+        ({"fit": {"game": "faraon", "game version": 1}}, "another game version"),
+        ({"fit": None}, "which game"),
+        ({"logit": np.zeros(3, np.float32)}, "'logit' of shape"),
+        ({"value_bias": np.array([np.nan], np.float32)}, "not finite"),
+    ],
+)
+def test_unfit_weights_are_refused_with_the_reason(tmp_path, change, cause):
+    tensors, labels = read_tensors(FARAON, FORMAT, VERSION)
+    for key, value in change.items():
+        (tensors if key in tensors else labels)[key] = value
+    path = tmp_path / "w.safetensors"
+    write_tensors(path, tensors, FORMAT, labels["version"], fit=labels["fit"], about={})
+    with pytest.raises(FormatError, match=cause):
+        pharaoh_agents.load(str(path), pharaoh_gym.load("faraon"))
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda data: data[:-9], "cut short"),
+        (lambda data: b"", "cut short"),
+        (lambda data: data[:-1] + bytes([data[-1] ^ 1]), "damaged or edited"),
+        (lambda data: pickle.dumps(data), "not a safetensors file"),
+    ],
+)
+def test_a_damaged_file_is_refused(tmp_path, damage, cause):
+    (tmp_path / "w.safetensors").write_bytes(damage(FARAON.read_bytes()))
+    with pytest.raises(FormatError, match=cause):
+        TrainedWeights.load(tmp_path / "w.safetensors")
