@@ -7,11 +7,13 @@ kernel compiles once and not once for every constant and integer width.
 
 import functools
 import inspect
+import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numba
 from numba.core import types
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numba.extending import intrinsic, lower_cast
 
@@ -22,6 +24,14 @@ FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
 _SCALARS = {int: types.int64, float: types.float64, bool: types.boolean}
 _OPTIONS = {"nopython": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+if hasattr(os, "register_at_fork"):
+    # A child that is forked while another thread loads a kernel would wait for its lock for ever.
+    os.register_at_fork(
+        before=global_compiler_lock.acquire,
+        after_in_parent=global_compiler_lock.release,
+        after_in_child=global_compiler_lock.release,
+    )
 
 
 def _numba_type(annotation: Any) -> Any:

@@ -70,7 +70,7 @@ def start(arguments, folder, **variables):
 def finish(process):
     """What the process printed, and whether it compiled."""
     try:
-        printed, errors = process.communicate(timeout=900)
+        printed, errors = process.communicate(timeout=300)
     finally:
         process.kill()
     assert process.returncode == 0, errors
@@ -170,3 +170,30 @@ if __name__ == "__main__":
 def test_a_batch_plays_the_same_in_fork_and_spawn_workers(tmp_path):
     (tmp_path / "workers.py").write_text(WORKERS)
     assert finish(start(["workers.py"], tmp_path))[0] == "True"
+
+
+FORK_DURING_A_COMPILE = """
+import multiprocessing, threading, time
+from numba.core.compiler_lock import global_compiler_lock
+import pharaoh_gym
+
+def compile_slowly():
+    with global_compiler_lock:
+        has_begun.set()
+        time.sleep(1)
+
+def count_moves():
+    return len(pharaoh_gym.load("faraon").new_state().legal_moves())
+
+pharaoh_gym.load("faraon")
+has_begun = threading.Event()
+threading.Thread(target=compile_slowly).start()
+has_begun.wait()
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print(pool.apply_async(count_moves).get(timeout=120) == count_moves())
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="This system cannot fork.")
+def test_a_worker_that_is_forked_while_a_thread_compiles_can_compile(tmp_path):
+    assert finish(start(["-c", FORK_DURING_A_COMPILE], tmp_path))[0] == "True"
