@@ -1,6 +1,7 @@
 """The page in Chromium, by clicks."""
 
 import re
+import threading
 
 import pytest
 from playwright.sync_api import expect
@@ -184,3 +185,23 @@ def test_a_replay_marks_blunders(visit, tmp_path, monkeypatch):
     page.click("text=Next blunder")
     expect(page.locator("#transport")).to_contain_text(f"Move {blunders[0] + 1} of")
     expect(page.locator("#prompt .blunder")).to_be_visible()
+
+
+class Slow:
+    may_answer = threading.Event()
+
+    def act(self, view):
+        self.may_answer.wait(60)
+        return view.legal_moves()[0]
+
+
+def test_the_page_says_when_an_agent_keeps_it_waiting(visit):
+    table = seat(pharaoh_gym.load("faraon").new_state(), "you", f"{__name__}:Slow")
+    page = visit(table_api(table))
+    expect(page.locator("#waiting")).to_be_hidden()
+    page.click('[data-start="0"]')
+    page.locator("[data-action]").first.click()
+    expect(page.locator("#waiting")).to_be_visible()
+    Slow.may_answer.set()
+    settle(page)
+    expect(page.locator("#waiting")).to_be_hidden()

@@ -6,12 +6,28 @@ export async function call(name, body = {}) {
     headers: { "Content-Type": "application/json" },
     body: JSON.stringify(body),
   };
-  const response = await fetch(`api/${name}`, request).catch(() => {
+  const response = await sayIfSlow(fetch(`api/${name}`, request)).catch(() => {
     throw new Error("The server does not answer. Is pharaoh-gym still running?");
   });
   const answer = await response.json().catch(() => ({}));
   if (!response.ok) throw new Error(answer.error ?? "The server failed. Its terminal says why.");
   return answer;
+}
+
+const PATIENCE_MS = 2000;
+const overdue = new Set();
+
+function sayIfSlow(response) {
+  const show = () => (document.getElementById("waiting").hidden = overdue.size === 0);
+  const timer = setTimeout(() => {
+    overdue.add(response);
+    show();
+  }, PATIENCE_MS);
+  return response.finally(() => {
+    clearTimeout(timer);
+    overdue.delete(response);
+    show();
+  });
 }
 
 /** Settings live in the address, so that a reload keeps them. */
