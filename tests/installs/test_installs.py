@@ -52,7 +52,8 @@ def test_the_wheel_works(wheel, tmp_path):
 
 
 def test_an_install_from_git_works_with_the_oldest_gymnasium(tmp_path):
-    python = install(tmp_path, f"pharaoh-gym[web] @ git+{ROOT.as_uri()}", "gymnasium==1.2.2")
+    url = ROOT.as_uri().replace("file://", "git+file://localhost")  # An older pip needs a host.
+    python = install(tmp_path, f"pharaoh-gym[web] @ {url}", "gymnasium==1.2.2")
     assert "All works" in run(python, SCRIPT, cwd=tmp_path)
 
 
