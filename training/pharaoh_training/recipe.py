@@ -68,6 +68,7 @@ class Recipe(checks.Schema):
     imitation_learning_rate: _Weight = 2e-3
     shaping: _Weight = 0.0
     shaping_steps: _Steps = 0
+    growth_points: _Weight = 0.0
     augment: bool = True
 
     checkpoint_steps: _Count = 250_000

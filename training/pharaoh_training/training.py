@@ -40,7 +40,7 @@ def train(
     league = League(recipe)
     shaping = None
     if recipe.shaping:
-        shaping = RewardLead(league, recipe.shaping)
+        shaping = RewardLead(league, recipe.shaping, recipe.growth_points)
     model = build_model(recipe, shaping or league, policy, policy_kwargs)
     progress = run.restore(model.policy) if resume else Progress()
     model.num_timesteps = progress.steps

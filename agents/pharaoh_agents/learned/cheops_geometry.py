@@ -49,11 +49,20 @@ class Geometry(Struct):
     nearness: Array = field(np.float32, MAX_CORNERS, MAX_CORNERS)  # FADE by distance, 0 within 1.
 
 
+def _hex_pips(board: Board) -> Array:
+    return np.where(board.hex_number, 6 - abs(board.hex_number - ROBBER_NUMBER), 0)
+
+
+def corner_pips(board: Board) -> Array:
+    """(corners, kinds): the cards that a settlement can expect in 36 rolls."""
+    by_kind = _hex_pips(board)[:, None] * (board.hex_terrain[:, None] == np.arange(KINDS))
+    pips: Array = by_kind[board.corner_hexes] * (board.corner_hexes != NONE)[..., None]
+    return pips.sum(axis=1)
+
+
 def build_geometry(game: Game) -> Array:
     board: Board = game.board
-    hex_pips = np.where(board.hex_number, 6 - abs(board.hex_number - ROBBER_NUMBER), 0)
-    by_kind = hex_pips[:, None] * (board.hex_terrain[:, None] == np.arange(KINDS))
-    pips = (by_kind[board.corner_hexes] * (board.corner_hexes != NONE)[..., None]).sum(axis=1)
+    pips = corner_pips(board)
     corners = np.arange(board.num_corners)[:, None]
     far_ends = board.side_corners[board.corner_sides].sum(axis=2) - corners
     joined = np.zeros((board.num_corners, board.num_corners))
@@ -64,7 +73,7 @@ def build_geometry(game: Game) -> Array:
     records["tables"] = game.definition.tables.ctypes.data
     fields: dict[str, Array] = {
         "table_scale": _table_scale(game),
-        "hex_pips": hex_pips,
+        "hex_pips": _hex_pips(board),
         "corner_pips": pips,
         "corner_harbours": board.corner_harbours[:, :KINDS],
         "fixed_merits": _fixed_merits(board, pips),
