@@ -1,8 +1,8 @@
 """Sharing a batch's steps between threads that wait for them in compiled code.
 
 Waking a thread through Python takes as long as stepping hundreds of games. So after a step, each
-helper thread watches for the next one for a moment before it sleeps. The caller never waits for a
-sleeper: it does any share that nobody has claimed.
+helper thread watches for the next one for a moment before it sleeps. Each thread's share of the
+games comes in parts, which any thread may claim, so nobody waits long for a slow core or a sleeper.
 
 *Work* is the arguments of `batch_kernels.step` before its range, and an array of one `Player`.
 """
@@ -22,25 +22,30 @@ from pharaoh_gym.threads import Threads
 Work: TypeAlias = tuple[Any, ...]
 
 CHOOSE, CHECK, STEP = range(3)
+_PARTS = 8
 _PATIENCE = 1_000_000
 """How often a helper looks for a task before it sleeps: well under a millisecond."""
 
 
-class _Post(Struct):
-    """One thread's place. Tasks are numbered, and the caller posts each in the first place."""
+class _Share(Struct):
+    """One thread's games. Tasks are numbered, and the caller posts each in the first share."""
 
-    claimed: Array = field(np.int64, 1)
-    done: Array = field(np.int64, 1)
-    result: int = field(np.int64)
+    # By part: the last task that a thread has claimed, and the last that is done.
+    claimed: Array = field(np.int64, _PARTS)
+    done: Array = field(np.int64, _PARTS)
+    busy_with: Array = field(np.int64, 2)  # The share and part that its thread claimed last.
+    gap: Array = field(np.int64, 10)  # Keeps what the helpers watch on a cache line of its own.
+    posted: Array = field(np.int64, 1)
     task: int = field(np.int64)
     work: int = field(np.int64)
-    padding: Array = field(np.int64, 19)  # Keeps two places off one cache line.
+    illegal: int = field(np.int64)
+    padding: Array = field(np.int64, 16)
 
 
 @kernel
-def _do_share(task: int, work: Work, share: int, shares: int) -> int:
+def _do_part(task: int, work: Work, part: int, parts: int) -> int:
     engines, records, slots, actions, where = work[:5]
-    low, high = len(slots) * share // shares, len(slots) * (share + 1) // shares
+    low, high = len(slots) * part // parts, len(slots) * (part + 1) // parts
     if task == CHOOSE:
         batch_kernels.choose(engines, records, slots, where, actions, work[-1], low, high)
     elif task == STEP:
@@ -52,45 +57,57 @@ def _do_share(task: int, work: Work, share: int, shares: int) -> int:
 
 
 @inline
-def _claim(post: _Post, number: int) -> bool:
-    last = watch(post.claimed)
-    return last < number and replace(post.claimed, last, number)
-
-
-@entry
-def _help(posts: Array, share: int, example: Work) -> None:
-    """Do this share of each task until none comes. `example` only gives the work's type."""
-    board, post, waited = posts[0], posts[share], 0
-    while waited < _PATIENCE:
-        waited += 1
-        number = watch(board.claimed)
-        if _claim(post, number):
-            post.result = _do_share(board.task, borrow(board.work, example), share, len(posts))
-            announce(post.done, number)
-            waited = 0
+def _claim(cell: Array, number: int) -> bool:
+    last = watch(cell)
+    return last < number and replace(cell, last, number)
 
 
 @kernel
-def _share_out(posts: Array, task: int, work: Work) -> int:
-    board = posts[0]
-    board.task, board.work, number = task, lend(work), board.claimed[0] + 1
-    announce(board.claimed, number)
-    result = _do_share(task, work, 0, len(posts))
-    for share in range(1, len(posts)):
-        post = posts[share]
-        if _claim(post, number):
-            post.result = _do_share(task, work, share, len(posts))
-        else:
-            while watch(post.done) != number:
-                pass
-        result = post.result if result == ALL_LEGAL else result
-    return result
+def _do_unclaimed(shares: Array, own: int, number: int, example: Work) -> None:
+    """A thread's own parts are in its cache, so it does those first, and others' from the end."""
+    board, parts = shares[0], len(shares) * _PARTS
+    for turn in range(parts):
+        share = (own + turn // _PARTS) % len(shares)
+        part = turn if share == own else _PARTS - 1 - turn % _PARTS
+        if _claim(shares[share].claimed[part:], number):
+            shares[own].busy_with[0], shares[own].busy_with[1] = share, part
+            game = _do_part(board.task, borrow(board.work, example), share * _PARTS + part, parts)
+            if game != ALL_LEGAL:
+                board.illegal = game
+            announce(shares[share].done[part:], number)
 
 
 @entry
-def _lead(posts: Array, task: int, work: Work) -> int:
-    illegal = _share_out(posts, CHECK, work) if task == STEP else ALL_LEGAL
-    return _share_out(posts, task, work) if illegal == ALL_LEGAL else illegal
+def _help(shares: Array, own: int, example: Work) -> None:
+    """Join in each task until none comes. `example` only gives the work's type."""
+    seen = waited = 0
+    while waited < _PATIENCE:
+        waited += 1
+        number = watch(shares[0].posted)
+        if number != seen:
+            _do_unclaimed(shares, own, number, example)
+            seen, waited = number, 0
+
+
+@kernel
+def _share_out(shares: Array, task: int, work: Work) -> int:
+    if len(shares) == 1:
+        return _do_part(task, work, 0, 1)
+    board, number = shares[0], shares[0].posted[0] + 1
+    board.task, board.work, board.illegal = task, lend(work), ALL_LEGAL
+    announce(board.posted, number)
+    _do_unclaimed(shares, 0, number, work)
+    for share in range(len(shares)):
+        for part in range(_PARTS):
+            while watch(shares[share].done[part:]) != number:
+                pass
+    return board.illegal
+
+
+@entry
+def _lead(shares: Array, task: int, work: Work) -> int:
+    illegal = _share_out(shares, CHECK, work) if task == STEP else ALL_LEGAL
+    return _share_out(shares, task, work) if illegal == ALL_LEGAL else illegal
 
 
 class Crew:
@@ -98,7 +115,7 @@ class Crew:
 
     def __init__(self, threads: Threads) -> None:
         self._threads = threads
-        self._posts = _Post.zeros(threads.count)
+        self._shares = _Share.zeros(threads.count)
         self._helpers: dict[tuple[Executor, int], Future[None]] = {}  # A fork has a new pool.
         self._failure: Exception | None = None
 
@@ -108,17 +125,18 @@ class Crew:
             pool = self._threads.pool
             if (helper := self._helpers.get((pool, share))) is None or helper.done():
                 self._helpers[pool, share] = pool.submit(self._serve, share, work)
-        illegal = _lead(self._posts, task, work)
+        illegal = _lead(self._shares, task, work)
         if self._failure:
             raise self._failure
         return illegal
 
     def _serve(self, share: int, example: Work) -> None:
         try:
-            _help(self._posts, share, example)
+            _help(self._shares, share, example)
         except Exception as failure:  # A failed bounds check must not leave the caller waiting.
             self._failure = failure
-            self._posts["done"][share] = self._posts["claimed"][share]
+            part = tuple(self._shares["busy_with"][share])
+            self._shares["done"][part] = self._shares["claimed"][part]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Crew, (self._threads,)
