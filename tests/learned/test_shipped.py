@@ -8,6 +8,8 @@ import pytest
 
 import pharaoh_agents
 import pharaoh_gym
+from pharaoh_agents.faraon.blunders import sample_positions
+from pharaoh_agents.faraon.solver import load_table
 from pharaoh_agents.learned.tensor_files import read_tensors, write_tensors
 from pharaoh_agents.learned.weights import FORMAT, SHIPPED, VERSION, TrainedWeights
 from pharaoh_gym import ArgumentError, FormatError
@@ -28,7 +30,7 @@ def test_shipped_weights_are_small_and_say_how_they_were_made(name):
     assert about["results"]
 
 
-@pytest.mark.parametrize(("name", "least"), [("faraon", 0.1), ("cheops", 0.3)])
+@pytest.mark.parametrize(("name", "least"), [("faraon", 0.9), ("cheops", 0.3)])
 def test_ppo_beats_the_heuristic(name, least):
     game = pharaoh_gym.load(name)
     rivals = ["heuristic"] * (game.num_players - 1)
@@ -54,6 +56,20 @@ def test_it_acts_on_its_view_alone_and_survives_pickling(name, options, spec):
         action = agent.act(state.view(seat))
         assert twin.act(state.resample(seat, seed=action).view(seat)) == action
         state.play(action)
+
+
+def test_faraons_search_keeps_the_policys_move_unless_another_is_clearly_better():
+    game = pharaoh_gym.load("faraon", stones=3)
+    batch = sample_positions(game)
+    policy = batch.agent_actions("ppo")
+    free, loyal = (batch.agent_actions(f"ppo-search:depth=3,margin={m}") for m in (0, 0.5))
+    assert (loyal == policy).mean() > (free == policy).mean() + 0.1
+
+    table = load_table(game)
+    values, distances = table.outcomes(batch)
+    is_proved = (values == 1) & (distances <= 3)
+    assert is_proved.any()
+    assert (table.action_values(batch)[np.arange(len(batch)), loyal][is_proved] == 1).all()
 
 
 def test_it_plays_without_torch():

@@ -38,6 +38,9 @@ class SearchMind(Mind):
     evaluate: int = field(np.int64)  # The address of the evaluation.
     nodes: int = field(np.int64)
     depth: int = field(np.int64)
+    # At the root, `favourite` counts for `margin` more than its evaluation.
+    favourite: int = field(np.int64)
+    margin: int = field(np.int64)
 
     nodes_left: int = field(np.int64)
     # The line being searched, by ply. Kernels that recurse cannot be cached.
@@ -68,9 +71,12 @@ def choose(game: Position, tables: Tables, legal: Choices, mind: SearchMind) -> 
     for depth in range(1, mind.depth + 1):
         best = -_INFINITY
         for index in range(moves.count):
-            value = _search(tables, mind, moves.actions[index], depth, best)
+            margin = mind.margin if moves.actions[index] == mind.favourite else 0
+            value = _search(tables, mind, moves.actions[index], depth, best - margin)
             if value == _UNKNOWN:
                 return moves.actions[0]
+            if abs(value) <= MAX_EVALUATION:  # A proved win or loss stays as it is.
+                value = min(value + margin, MAX_EVALUATION)
             if value > best:
                 best = value
                 for place in range(index, 0, -1):
