@@ -6,7 +6,7 @@ import numpy as np
 from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
 
 from cheops_env.components import RESOURCES, SUPPLY, Item
-from pharaoh_agents.learned.cheops_geometry import corner_pips
+from pharaoh_agents.cheops.pips import corner_pips
 from pharaoh_gym import ArgumentError, Game
 from pharaoh_gym.native.structs import Array
 

@@ -8,7 +8,8 @@ from scipy.sparse import csgraph
 from cheops_env.board import NONE, Board
 from cheops_env.components import KINDS
 from cheops_env.observation_layout import TABLE_PARTS
-from cheops_env.state import ANY_HARBOUR, MAX_CORNERS, MAX_HEXES, ROBBER_NUMBER
+from cheops_env.state import ANY_HARBOUR, MAX_CORNERS, MAX_HEXES
+from pharaoh_agents.cheops.pips import corner_pips, hex_pips
 from pharaoh_gym import Game
 from pharaoh_gym.native.structs import Array, Struct, byte_struct, field
 
@@ -49,17 +50,6 @@ class Geometry(Struct):
     nearness: Array = field(np.float32, MAX_CORNERS, MAX_CORNERS)  # FADE by distance, 0 within 1.
 
 
-def _hex_pips(board: Board) -> Array:
-    return np.where(board.hex_number, 6 - abs(board.hex_number - ROBBER_NUMBER), 0)
-
-
-def corner_pips(board: Board) -> Array:
-    """(corners, kinds): the cards that a settlement can expect in 36 rolls."""
-    by_kind = _hex_pips(board)[:, None] * (board.hex_terrain[:, None] == np.arange(KINDS))
-    pips: Array = by_kind[board.corner_hexes] * (board.corner_hexes != NONE)[..., None]
-    return pips.sum(axis=1)
-
-
 def build_geometry(game: Game) -> Array:
     board: Board = game.board
     pips = corner_pips(board)
@@ -73,7 +63,7 @@ def build_geometry(game: Game) -> Array:
     records["tables"] = game.definition.tables.ctypes.data
     fields: dict[str, Array] = {
         "table_scale": _table_scale(game),
-        "hex_pips": _hex_pips(board),
+        "hex_pips": hex_pips(board),
         "corner_pips": pips,
         "corner_harbours": board.corner_harbours[:, :KINDS],
         "fixed_merits": _fixed_merits(board, pips),

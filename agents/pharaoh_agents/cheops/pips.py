@@ -1,0 +1,20 @@
+"""What a map pays, in pips. A *pip* is one chance in 36 of a card a roll."""
+
+import numpy as np
+
+from cheops_env.actions import DIE_FACES
+from cheops_env.board import NONE, Board
+from cheops_env.components import KINDS
+from cheops_env.state import ROBBER_NUMBER
+from pharaoh_gym.native.structs import Array
+
+
+def hex_pips(board: Board) -> Array:
+    return np.where(board.hex_number, DIE_FACES - abs(board.hex_number - ROBBER_NUMBER), 0)
+
+
+def corner_pips(board: Board) -> Array:
+    """(corners, kinds): what a settlement earns."""
+    by_kind = hex_pips(board)[:, None] * (board.hex_terrain[:, None] == np.arange(KINDS))
+    pips: Array = by_kind[board.corner_hexes] * (board.corner_hexes != NONE)[..., None]
+    return pips.sum(axis=1)
