@@ -123,7 +123,8 @@ def load_agent(spec: str, game: "Game", seed: int | None = None, **parameters: A
     if name.lower().endswith(".safetensors"):
         raise ArgumentError(f"Weights are not an agent's name here. Write 'ppo:weights={name}'.")
     pinned = re.fullmatch(r"(.+)-v(\d{1,9})", name)
-    agent_class = registry.find_agent(game.name, pinned[1] if pinned else name)
+    is_newest = pinned and name.lower() not in registry.agent_names(game.name)
+    agent_class = registry.find_agent(game.name, pinned[1] if pinned and is_newest else name)
     if pinned and int(pinned[2]) != agent_class.version:
         raise ArgumentError(f"There is no {name}: this release has version {agent_class.version}.")
     chosen = written | parameters
