@@ -2,7 +2,8 @@
 
 import functools
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,6 +73,11 @@ class Board:
     def num_sides(self) -> int:
         return len(self.side_corners)
 
+    def __post_init__(self) -> None:
+        for value in vars(self).values():
+            if isinstance(value, np.ndarray):
+                value.flags.writeable = False
+
 
 def _padded(rows: Iterable[list[int]]) -> Indices:
     return np.array([[*row, NONE, NONE, NONE][:3] for row in rows], np.int64)
@@ -116,16 +122,10 @@ def build_board(game_map: Map) -> Board:
         list(sides).index(corners_of(cell.side(direction)))
         for cell, direction, _ in game_map.harbours
     ]
-    corner_harbours = np.zeros((len(points), len(TRADES)), np.bool_)
-    for side, harbour in zip(harbour_sides, game_map.harbours, strict=True):
-        corner_harbours[side_corners[side], TRADES.index(harbour.trade)] = True
-
-    board = Board(
-        map=game_map,
+    return Board(
+        **_tiles(game_map, side_corners[harbour_sides], len(points)),
         hex_names=tuple(cell.name for cell in terrains),
         hex_xy=np.array([cell.centre for cell in terrains]),
-        hex_terrain=hex_terrain,
-        hex_number=np.array([each.number for each in game_map.hexes]),
         hex_is_land=hex_terrain < len(LAND),
         hex_corners=hex_corners,
         robber_start=list(terrains).index(game_map.robber),
@@ -139,16 +139,31 @@ def build_board(game_map: Map) -> Board:
         corner_is_land=touches(*LAND),
         corner_is_start=touches(*LAND) & touches("nile", "delta"),
         corner_is_rim=touches(*LAND) & touches("site"),
-        corner_harbours=corner_harbours,
         side_corners=side_corners,
         side_fits_road=np.array([road for road, _ in sides.values()]),
         side_fits_ship=np.array([ship for _, ship in sides.values()]),
         harbour_sides=np.array(harbour_sides, np.int64),
     )
-    for value in vars(board).values():
-        if isinstance(value, np.ndarray):
-            value.flags.writeable = False
-    return board
+
+
+def retile(board: Board, dealt: Map) -> Board:
+    """As `build_board`, but faster, for a map that C37 deals from that of `board`."""
+    return replace(
+        board, **_tiles(dealt, board.side_corners[board.harbour_sides], board.num_corners)
+    )
+
+
+def _tiles(game_map: Map, harbour_corners: Indices, corners: int) -> dict[str, Any]:
+    """The fields of a `Board` that C37 deals anew."""
+    corner_harbours = np.zeros((corners, len(TRADES)), np.bool_)
+    for ends, harbour in zip(harbour_corners, game_map.harbours, strict=True):
+        corner_harbours[ends, TRADES.index(harbour.trade)] = True
+    return {
+        "map": game_map,
+        "hex_terrain": np.array([TERRAINS.index(each.terrain) for each in game_map.hexes]),
+        "hex_number": np.array([each.number for each in game_map.hexes]),
+        "corner_harbours": corner_harbours,
+    }
 
 
 def _one_side_away(point: Point) -> list[Point]:

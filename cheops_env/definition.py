@@ -7,11 +7,13 @@ from cheops_env import actions, observation, positions, reasons
 from cheops_env.actions import OUTCOME_TEXTS, Verb
 from cheops_env.board import Board, build_board, check_room_to_found
 from cheops_env.components import BLACK_BLOCKS, PYRAMID_BLOCKS, RESOURCES, SUPPLY, Item
-from cheops_env.map_file import load_map
+from cheops_env.dealt import dealt_board
+from cheops_env.map_file import MapData, load_map
 from cheops_env.observation_layout import observation_layout
 from cheops_env.options import Options
 from cheops_env.rules import founding, hidden, scoring, turn
-from cheops_env.state import Position
+from cheops_env.spacing import plan_spacing
+from cheops_env.state import Position, shuffled_position
 from cheops_env.tables import build_tables, seats_from
 from pharaoh_gym.definition import Definition
 from pharaoh_gym.drawing import Overlays, Picture
@@ -44,13 +46,28 @@ class Cheops(Definition):
         check_room_to_found(self.board, options.players)
         self.options = options.model_copy(update={"map": self.board.map})
         self.action_layout = actions.action_layout(self.board)
-        self.observation_layout = observation_layout(self.board)
-        self.full_observation_layout = observation_layout(self.board, full=True)
-        self.tables = build_tables(self.board, options, self.action_layout)
+        self.observation_layout = observation_layout(self.board, shuffle=options.shuffle)
+        self.full_observation_layout = observation_layout(
+            self.board, full=True, shuffle=options.shuffle
+        )
+        self.starts_by_chance = options.shuffle
+        self._spacing = plan_spacing(self.board) if options.shuffle else None
+        if options.shuffle:
+            self.position = shuffled_position(self.board.num_hexes, len(self.board.harbour_sides))
+        self.tables = build_tables(self.board, options, self.action_layout, self._spacing)
         self._verbs: list[int] = self.tables["verb"][0].tolist()
 
     def stored_options(self) -> dict[str, Any]:
-        return dict(self.options) | {"map": self.board.map.to_dict()}
+        stored = dict(self.options) | {"map": self.board.map.to_dict()}
+        if not self.options.shuffle:  # Stored results name a fixed board's game without it.
+            del stored["shuffle"]
+        return stored
+
+    def board_of(self, record: Any) -> Board:
+        return dealt_board(record, self.board) if self.options.shuffle else self.board
+
+    def map_of(self, record: Any) -> MapData:
+        return MapData(self.board_of(record).map.to_dict())
 
     def move_texts(self, seat: int) -> list[str]:
         return actions.move_texts(self.board, seats_from(seat, self.options.players)[1:])
@@ -89,7 +106,7 @@ class Cheops(Definition):
         return "pharaoh" if record["black_blocks"] == BLACK_BLOCKS else "target"
 
     def write_position(self, record: Any) -> dict[str, Any]:
-        return positions.write_position(record, self.board, self.options)
+        return positions.write_position(record, self.board_of(record), self.options)
 
     def read_position(self, data: Mapping[str, Any], records: Array) -> None:
         positions.read_position(data, records, self.tables, self.board, self.options)

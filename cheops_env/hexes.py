@@ -15,6 +15,7 @@ TERRAINS = (*LAND, *WATER, "site")
 OFF_BOARD = "."
 DIRECTIONS = ("NE", "E", "SE", "SW", "W", "NW")
 TRADES = (*KIND_NAMES, "any")
+HIGHEST_NUMBER = 12
 
 # A hex is 2 wide and 4 high in these units. Side `i` runs from corner `i` to the next.
 _CORNER_OFFSETS = ((0, -2), (1, -1), (1, 1), (0, 2), (-1, 1), (-1, -1))

@@ -1,9 +1,11 @@
-"""Reading a map as people type it."""
+"""Map files: reading one as people type it, and saving one."""
 
+import json
 import os
 import re
 from collections.abc import Mapping
 from importlib import resources
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +29,7 @@ from cheops_env.hexes import (
 from cheops_env.state import MAX_HEXES
 from pharaoh_gym import checks
 from pharaoh_gym.errors import ArgumentError, FormatError, unknown
-from pharaoh_gym.files import PathLike, check_format, parse_toml, read_text
+from pharaoh_gym.files import PathLike, check_format, parse_toml, read_text, write_atomically
 
 MAX_ROWS = MAX_COLUMNS = 64
 MAX_MEGABYTES = 1
@@ -70,6 +72,34 @@ class _StoredMap(checks.Schema):
     robber: str
     grid: str
     harbours: list[Any] = Field(default_factory=list)
+
+
+class MapData(dict[str, Any]):
+    """A map as a dict with the keys of a map file. The option `map` takes it."""
+
+    def save(self, path: PathLike) -> None:
+        """Write a map file.
+
+        Args:
+            path: Where to write it, usually with the suffix `.toml`. A file there is replaced.
+
+        Raises:
+            FormatError: If the dict has been changed into one that is no map.
+        """
+        write_atomically(path, _as_toml(load_map(self)))
+
+
+def _as_toml(game_map: Map) -> str:
+    def pair(key: str, value: object) -> str:
+        # JSON's strings are TOML's, except that TOML also escapes the letter DEL.
+        return f"{key} = {json.dumps(value, ensure_ascii=False)}".replace("\x7f", "\\u007f")
+
+    data = game_map.to_dict()
+    grid, harbours = data.pop("grid"), data.pop("harbours")
+    rows = ["".join(f"{word:10}" for word in row.split()).rstrip() for row in grid.splitlines()]
+    tables = [f"    {{ {', '.join(starmap(pair, each.items()))} }}," for each in harbours]
+    head = starmap(pair, data.items())
+    return "\n".join([*head, "", 'grid = """', *rows, '"""', "", "harbours = [", *tables, "]", ""])
 
 
 def map_names() -> list[str]:

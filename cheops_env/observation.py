@@ -8,6 +8,7 @@ from cheops_env.rules.hands import card_count, resource_count
 from cheops_env.rules.hidden import is_secret
 from cheops_env.rules.routes import perks, reaches_rim
 from cheops_env.rules.scoring import CURSE_POINTS, fewest_blocks, is_cursed, open_score
+from cheops_env.rules.shuffling import copy_board
 from cheops_env.state import GIVE, NOWHERE, WANT, Position
 from cheops_env.tables import Tables
 from pharaoh_gym.engine import MAX_SEATS, PLAYING, fill, steps_between
@@ -17,6 +18,7 @@ from pharaoh_gym.native.structs import Array, Bytes, byte_struct, struct_at
 
 _Table = byte_struct("Table", {part.name: part.shape for part in TABLE_PARTS})
 _Hidden = byte_struct("Hidden", {part.name: part.shape for part in HIDDEN_PARTS})
+_TABLE_BYTES = _Table.dtype.itemsize
 
 
 @inline
@@ -47,6 +49,8 @@ def observe(game: Position, tables: Tables, seat: int, out: Bytes) -> None:
     _write_seats(game, tables, seat, table)
     _write_cards(game, seat, table)
     _write_turn(game, tables, table)
+    if tables.shuffle:
+        copy_board(robber[tables.hexes + _TABLE_BYTES :], game, tables)
 
 
 @inline

@@ -13,6 +13,7 @@ from cheops_env.components import (
     Card,
     Item,
 )
+from cheops_env.hexes import HIGHEST_NUMBER, TERRAINS, TRADES
 from cheops_env.options import HIGHEST_TARGET, LARGEST_OFFER, MOST_OFFERS
 from cheops_env.rules.cards import FREE_PIECES
 from cheops_env.rules.scoring import ARMY_POINTS, BLESSING_POINTS, CITY_POINTS, CURSE_POINTS
@@ -96,7 +97,17 @@ HIDDEN_PARTS = [
 ]
 
 
-def observation_layout(board: Board, *, full: bool = False) -> Layout:
+def _dealt_parts(board: Board) -> list[Part]:
+    hexes, harbours = (board.num_hexes,), (len(board.harbour_sides),)
+    return [
+        Part("terrain", hexes, "Each hex's terrain, by `TERRAINS`", len(TERRAINS) - 1),
+        Part("numbers", hexes, "Each hex's number, or 0", HIGHEST_NUMBER),
+        Part("harbours", harbours, "Each harbour's trade, by `TRADES`", len(TRADES) - 1),
+    ]
+
+
+def observation_layout(board: Board, *, full: bool = False, shuffle: bool = False) -> Layout:
+    """The fields on a map: with the dealt board under `shuffle`, and the hidden ones if `full`."""
     board_parts = [
         Part("corners", (board.num_corners, MAX_SEATS), "By seat: 1 a settlement, 2 a city", 2),
         Part(
@@ -107,4 +118,5 @@ def observation_layout(board: Board, *, full: bool = False) -> Layout:
         ),
         Part("robber", (board.num_hexes,), "The robber's hex"),
     ]
-    return Layout(board_parts + TABLE_PARTS + (HIDDEN_PARTS if full else []))
+    dealt_parts = _dealt_parts(board) if shuffle else []
+    return Layout(board_parts + TABLE_PARTS + dealt_parts + (HIDDEN_PARTS if full else []))

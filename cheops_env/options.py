@@ -21,3 +21,5 @@ class Options(Schema):
     ship_moves: bool = False
     target: int = Field(default=12, ge=4, le=HIGHEST_TARGET)
     max_turns: int = Field(default=1000, ge=1, lt=2**63)
+    shuffle: bool = False
+    """Whether each game deals its own terrain, numbers and harbours on the map's outline (C37)."""

@@ -10,6 +10,8 @@ from pharaoh_gym.native.bits import WORD
 from pharaoh_gym.native.structs import Array, Struct, field
 
 MAX_HEXES, MAX_CORNERS, MAX_SIDES = 256, 256, 384
+MAX_HARBOURS = MAX_CORNERS
+"""Harbours lie on coasts, which have no more sides than corners."""
 CORNER_WORDS, SIDE_WORDS = MAX_CORNERS // WORD, MAX_SIDES // WORD
 NOWHERE = -1
 ROBBER_NUMBER, PAYING_NUMBERS = 7, 10
@@ -94,6 +96,23 @@ class Position(Header):
     reached: Array = field(np.int64, MAX_SEATS, CORNER_WORDS)  # The ends of each seat's pieces.
     crowded: Array = field(np.int64, CORNER_WORDS)  # The corners that C9 closes.
     income: Array = field(np.int8, PAYING_NUMBERS, MAX_SEATS, KINDS)  # By `income_row`.
+
+
+class PositionRoom(Position):
+    """Room for a game on any board. A shuffled game's own record ends where its board does."""
+
+    dealt: Array = field(np.int8, 2 * MAX_HEXES + MAX_HARBOURS)  # Terrain, numbers, harbours.
+
+
+def shuffled_position(num_hexes: int, num_harbours: int) -> type[Position]:
+    """The record of a game that deals its own board (C37), on a map with these counts."""
+
+    class ShuffledPosition(Position):
+        terrain: Array = field(np.int8, num_hexes)
+        numbers: Array = field(np.int8, num_hexes)
+        harbours: Array = field(np.int8, num_harbours)
+
+    return ShuffledPosition
 
 
 class Corners(Struct):

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from cheops_env.board import Board
 from cheops_env.components import CARD_NAMES, KIND_NAMES, SUPPLY, Item, Kind
 from cheops_env.rules.scoring import CURSE_POINTS
 from cheops_env.state import GIVE, WANT, Phase
@@ -13,7 +14,7 @@ from pharaoh_gym.state import State, View
 
 Counts = dict[str, int]
 
-_TASKS = {
+TASKS = {
     Phase.FOUND_SETTLEMENT: "found a settlement",
     Phase.FOUND_PIECE: "place a road or a ship",
     Phase.ROLL: "roll",
@@ -28,7 +29,7 @@ _TASKS = {
     Phase.ANSWER: "answer an offer",
     Phase.DEAL: "close the deal",
 }
-_ENDINGS = {
+ENDINGS = {
     "target": "the target is reached",
     "pyramid": "the pyramid is complete",
     "pharaoh": "the pharaoh has laid his last block",
@@ -64,6 +65,8 @@ class Player:
 
 @dataclass(frozen=True)
 class Summary:
+    board: Board
+    """This game's own, under `shuffle`."""
     players: list[Player]
     phase: Phase
     active: int
@@ -123,6 +126,7 @@ def summarise(position: State | View) -> Summary:
     phase = Phase(record["phase"])
     is_founding = phase in (Phase.FOUND_SETTLEMENT, Phase.FOUND_PIECE)
     return Summary(
+        board=game.definition.board_of(record),
         players=players,
         phase=phase,
         active=int(record["active"]),
@@ -153,8 +157,8 @@ def caption(position: State | View, summary: Summary, names: Sequence[str]) -> s
         return outcome(position, names)
     if position.is_over:
         ending = position.game.definition.ending(position.fields)
-        return f"{outcome(position, names)}: {_ENDINGS[ending]}"
-    task = f"{names[position.to_move]} to {_TASKS[summary.phase]}"
+        return f"{outcome(position, names)}: {ENDINGS[ending]}"
+    task = f"{names[position.to_move]} to {TASKS[summary.phase]}"
     if summary.phase == Phase.DISCARD:
         return f"{task} {summary.players[position.to_move].discards}"
     if any(summary.give.values()):

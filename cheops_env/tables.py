@@ -1,15 +1,20 @@
 """The map and the options, as the kernels read them. A new map therefore compiles nothing."""
 
+from typing import Any
+
 import numpy as np
 
 from cheops_env.actions import VERBS, Verb
 from cheops_env.board import NONE, Board
 from cheops_env.components import COSTS, ITEMS, KINDS, Kind
+from cheops_env.hexes import TRADES
 from cheops_env.options import Options
+from cheops_env.spacing import RED_NUMBERS, Spacing
 from cheops_env.state import (
     ANY_HARBOUR,
     CORNER_WORDS,
     MAX_CORNERS,
+    MAX_HARBOURS,
     MAX_HEXES,
     MAX_SIDES,
     SIDE_WORDS,
@@ -32,6 +37,7 @@ class Tables(Struct):
     max_turns: int = field(np.int64)
     ship_moves: bool = field(np.bool_)
     pharaoh_waits: bool = field(np.bool_)
+    shuffle: bool = field(np.bool_)
     # By seat and steps: the seat that many turns on. Past the last player come the empty seats.
     seats_from: Array = field(np.int8, MAX_SEATS, MAX_SEATS)
     costs: Array = field(np.int8, ITEMS, KINDS)
@@ -41,10 +47,12 @@ class Tables(Struct):
     verb: Array = field(np.int8, MAX_ACTIONS)
     index: Array = field(np.int16, MAX_ACTIONS)  # An action's place within its verb.
 
-    # As in `Board`.
+    # As in `Board`. Under `shuffle`, a game's terrain, numbers and perks are not the map's own:
+    # read them through `rules.shuffling`.
     hexes: int = field(np.int64)
     corners: int = field(np.int64)
     sides: int = field(np.int64)
+    dealt_size: int = field(np.int64)  # The bytes of a shuffled game's board, or 0.
     robber_start: int = field(np.int64)
     hex_terrain: Array = field(np.int8, MAX_HEXES)
     hex_number: Array = field(np.int8, MAX_HEXES)
@@ -64,6 +72,15 @@ class Tables(Struct):
     closed_by: Array = field(np.int64, MAX_CORNERS, CORNER_WORDS)  # Itself and its neighbours.
     sides_at: Array = field(np.int64, MAX_CORNERS, SIDE_WORDS)
 
+    # What a deal needs, under `shuffle`. See `Spacing`.
+    numbered: int = field(np.int64)
+    reds: int = field(np.int64)
+    forks: int = field(np.int64)  # Their address.
+    deal_order: Array = field(np.int16, MAX_HEXES)
+    numbers_red_first: Array = field(np.int8, MAX_HEXES)
+    harbour_trades: Array = field(np.int8, MAX_HARBOURS)
+    harbours_at: Array = field(np.int16, MAX_CORNERS, 2)  # By corner, padded with `NONE`.
+
 
 def seats_from(seat: int, players: int) -> list[int]:
     """All four seats as `seat` counts them: itself, its opponents in turn, and the empty ones."""
@@ -77,7 +94,27 @@ def _rate(perks: int, kind: Kind) -> int:
     return ANY_HARBOUR_RATE if perks >> ANY_HARBOUR & 1 else BANK_RATE
 
 
-def build_tables(board: Board, options: Options, actions: Layout) -> Array:
+def _dealing(board: Board, spacing: Spacing) -> dict[str, Any]:
+    numbers, ends = board.hex_number[spacing.order], board.side_corners[board.harbour_sides]
+    return {
+        "dealt_size": 2 * board.num_hexes + len(ends),
+        "numbered": len(numbers),
+        "reds": spacing.reds,
+        "forks": spacing.forks.ctypes.data,
+        "deal_order": spacing.order,
+        "numbers_red_first": sorted(numbers, key=lambda number: number not in RED_NUMBERS),
+        "harbour_trades": [TRADES.index(harbour.trade) for harbour in board.map.harbours],
+        "harbours_at": [
+            [*np.nonzero(ends == corner)[0], NONE, NONE][:2] for corner in range(board.num_corners)
+        ],
+    }
+
+
+def build_tables(
+    board: Board, options: Options, actions: Layout, spacing: Spacing | None = None
+) -> Array:
+    """An array of one `Tables`. Under `shuffle` it points into `spacing`, so keep that alive."""
+
     def sets(rows: list[list[int]], words: int) -> list[Array]:
         return [bits.pack(set(row) - {NONE}, words) for row in rows]
 
@@ -105,6 +142,7 @@ def build_tables(board: Board, options: Options, actions: Layout) -> Array:
         "corners_of_hex": sets(board.hex_corners.tolist(), CORNER_WORDS),
         "closed_by": sets(neighbourhoods.tolist(), CORNER_WORDS),
         "sides_at": sets(board.corner_sides.tolist(), SIDE_WORDS),
+        **(_dealing(board, spacing) if spacing else {}),
     }
     tables = Tables.zeros()
     for name, value in values.items():

@@ -14,7 +14,8 @@ _KEY = "Seat 0's: =S0 settlement, =C0 city, r0 road, s0 ship. C4:6 hex:number. *
 
 
 def draw_text(position: State | View, names: Sequence[str] | None = None) -> str:
-    board, summary = position.game.board, summarise(position)
+    summary = summarise(position)
+    board = summary.board
     names = names or seat_names(position.game.num_players)
     harbours = [
         f"{harbour.trade} {'-'.join(map(str, board.side_corners[side]))}"

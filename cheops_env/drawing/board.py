@@ -22,8 +22,7 @@ _SYMBOL_Y, _TOKEN_Y = -19, 13
 
 
 def draw_board(game: "Game", summary: Summary, overlays: Overlays) -> Picture:
-    board: Board = game.board
-    geometry = measure(board)
+    board, geometry = summary.board, measure(game.board)
     parts = [_ground(board)]
     if geometry.site:
         centre, radius = geometry.site

@@ -1,6 +1,7 @@
 """From plain data to a record: the board, the cards and the points. The turn is in `turn`."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,8 @@ from cheops_env.components import (
     Item,
     Kind,
 )
+from cheops_env.dealt import lay_out
+from cheops_env.map_file import load_map
 from cheops_env.options import Options
 from cheops_env.positions import kernels
 from cheops_env.positions.reader import Reader, counts, require
@@ -37,7 +40,9 @@ def read_position(
     players = [StoredPlayer()] * options.players if stored.players is None else stored.players
     require(len(players) == options.players, f"it has {len(players)} players of {options.players}")
     reader = Reader(stored, players, records, tables, board, options)
-    _read_robber(reader)  # First, because buildings on its hex earn nothing.
+    # These two come first, because they decide what a building earns.
+    _read_map(reader)
+    _read_robber(reader)
     for seat, player in enumerate(players):
         _read_buildings(reader, seat, player)
         _read_pieces(reader, seat, player)
@@ -45,6 +50,22 @@ def read_position(
     _read_cards(reader)
     _read_honours(reader)
     read_turn(reader)
+
+
+def _read_map(reader: Reader) -> None:
+    if reader.stored.map is None:
+        return
+    try:
+        stored, own = load_map(reader.stored.map), reader.board.map
+    except FormatError as failure:
+        raise FormatError(f"This position's map: {failure}") from None
+    if reader.options.shuffle:
+        lay_out(reader.record, stored, reader.board)
+    elif replace(stored, name=own.name) != own:
+        raise FormatError(
+            f"This position has a board of its own, which is not {own!r:.60}. "
+            'Load the game with shuffle=True, or with map=position["map"].'
+        )
 
 
 def _read_robber(reader: Reader) -> None:

@@ -1,6 +1,6 @@
 """The keys of a position. Counts of cards are dicts by name, such as `{"wood": 2, "gold": 3}`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -57,3 +57,4 @@ class StoredPosition(Schema):
     ship_moved: bool | None = None
     placed_ships: list[Side] = Field(default=[], max_length=SUPPLY[Item.SHIP])
     lifted: Side | None = None
+    map: dict[str, Any] | None = None

@@ -39,6 +39,7 @@ def write_position(record: Any, board: Board, options: Options) -> dict[str, Any
         },
         "placed_ships": sides[placed].tolist(),
         "lifted": None if record["lifted"] == NOWHERE else sides[record["lifted"]].tolist(),
+        **({"map": board.map.to_dict()} if options.shuffle else {}),
     }
 
 

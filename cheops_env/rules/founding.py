@@ -18,6 +18,7 @@ from cheops_env.rules.building import free_corners, list_pieces_on, place_settle
 from cheops_env.rules.hands import take_from_bank
 from cheops_env.rules.listing import allow_places
 from cheops_env.rules.scoring import on_board
+from cheops_env.rules.shuffling import deal_board, number_at, terrain_at
 from cheops_env.state import CORNER_WORDS, NOWHERE, Phase, Position
 from cheops_env.tables import Tables
 from pharaoh_gym.engine import NOBODY, Choices
@@ -38,6 +39,8 @@ def start(game: Position, tables: Tables) -> None:
             game.supply[seat, item] = SUPPLY[item]
     game.robber, game.lifted = tables.robber_start, NOWHERE
     game.army = game.blessed = NOBODY
+    if tables.shuffle:
+        deal_board(game, tables)
 
 
 @inline
@@ -64,8 +67,8 @@ def found_settlement(game: Position, tables: Tables, corner: int) -> None:
     place_settlement(game, tables, game.active, corner)
     if on_board(game, game.active, Item.SETTLEMENT) == FOUNDING_ROUNDS:
         for place in tables.corner_hexes[corner]:
-            if place != NONE and tables.hex_number[place]:
-                take_from_bank(game, game.active, tables.hex_terrain[place], 1)
+            if place != NONE and number_at(game, tables, place):
+                take_from_bank(game, game.active, terrain_at(game, tables, place), 1)
     game.phase = Phase.FOUND_PIECE
 
 

@@ -3,6 +3,7 @@
 from cheops_env.board import NONE
 from cheops_env.components import KINDS
 from cheops_env.rules.hands import pay_everyone, take_from_bank
+from cheops_env.rules.shuffling import number_at, terrain_at
 from cheops_env.state import CORNER_WORDS, ROBBER_NUMBER, Position
 from cheops_env.tables import Tables
 from pharaoh_gym.engine import MAX_SEATS
@@ -29,8 +30,8 @@ def shares_in(game: Position, tables: Tables, seat: int, place: int) -> int:
 @kernel
 def recount_income(game: Position, tables: Tables, place: int, sign: int) -> None:
     """Add a hex's payments to `game.income`, or with a `sign` of -1 take them out."""
-    if tables.hex_number[place]:
-        roll, kind = income_row(tables.hex_number[place]), tables.hex_terrain[place]
+    if number_at(game, tables, place):
+        roll, kind = income_row(number_at(game, tables, place)), terrain_at(game, tables, place)
         for seat in range(MAX_SEATS):
             game.income[roll, seat, kind] += sign * shares_in(game, tables, seat, place)
 
@@ -39,9 +40,9 @@ def recount_income(game: Position, tables: Tables, place: int, sign: int) -> Non
 def add_share(game: Position, tables: Tables, seat: int, corner: int) -> None:
     """A new settlement or city earns one more card from each of its hexes without the robber."""
     for place in tables.corner_hexes[corner]:
-        if place != NONE and tables.hex_number[place] and place != game.robber:
-            roll = income_row(tables.hex_number[place])
-            game.income[roll, seat, tables.hex_terrain[place]] += 1
+        if place != NONE and number_at(game, tables, place) and place != game.robber:
+            roll = income_row(number_at(game, tables, place))
+            game.income[roll, seat, terrain_at(game, tables, place)] += 1
 
 
 @inline

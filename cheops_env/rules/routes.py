@@ -1,6 +1,7 @@
 """Trade routes (C23), and the harbours and rim corners that they link each seat to."""
 
 from cheops_env.board import NONE
+from cheops_env.rules.shuffling import perks_at
 from cheops_env.state import CORNER_WORDS, RIM, Corners, Position
 from cheops_env.tables import Tables
 from pharaoh_gym.engine import MAX_SEATS, NOBODY, fill
@@ -76,7 +77,7 @@ def link_route(game: Position, tables: Tables, corner: int) -> None:
             buildings = game.buildings[owner, word] & route.words[word]
             while buildings:
                 place, buildings = bits.pop_lowest(buildings)
-                offered |= tables.corner_perks[word * bits.WORD + place]
+                offered |= perks_at(game, tables, word * bits.WORD + place)
         for seat in range(tables.players):
             if bits.overlap(game.buildings[seat], route.words):
                 game.links[seat, owner] |= offered

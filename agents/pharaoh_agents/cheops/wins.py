@@ -4,11 +4,12 @@ from cheops_env.actions import Verb
 from cheops_env.rules import turn
 from cheops_env.rules.hands import card_count
 from cheops_env.rules.scoring import fewest_blocks, open_score, score
-from cheops_env.state import Position
+from cheops_env.rules.shuffling import copy_position, position_in
+from cheops_env.state import Position, PositionRoom
 from cheops_env.tables import Tables
 from pharaoh_gym.engine import BY_CHANCE, FINISHED, Choices
 from pharaoh_gym.native.kernels import inline, kernel
-from pharaoh_gym.native.structs import copy_struct, scratch
+from pharaoh_gym.native.structs import scratch
 
 NO_ACTION = -1
 
@@ -29,8 +30,8 @@ def _scores_points(verb: int) -> bool:
 
 @kernel
 def _wins(game: Position, tables: Tables, action: int) -> bool:
-    after = scratch(Position)
-    copy_struct(after, game)
+    after = position_in(scratch(PositionRoom))
+    copy_position(after, game, tables)
     turn.play(after, tables, action, BY_CHANCE)
     if after.status != FINISHED:
         return False

@@ -1,9 +1,6 @@
 """The heuristic as an agent."""
 
-from typing import cast
-
-from cheops_env.definition import Cheops
-from pharaoh_agents.cheops.heuristic.atlas import atlas
+from pharaoh_agents.cheops.heuristic.atlas import distances
 from pharaoh_agents.cheops.heuristic.decisions import decide
 from pharaoh_agents.cheops.heuristic.mind import HeuristicMind
 from pharaoh_agents.cheops.heuristic.styles import STYLES, Style
@@ -16,8 +13,9 @@ def teach(mind: Array, game: Game, style: Style = "balanced") -> Array:
     """Write a style and the game's map into `mind`, which begins as `HeuristicMind` does."""
     for name, weight in STYLES[style].items():
         mind[name] = weight
-    for name, table in atlas(cast(Cheops, game.definition).board).items():
-        mind[name][0][tuple(slice(size) for size in table.shape)] = table
+    corners = game.board.num_corners
+    mind["distance"][0, :corners, :corners] = distances(game.board)
+    mind["has_studied"] = False
     return mind
 
 

@@ -6,8 +6,10 @@ from cheops_env.rules.harbours import rate
 from cheops_env.rules.pyramid import pharaoh_builds
 from cheops_env.rules.routes import perks, reaches_rim
 from cheops_env.rules.scoring import fewest_blocks, is_cursed, open_score, pyramid_height
+from cheops_env.rules.shuffling import perks_at
 from cheops_env.state import CORNER_WORDS, RIM, Phase, Position
 from cheops_env.tables import Tables
+from pharaoh_agents.cheops.heuristic.atlas import look_beyond, study_board
 from pharaoh_agents.cheops.heuristic.mind import HeuristicMind, Plan
 from pharaoh_gym.engine import fill
 from pharaoh_gym.native import bits
@@ -21,6 +23,7 @@ POINTS_A_CARD = 0.4
 @kernel
 def assess(game: Position, tables: Tables, mind: HeuristicMind, plan: Plan) -> None:
     """Fill in all of the plan but its goals, for the seat to move."""
+    study_board(game, tables, mind)
     plan.seat = game.to_move
     _assess_race(game, tables, mind, plan)
     _assess_income(game, tables, mind, plan)
@@ -119,11 +122,12 @@ def site_worth(
     game: Position, tables: Tables, mind: HeuristicMind, plan: Plan, corner: int
 ) -> float:
     """What a settlement on `corner` brings beside its point: income, a harbour or the rim."""
+    look_beyond(mind, corner)
     beyond = 0.0
     for kind in range(KINDS):
         beyond += mind.pips_beyond[corner, kind] * plan.need[kind]
     worth = income_worth(mind, plan, corner) + beyond * mind.outlook * plan.youth**2
-    offered = tables.corner_perks[corner] & 0xFF
+    offered = perks_at(game, tables, corner)
     if offered:
         together, sales = offered | perks(game, plan.seat, plan.seat), 0.0
         for kind in range(KINDS):

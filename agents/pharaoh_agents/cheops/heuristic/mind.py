@@ -6,7 +6,7 @@ Worth is counted in points, time in rolls, and income in pips: cards in 36 rolls
 import numpy as np
 
 from cheops_env.components import KINDS
-from cheops_env.state import MAX_CORNERS, MAX_HEXES
+from cheops_env.state import CORNER_WORDS, MAX_CORNERS, MAX_HEXES
 from pharaoh_gym.engine import MAX_SEATS
 from pharaoh_gym.native.structs import Array, Struct, field
 from pharaoh_gym.policy import Mind
@@ -113,6 +113,12 @@ class Tastes(Mind):
 
 
 class HeuristicMind(Tastes):
+    # What `atlas.py` has worked out of the board that it last saw.
+    has_studied: bool = field(np.bool_)
+    studied: Array = field(np.int8, 2 * MAX_HEXES)  # A shuffled board's terrain and numbers.
+    sources: Array = field(np.int16, KINDS, MAX_CORNERS)  # The corners that earn each kind.
+    source_count: Array = field(np.int64, KINDS)
+    looked_beyond: Array = field(np.int64, CORNER_WORDS)  # Where `pips_beyond` is filled in.
     hex_pips: Array = field(np.float64, MAX_HEXES)
     corner_pips: Array = field(np.float64, MAX_CORNERS, KINDS)
     pips_beyond: Array = field(np.float64, MAX_CORNERS, KINDS)  # At the next sites along.

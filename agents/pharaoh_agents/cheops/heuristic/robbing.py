@@ -5,6 +5,7 @@ import numpy as np
 from cheops_env.components import RESOURCES
 from cheops_env.rules.hands import resource_count
 from cheops_env.rules.production import shares_in
+from cheops_env.rules.shuffling import number_at, terrain_at
 from cheops_env.state import Position
 from cheops_env.tables import Tables
 from pharaoh_agents.cheops.heuristic.mind import HeuristicMind, Plan
@@ -46,7 +47,7 @@ def _size_up(
 @inline
 def is_blocked(game: Position, tables: Tables) -> bool:
     """Whether the robber costs the seat to move any income."""
-    is_paying = tables.hex_number[game.robber] != 0
+    is_paying = number_at(game, tables, game.robber) != 0
     return is_paying and shares_in(game, tables, game.to_move, game.robber) > 0
 
 
@@ -64,8 +65,8 @@ def choose_hex(
             harm += shares * targets.threat[seat]
             theft = max(theft, targets.theft[seat] * (shares > 0))
         worth = theft
-        if tables.hex_number[place]:
-            worth += harm * mind.hex_pips[place] * mind.blockade[tables.hex_terrain[place]]
+        if mind.hex_pips[place]:
+            worth += harm * mind.hex_pips[place] * mind.blockade[terrain_at(game, tables, place)]
         worth *= 1 + mind.whim * chance.uniform(mind.stream)
         if worth > best:
             best, chosen = worth, action

@@ -6,6 +6,7 @@ from cheops_env.board import NONE
 from cheops_env.components import Item, Kind
 from cheops_env.rules.building import built_corners, free_corners
 from cheops_env.rules.routes import far_end, taken_sides, trace_route
+from cheops_env.rules.shuffling import perks_at
 from cheops_env.state import CORNER_WORDS, MAX_CORNERS, RIM, SIDE_WORDS, Corners, Position
 from cheops_env.tables import Tables
 from pharaoh_agents.cheops.heuristic.economy import can_reach_pyramid, site_worth
@@ -131,7 +132,7 @@ def _find_rim_routes(game: Position, tables: Tables, out: Corners) -> None:
         while buildings:
             place, buildings = bits.pop_lowest(buildings)
             corner = word * bits.WORD + place
-            if tables.corner_perks[corner] >> RIM & 1 and not bits.has(out.words, corner):
+            if perks_at(game, tables, corner) >> RIM and not bits.has(out.words, corner):
                 trace_route(game, tables, corner, route)
                 bits.add_all(out.words, route.words)
 

@@ -8,7 +8,8 @@ kernel `(world, tables, seat, mind) -> int` that gives the seat's chance to win,
 import numpy as np
 
 from cheops_env.rules import hidden, turn
-from cheops_env.state import Position
+from cheops_env.rules.shuffling import copy_position, position_in
+from cheops_env.state import Position, PositionRoom
 from cheops_env.tables import Tables
 from pharaoh_agents.cheops.heuristic.decisions import decide_next
 from pharaoh_agents.cheops.heuristic.mind import HeuristicMind
@@ -20,7 +21,6 @@ from pharaoh_gym.native.structs import (
     Array,
     Struct,
     address_of,
-    copy_struct,
     field,
     scratch,
     struct_at,
@@ -84,7 +84,7 @@ def race(
     All candidates play each world with the same hidden cards and dice, so luck mostly cancels.
     The race ends with one candidate left, or with the world in which `nodes` positions are passed.
     """
-    tally, world = scratch(_Tally), scratch(Position)
+    tally, world = scratch(_Tally), position_in(scratch(PositionRoom))
     tally.worlds = mind.visited = 0
     fill(tally.sums, 0)
     for index in range(candidates.count):
@@ -92,7 +92,7 @@ def race(
     seed, running, leader = chance.draw(mind.stream), (1 << candidates.count) - 1, 0
     stream = mind.stream[0]
     while bits.count(running) > 1 and mind.visited < nodes:
-        copy_struct(world, game)
+        copy_position(world, game, tables)
         reseed(struct_at(Header, address_of(world)), chance.derive(seed, 2 * tally.worlds))
         hidden.deal(world, tables, game.to_move)
         waiting = running
@@ -110,8 +110,8 @@ def race(
 @kernel
 def _roll_out(start: Position, tables: Tables, action: int, mind: SearchMind, turns: int) -> float:
     """The mover's chance to win after `action`, and the heuristic's play in every seat."""
-    world, legal = scratch(Position), scratch(Choices)
-    copy_struct(world, start)
+    world, legal = position_in(scratch(PositionRoom)), scratch(Choices)
+    copy_position(world, start, tables)
     forget_plans(as_heuristic(mind))
     while True:
         turn.play(world, tables, action, BY_CHANCE)

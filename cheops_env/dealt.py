@@ -1,0 +1,74 @@
+"""The board that a shuffled game was dealt (C37): from its record, and back into one."""
+
+import dataclasses
+import functools
+from collections import Counter
+from typing import Any
+
+from cheops_env.board import Board, retile
+from cheops_env.components import KIND_NAMES
+from cheops_env.hexes import TERRAINS, TRADES, Map
+from cheops_env.spacing import RED_NUMBERS, neighbours
+from pharaoh_gym.errors import FormatError
+
+_FIELDS = ("terrain", "numbers", "harbours")
+
+
+def dealt_board(record: Any, source: Board) -> Board:
+    """The board in the record of a game that shuffles `source`."""
+    return _dealt_board(source, *(record[name].tobytes() for name in _FIELDS))
+
+
+@functools.lru_cache(maxsize=16)  # The drawings cache by the board's identity.
+def _dealt_board(source: Board, terrain: bytes, numbers: bytes, trades: bytes) -> Board:
+    hexes = zip(source.map.hexes, terrain, numbers, strict=True)
+    harbours = zip(source.map.harbours, trades, strict=True)
+    dealt = dataclasses.replace(
+        source.map,
+        name=f"{source.map.name}, shuffled",
+        hexes=tuple(old._replace(terrain=TERRAINS[kind], number=new) for old, kind, new in hexes),
+        harbours=tuple(old._replace(trade=TRADES[trade]) for old, trade in harbours),
+    )
+    return retile(source, dealt)
+
+
+def lay_out(record: Any, dealt: Map, source: Board) -> None:
+    """Put a board into the record of a game that shuffles `source`, before anything is built.
+
+    Raises:
+        FormatError: If C37 could not deal that board.
+    """
+    if fault := _why_not_dealt(dealt, source):
+        raise FormatError(f"This position's map is no deal of {source.map!r:.60}: {fault} (C37).")
+    record["terrain"] = [TERRAINS.index(each.terrain) for each in dealt.hexes]
+    record["numbers"] = [each.number for each in dealt.hexes]
+    record["harbours"] = [TRADES.index(harbour.trade) for harbour in dealt.harbours]
+
+
+def _why_not_dealt(dealt: Map, source: Board) -> str | None:
+    for (what, found), expected in zip(
+        _kept(dealt).items(), _kept(source.map).values(), strict=True
+    ):
+        if found != expected:
+            return f"its {what} differ"
+    reds = {place for place, each in enumerate(dealt.hexes) if each.number in RED_NUMBERS}
+    for place, beside in neighbours(source).items():
+        if place in reds and beside & reds:
+            first, second = source.hex_names[place], source.hex_names[min(beside & reds)]
+            return f"the neighbours {first} and {second} both have a 6 or an 8"
+    return None
+
+
+def _kept(game_map: Map) -> dict[str, object]:
+    """All that a deal leaves as it is."""
+    hexes, harbours = game_map.hexes, game_map.harbours
+    return {
+        "outline, water, deserts or site": [
+            (each.cell, each.terrain in KIND_NAMES or each.terrain) for each in hexes
+        ],
+        "robber's start and the map's": game_map.robber,
+        "harbours' places": [(harbour.cell, harbour.direction) for harbour in harbours],
+        "counts of each kind": Counter(each.terrain for each in hexes),
+        "counts of each number": Counter(each.number for each in hexes),
+        "counts of each harbour": Counter(harbour.trade for harbour in harbours),
+    }
