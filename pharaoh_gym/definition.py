@@ -35,7 +35,7 @@ class Definition(ABC):
     version: ClassVar[int]
     """Rises when an action's number or an observation's meaning changes."""
     options_schema: ClassVar[type[Schema]]
-    position: ClassVar[type[Header]]
+    position: type[Header]
     kernels: ClassVar[Kernels]
 
     options: Any
@@ -48,6 +48,8 @@ class Definition(ABC):
     observation_layout: Layout
     full_observation_layout: Layout
     symmetries: tuple[Symmetry, ...] = ()
+    starts_by_chance: bool = False
+    """Whether the first position depends on the seed. A `Record` then stores it."""
 
     @abstractmethod
     def __init__(self, options: Any) -> None: ...
@@ -55,6 +57,14 @@ class Definition(ABC):
     def stored_options(self) -> dict[str, Any]:
         """The options as plain data that loads the same game with no other file."""
         return self.options.model_dump()
+
+    def board_of(self, record: Any) -> Any:
+        """The board of one game, which is `board` unless each game deals its own."""
+        return self.board
+
+    def map_of(self, record: Any) -> Any:
+        """That board as data for the option `map`, or `None` if there is no such option."""
+        return None
 
     @abstractmethod
     def move_texts(self, seat: int) -> list[str]:

@@ -101,7 +101,7 @@ class Game:
         """A game at its start. The seed fixes its dice and cards."""
         record = np.empty(self.state_dtype.itemsize, np.uint8)
         state_kernels.start(self.engine, record, checks.seed_bits(seed))
-        return State(self, record, is_new=True)
+        return State(self, record, is_new=not self.definition.starts_by_chance)
 
     def state_from_dict(self, position: Mapping[str, Any], seed: int | None = None) -> State:
         """A game at a position in the form of `State.to_dict`. Keys left out are as at the start.

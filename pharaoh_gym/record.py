@@ -87,6 +87,10 @@ class Record:
             game = load(stored.game, **stored.options)
         except ArgumentError as failure:
             raise FormatError(str(failure)) from None
+        if game.definition.starts_by_chance:
+            first, second = (game.state_from_dict(stored.start or {}, seed) for seed in (0, 1))
+            if first.to_dict() != second.to_dict():
+                raise FormatError("The record's 'start' lacks what chance dealt before move 1.")
         record = cls(game, tuple(stored.moves), stored.start, stored.notes)
         record.final_state(seed=0)
         return record

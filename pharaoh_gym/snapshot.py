@@ -51,6 +51,19 @@ class Snapshot:
         records.flags.writeable = False
         return records[0]
 
+    @property
+    def board(self) -> Any:
+        """This game's board, as read-only arrays: `game.board`, unless the game dealt its own."""
+        return self.game.definition.board_of(self.fields)
+
+    @property
+    def map(self) -> Any:
+        """The board as a dict that the option `map` takes, and whose `save` writes a map file.
+
+        It is `None` in a game without that option.
+        """
+        return self.game.definition.map_of(self.fields)
+
     def legal_actions(self) -> list[int]:
         """The legal actions, in rising order."""
         actions = np.empty(MAX_CHOICES, np.int16)
