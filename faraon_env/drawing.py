@@ -92,12 +92,18 @@ def draw_board(summary: Summary, overlays: Overlays) -> Picture:
     parts += [_stone(centre(square), owner) for square, owner in summary.stones.items()]
     parts.append(_heat_labels(overlays))
     if overlays.labels:
-        parts.append(svg.text(UNDERWORLD, (x, y + 47), 13, CARD))
-        for square in range(1, SPACES):
-            x, y = centre(square)
-            parts.append(svg.box(x - 29.5, y - 29.5, 18, 14, CARD, rx=3, opacity=0.8))
-            parts.append(svg.text(square, (x - 20.5, y - 22.5), 11.5, INK))
+        parts += [svg.text(UNDERWORLD, (x, y + 47), 13, CARD), square_numbers()]
     return Picture(COLUMNS * SQUARE + 2 * _FRAME, ROWS * SQUARE + 2 * _FRAME, "".join(parts))
+
+
+def square_numbers() -> str:
+    """Each square's number in its corner, as SVG to lay over `draw_board`."""
+    parts = []
+    for square in range(1, SPACES):
+        x, y = centre(square)
+        parts.append(svg.box(x - 29.5, y - 29.5, 18, 14, CARD, rx=3, opacity=0.8))
+        parts.append(svg.text(square, (x - 20.5, y - 22.5), 11.5, INK))
+    return "".join(parts)
 
 
 def _stone(place: svg.Point, owner: int | None) -> str:

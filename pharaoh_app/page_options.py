@@ -16,6 +16,7 @@ Adviser = Annotated[
 
 
 def require_web() -> None:
+    """Raise `MissingExtraError` unless the page's server is installed."""
     from pharaoh_gym.errors import require_extra
 
     require_extra("web", "starlette", "uvicorn")

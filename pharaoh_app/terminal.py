@@ -6,12 +6,12 @@ from rich.text import Text
 
 from pharaoh_app.presenters.base import Position, Presenter
 from pharaoh_app.sessions.advice import Advice
+from pharaoh_app.sessions.live import LiveGame
 from pharaoh_app.sessions.replay import Replay
 from pharaoh_app.sessions.story import Line
-from pharaoh_app.sessions.table import Table
 from pharaoh_gym import ArgumentError, PharaohError, View
 
-_PLAY_HELP = "Type a move's number or its text, or: undo, hint, save, quit."
+_PLAY_HELP = "Type a move's number or its text, or: undo, hint, rules, save, quit."
 _REPLAY_HELP = "Enter: next. Or type a move's number, back, seat N, all, quit."
 _QUIT = ("quit", "exit", "q")
 _SHOWN_CHOICES = 5
@@ -33,16 +33,16 @@ def _draw(position: Position, presenter: Presenter) -> None:
 
 
 def _advice_in_words(name: str, advice: Advice, position: Position) -> str:
-    best = [
-        position.move_text(action) + ("" if share is None else f" ({share:.0%})")
-        for action, share in list(advice.ranking.items())[:_SHOWN_CHOICES]
-    ]
-    value = "" if advice.value is None else f" Its value: {advice.value:+.2f}."
-    return f"{name} would play: {', '.join(best)}.{value}"
+    best = list(advice.ranking.items())[:_SHOWN_CHOICES]
+    words = f"{name} would play: {position.move_text(best[0][0])}."
+    if advice.value is None:
+        return words
+    policy = ", ".join(f"{position.move_text(action)} ({share:.0%})" for action, share in best)
+    return f"{words} Its policy, before any search: {policy}. Its value: {advice.value:+.2f}."
 
 
-def play(table: Table) -> None:
-    """Run a table to its end, or until a person quits."""
+def play(table: LiveGame) -> None:
+    """Run a game to its end, or until a person quits."""
     told: dict[int | None, list[Line]] = {}
     while True:
         while table.runs_by_itself:
@@ -61,47 +61,49 @@ def play(table: Table) -> None:
         view = table.decision
         if view is None:
             print(table.presenter.scene(table.position, labels=False)["caption"] + ".")
-            if _ask("Type save to keep the record, or press Enter. ") == "save":
-                print(f"Saved to {table.save()}")
             return
         if not _decide(table, view):
             return
 
 
-def _decide(table: Table, view: View) -> bool:
+def _decide(live: LiveGame, view: View) -> bool:
     """Ask until the position changes. Returns whether to go on."""
     moves = view.legal_moves()
-    print(f"\n{table.presenter.prompt(view)}")
+    if live.why_not_saved:
+        print(live.why_not_saved)
+    print(f"\n{live.presenter.prompt(view)} {live.presenter.tip(view)}".rstrip())
     Console().print(Columns(Text(f"[{n}] {move}") for n, move in enumerate(moves, 1)))
     print(_PLAY_HELP + " Enter makes the only move." * (len(moves) == 1))
-    revision = table.revision
-    while table.revision == revision:
+    revision = live.revision
+    while live.revision == revision:
         typed = _ask()
         if typed in _QUIT:
             return False
         try:
-            _obey(table, view, typed)
+            _obey(live, view, typed)
         except (PharaohError, OSError) as failure:
             print(failure)
     return True
 
 
-def _obey(table: Table, view: View, typed: str) -> None:
+def _obey(live: LiveGame, view: View, typed: str) -> None:
     moves, number = view.legal_moves(), _number(typed)
     if typed == "undo":
-        table.undo()
+        live.undo()
     elif typed == "hint":
-        print(_advice_in_words(table.advisers.default, table.hint(), view))
+        print(_advice_in_words(live.advisers.default, live.hint(), view))
+    elif typed == "rules":
+        print(*(f"{title}. {text}" for title, text in live.presenter.rules().items()), sep="\n\n")
     elif typed == "save":
-        print(f"Saved to {table.save()}")
+        print(f"Saved to {live.save()}")
     elif not typed and len(moves) == 1:
-        table.play(moves[0])
+        live.play(moves[0])
     elif typed in ("", "help", "?"):
         print(_PLAY_HELP)
     elif number is None:
-        table.play(typed)
+        live.play(typed)
     elif 1 <= number <= len(moves):
-        table.play(moves[number - 1])
+        live.play(moves[number - 1])
     else:
         raise ArgumentError(f"The moves are numbered from 1 to {len(moves)}.")
 
@@ -109,6 +111,8 @@ def _obey(table: Table, view: View, typed: str) -> None:
 def replay(session: Replay, seat: int | None) -> None:
     """Step through a record until the person quits."""
     index, last = 0, session.story.length
+    if advice := session.presenter.how_to_solve():
+        print(advice)
     while True:
         _show_move(session, index, seat)
         while True:

@@ -1,8 +1,10 @@
 """Cheops for people."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from cheops_env.actions import DIE_FACES
+from cheops_env.board import Board
 from cheops_env.components import BLACK_BLOCKS, COSTS, KIND_NAMES, PYRAMID_BLOCKS, Item
 from cheops_env.drawing import art
 from cheops_env.drawing.board import draw_board
@@ -11,33 +13,28 @@ from cheops_env.rules.harbours import HARBOUR_TOLL
 from cheops_env.rules.pyramid import BLOCK_TOLL
 from cheops_env.state import Phase
 from cheops_env.summary import Player, caption, summarise
-from pharaoh_app.presenters import cheops_words
 from pharaoh_app.presenters.base import Data, Position, Presenter, board_document, icon, verb_of
-from pharaoh_app.presenters.cheops_words import CARD_EFFECTS, CARD_TITLES
+from pharaoh_app.presenters.cheops_teaching import MEANINGS, PROMPTS, refusals, rules, tip
+from pharaoh_app.presenters.cheops_words import (
+    CARD_EFFECTS,
+    CARD_TITLES,
+    label,
+    offer_in_words,
+    tell,
+)
 from pharaoh_gym import Game, View
 from pharaoh_gym.drawing import Overlays
 
-_PROMPTS = {
-    Phase.FOUND_SETTLEMENT: "Choose a corner for a settlement.",
-    Phase.FOUND_PIECE: "Choose a side for a road or a ship.",
-    Phase.ROLL: "Your turn. Roll the dice.",
-    Phase.DISCARD: "Discard {discards} more.",
-    Phase.ROBBER: "Choose a hex for the robber.",
-    Phase.STEAL: "Choose whom to steal from.",
-    Phase.MAIN: "Build, trade, or end the turn.",
-    Phase.FREE_PIECE: "Choose a side for a free road or ship.",
-    Phase.PLENTY: "Take a resource from the bank.",
-    Phase.PLACE_SHIP: "Choose a new side for the ship.",
-    Phase.DRAFT: "Put your offer together.",
-    Phase.ANSWER: "{active} offers {offer}.",
-    Phase.DEAL: "Choose whom to trade with.",
-}
 _VERBS = {Item.SETTLEMENT: "settle", Item.CARD: "buy"}
 _MINOR = frozenset({"give", "want", "end"})
 _TOLLS = {"trade": HARBOUR_TOLL, "block": BLOCK_TOLL}
 
 
 class CheopsPresenter(Presenter):
+    """Cheops' words and shapes. Its `refusals` are by the fields of the action layout."""
+
+    script = "cheops"
+    switches: ClassVar = {"shuffle": "Shuffled board"}
     has_secrets = True
     revealing = frozenset({"buy", "steal", "monopoly", "offer"})  # Answers tell of hands.
     formalities = frozenset({"reject"})
@@ -60,10 +57,12 @@ class CheopsPresenter(Presenter):
             "caption": caption(position, summary, self.names),
             "players": [seat | _player(player) for seat, player in seats],
             "icons": self._icons,
+            "meanings": MEANINGS,
             "phase": summary.phase.name.lower(),
             "active": summary.active,
             "turn": summary.turn,
             "target": self.game.options["target"],
+            "shuffled": bool(self.game.options.get("shuffle")),
             "dice": summary.dice,
             "bank": summary.bank,
             "deck": summary.deck,
@@ -75,25 +74,50 @@ class CheopsPresenter(Presenter):
             "rates": _rates(position)[0] if isinstance(position, View) else {},
         }
 
+    def cover(self, scene: Data, position: Position) -> Data:
+        players = []
+        for shown, player in zip(scene["players"], summarise(position).players, strict=True):
+            unseen_points = 0 if position.is_over else player.cards["point"]
+            players.append(
+                shown | {"hand": None, "cards": [], "score": player.score - unseen_points}
+            )
+        return scene | {"players": players, "costs": [], "rates": {}}
+
+    def rules(self) -> dict[str, str]:
+        return rules(self.game.options)
+
+    def tip(self, view: View) -> str:
+        return tip(summarise(view), view.seat)
+
+    def refusals(self, view: View) -> dict[str, str]:
+        return refusals(view)
+
+    def turn_of(self, position: Position) -> int:
+        return int(position.fields["active"])
+
+    def scores(self, position: Position) -> list[int]:
+        return [player.score for player in summarise(position).players]
+
     def prompt(self, view: View) -> str:
         summary = summarise(view)
-        return _PROMPTS[summary.phase].format(
+        return PROMPTS[summary.phase].format(
             discards=summary.players[view.seat].discards,
             active=self.names[summary.active],
-            offer=cheops_words.offer_in_words(summary),
+            offer=offer_in_words(summary),
         )
 
     def choices(self, position: Position, actions: Sequence[int]) -> list[Data]:
-        return [self._choice(position, action) for action in actions]
+        board = position.board
+        return [self._choice(position, action, board) for action in actions]
 
-    def _choice(self, position: Position, action: int) -> Data:
+    def _choice(self, position: Position, action: int, board: Board) -> Data:
         move, seat = position.move_text(action), position.to_move
         verb, *words = move.split()
         choice: Data = {
             "action": action,
             "verb": verb,
             "words": words,
-            "label": cheops_words.label(move, self.game.board, self.names),
+            "label": label(move, board, self.names),
             "route": [self._places[action]] if action in self._places else [],
         }
         host = int(words[-1]) if "via" in words else seat
@@ -107,7 +131,7 @@ class CheopsPresenter(Presenter):
 
     def tell(self, before: Position, after: Position, move: str) -> str:
         old, new = summarise(before), summarise(after)
-        return cheops_words.tell(move, before.to_move, old, new, self.game.board, self.names)
+        return tell(move, before.to_move, old, new, after.board, self.names)
 
     def is_minor(self, after: Position, move: str) -> bool:
         return verb_of(move) in _MINOR or (move == "reject" and after.fields["phase"] != Phase.MAIN)

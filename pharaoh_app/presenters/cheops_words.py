@@ -26,10 +26,10 @@ CARD_EFFECTS = {
 _WORDS = {
     "roll": ("Roll the dice", "rolled {total}"),
     "end": ("End the turn", "ended the turn"),
-    "buy": ("Buy a development card", "bought a development card{secret}"),
+    "buy": ("Buy a development card", "bought a development card{secret}{price}"),
     "play": ("Play {card}", "played {card}"),
     "monopoly": ("Play Monopoly on {0}", "played Monopoly on {0}"),
-    "block": ("Lay a block{via}", "laid a block{via}"),
+    "block": ("Lay a block{via}", "laid a block{via}{price}"),
     "trade": ("Trade {0} for {1}{via}", "traded {paid} for 1 {1}{via}"),
     "give": ("Add {0} to an offer", "put 1 {0} in a draft"),
     "want": ("Ask for {0} in return", "asked for 1 {0} in a draft"),
@@ -42,10 +42,10 @@ _WORDS = {
     "steal": ("Steal from {other}", "stole a card from {other}{secret}"),
     "take": ("Take {0}", "took 1 {0} from the bank"),
     "robber": ("Robber to {hex}", "moved the robber to {hex}"),
-    "settle": ("Settlement by {hexes}", "built a settlement by {hexes}"),
-    "city": ("City by {hexes}", "built a city by {hexes}"),
-    "road": ("Road {0}-{1}", "built a road"),
-    "ship": ("Ship {0}-{1}", "launched a ship"),
+    "settle": ("Settlement by {hexes}", "built a settlement by {hexes}{price}"),
+    "city": ("City by {hexes}", "built a city by {hexes}{price}"),
+    "road": ("Road {0}-{1}", "built a road{price}"),
+    "ship": ("Ship {0}-{1}", "launched a ship{price}"),
     "lift": ("Move the ship on {0}-{1}", "lifted a ship"),
 }
 _HONOURS = {"army": "took the largest army", "blessed": "took the blessing", "cursed": "got cursed"}
@@ -74,11 +74,13 @@ def _fields(verb: str, words: list[str], board: Board, names: Sequence[str]) -> 
 
 
 def label(move: str, board: Board, names: Sequence[str]) -> str:
+    """A move to choose, in words."""
     verb, *words = move.split()
     return _WORDS[verb][0].format(*words, **_fields(verb, words, board, names))
 
 
 def offer_in_words(summary: Summary) -> str:
+    """The offer that is being drafted or answered."""
     return f"{in_words(summary.give)} for {in_words(summary.want)}"
 
 
@@ -89,12 +91,21 @@ def _gains(before: Counts, after: Counts) -> Counts:
 def tell(
     move: str, seat: int, before: Summary, after: Summary, board: Board, names: Sequence[str]
 ) -> str:
-    """The move, and then what came of it."""
+    """The move that `seat` made, and then what came of it, with every payment."""
     verb, *words = move.split()
     fields = _fields(verb, words, board, names)
-    fields |= {"offer": offer_in_words(before), "paid": in_words(_gains(before.bank, after.bank))}
+    paid = in_words(_gains(before.bank, after.bank), "")
+    fields |= {
+        "offer": offer_in_words(before),
+        "paid": paid,
+        "price": paid and f", and paid {paid}",
+    }
     sentences = [f"{names[seat]} {_WORDS[verb][1].format(*words, **fields)}"]
 
+    if "via" in words:
+        host = int(words[-1])
+        toll = in_words(_gains(before.players[host].hand, after.players[host].hand))
+        sentences.append(f"{names[host]} got a toll of {toll}")
     if verb == "reject" and after.phase == Phase.MAIN:
         sentences.append("Nobody accepted")
     if after.black_blocks > before.black_blocks:
@@ -103,7 +114,7 @@ def tell(
         if verb in ("roll", "settle") and (got := in_words(_gains(old.hand, new.hand), "")):
             sentences.append(f"{name} got {got}")
         if verb == "monopoly" and new.resources < old.resources:
-            sentences.append(f"{name} lost {old.resources - new.resources}")
+            sentences.append(f"{name} lost {old.resources - new.resources} {words[0]}")
         if verb == "roll" and new.discards:
             sentences.append(f"{name} must discard {new.discards}")
         sentences += [f"{name} {_HONOURS[it]}" for it in new.honours if it not in old.honours]

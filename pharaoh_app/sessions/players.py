@@ -1,4 +1,4 @@
-"""Who sits at a table, and what they are called."""
+"""Who plays each seat, and what they are called."""
 
 import re
 from collections.abc import Sequence
@@ -10,18 +10,20 @@ from pharaoh_gym.svg import printable
 
 HUMAN = "you"
 
-_PARAMETER = r"(?!weights=)[a-z_]+=[\w.+-]+"
+_LONGEST_NAME = 120
+_PARAMETER = r"(?!weights=|url=)[a-z_]+=[\w.+-]+"
 _PLAIN_AGENT = re.compile(rf"(?P<name>[a-z-]+?)(-v\d+)?(:{_PARAMETER}(,{_PARAMETER})*)?")
 
 
 def is_human(player: str) -> bool:
+    """Whether a player's name stands for a person."""
     return player.strip().lower() == HUMAN
 
 
 def page_names(players: Sequence[str]) -> list[str]:
-    """Short names. One that several seats share gets the seat's colour."""
+    """What the page calls each seat. A name that several share gets the seat's colour."""
     person = "You" if sum(map(is_human, players)) == 1 else "player"
-    names = [person if is_human(player) else printable(player, 24) for player in players]
+    names = [person if is_human(player) else printable(player, _LONGEST_NAME) for player in players]
     return [
         f"{colour} {name}" if names.count(name) > 1 else name
         for colour, name in zip(SEAT_COLOUR_NAMES, names, strict=False)
@@ -30,11 +32,23 @@ def page_names(players: Sequence[str]) -> list[str]:
 
 def terminal_names(players: Sequence[str]) -> list[str]:
     """Names with the seats' numbers, which the board and the moves use."""
-    return [f"Seat {seat} ({printable(player, 24)})" for seat, player in enumerate(players)]
+    return [
+        f"Seat {seat} ({printable(player, _LONGEST_NAME)})" for seat, player in enumerate(players)
+    ]
 
 
 def saved_players(record: Record) -> list[str]:
-    """The players to go on with. A file may name registered agents, but no code or other file."""
+    """The players to go on with: people and registered agents, but no code, file or address.
+
+    Args:
+        record: A saved game.
+
+    Returns:
+        A player for each seat, from the record's notes.
+
+    Raises:
+        ArgumentError: The record names no players, or one that is not safe to load.
+    """
     players, known = recorded_names(record), registry.agent_names(record.game.name)
     if players is None:
         raise ArgumentError("This record names no players. Name one for each seat after the file.")

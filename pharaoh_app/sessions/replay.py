@@ -1,16 +1,37 @@
 """A record to step through."""
 
+import itertools
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from pharaoh_agents.faraon import blunders
 from pharaoh_app.presenters import presenter_for
 from pharaoh_app.sessions.advice import Advice, Advisers
+from pharaoh_app.sessions.curve import Drop, as_chance, estimate_chances, has_values, largest_drops
 from pharaoh_app.sessions.story import Story
-from pharaoh_gym import Record, checks
+from pharaoh_gym import ArgumentError, Record, checks
+
+
+class Curve(NamedTuple):
+    """One seat's game, with an entry for each position. A list is empty if nobody can tell."""
+
+    judge: str | None
+    """The agent whose values the chances are."""
+    chances: list[float | None]
+    solved: list[float]
+    """The seat's share of the win with best play."""
+    drops: list[Drop]
 
 
 class Replay:
-    """Move `index` is the one made from position `index`. A `seat` of `None` sees everything."""
+    """A recorded game. Move `index` is the one made from position `index`.
+
+    Wherever a method takes the `seat` that looks on, `None` sees everything.
+
+    Args:
+        record: The game.
+        names: What each seat is called.
+        adviser: The agent to ask by default.
+    """
 
     def __init__(self, record: Record, names: Sequence[str], adviser: str | None = None) -> None:
         self.game = record.game
@@ -19,24 +40,47 @@ class Replay:
         self.story = Story(record.states(seed=0), self.presenter)
         moves = list(zip(self.story.states, record.moves, strict=False))
         self.actions = [state.action(move) for state, move in moves]
-        self.blunders: set[int] | None = None
-        """The moves that gave away a win or a draw, if there is a solved table to tell."""
-        if self.game.name == "faraon" and blunders.has_table(self.game):
-            played = enumerate(zip(self.story.states, self.actions, strict=False))
-            self.blunders = {
-                i for i, (state, action) in played if blunders.is_blunder(state, action)
-            }
+        self.blunders = self.presenter.blunders(self.story.states, self.actions)
+        """The moves that gave away a win or a draw, or `None` if the game is not solved."""
 
     def check_seat(self, seat: object) -> int | None:
+        """`seat` if it is one of the game's, or `None`. Raises `ArgumentError` otherwise."""
         last = self.game.num_players - 1
         return None if seat is None else checks.whole_number(seat, "The seat", 0, last)
 
     def check_index(self, index: object) -> int:
+        """`index` if the record has such a position. Raises `ArgumentError` otherwise."""
         return checks.whole_number(index, "The move's number", 0, self.story.length)
+
+    def _may_see(self, seat: int | None, other: int) -> bool:
+        return not self.presenter.has_secrets or seat in (None, other)
 
     def advice(self, index: int, seat: int | None, adviser: str | None = None) -> Advice | None:
         """`None` once the game is over, or if the mover's choices would give away their cards."""
         state = self.story.states[index]
-        if state.is_over or (self.presenter.has_secrets and seat not in (None, state.to_move)):
+        if state.is_over or not self._may_see(seat, state.to_move):
             return None
         return self.advisers.ask(state.view(state.to_move), adviser)
+
+    def scores(self, seat: int | None) -> list[list[int]]:
+        """Everyone's score in each position, as `seat` saw it. Empty if the game shows none."""
+        positions = (self.story.seen(index, seat) for index in range(self.story.length + 1))
+        return list(itertools.takewhile(bool, map(self.presenter.scores, positions)))
+
+    def curve(self, subject: int, seat: int | None, adviser: str | None = None) -> Curve:
+        """How the game went for the seat `subject`.
+
+        The judge is `adviser` if it has values, and otherwise the first adviser that has.
+
+        Raises:
+            ArgumentError: The curve would tell `seat` of the subject's cards.
+        """
+        if not self._may_see(seat, subject):
+            raise ArgumentError("A seat's view shows only its own curve.")
+        names = [adviser or self.advisers.default, *self.advisers.names]
+        judge = next((name for name in names if has_values(self.advisers.agent(name))), None)
+        states, players = self.story.states, self.game.num_players
+        chances = estimate_chances(self.advisers.agent(judge), states, subject) if judge else []
+        values = self.presenter.solved_values(states, subject)
+        solved = [as_chance(value, players) for value in values]
+        return Curve(judge, chances, solved, largest_drops(chances or solved))

@@ -10,15 +10,19 @@ from pharaoh_gym.svg import Point
 
 
 class Line(NamedTuple):
+    """One move in a log."""
+
     seat: int
     verb: str
     text: str
     route: list[Point]
     is_minor: bool
+    public_text: str = ""
+    """The text without the card that only some seats saw."""
 
 
 class Story:
-    """A `seat` of `None` sees everything."""
+    """A game's states, from its first to its last. A `seat` of `None` sees everything."""
 
     def __init__(self, states: Sequence[State], presenter: Presenter) -> None:
         self.states = list(states)
@@ -31,6 +35,7 @@ class Story:
         return len(self.states) - 1
 
     def seen(self, index: int, seat: int | None) -> Position:
+        """Position `index`, as `seat` saw it."""
         return self.states[index] if seat is None else self.states[index].view(seat)
 
     def add(self, action: int) -> str:
@@ -41,6 +46,7 @@ class Story:
         return verb_of(move)
 
     def cut(self, length: int) -> None:
+        """Drop all moves but the first `length`."""
         del self.states[length + 1 :]
         for log in self._logs.values():
             del log[length:]
@@ -50,9 +56,15 @@ class Story:
         log = self._logs[seat]
         moves = self.seen(-1, seat).history[len(self.states[0].history) + len(log) :]
         for index, move in enumerate(moves, len(log)):
-            before, after = self.seen(index, seat), self.seen(index + 1, seat)
-            (choice,) = self._presenter.choices(before, [before.action(move)])
-            text = self._presenter.tell(before, after, move)
-            is_minor = bool(self._presenter.is_minor(after, move))
-            log.append(Line(before.to_move, verb_of(move), text, choice["route"], is_minor))
+            log.append(self._line(self.seen(index, seat), self.seen(index + 1, seat), move))
         return log
+
+    def _line(self, before: Position, after: Position, move: str) -> Line:
+        presenter, seat, action = self._presenter, before.to_move, before.action(move)
+        (choice,) = presenter.choices(before, [action])
+        text = public_text = presenter.tell(before, after, move)
+        bare = before.move_text(action)
+        if move != bare and before.game.definition.witnesses(action, seat) is not None:
+            public_text = presenter.tell(before, after, bare)
+        is_minor = bool(presenter.is_minor(after, move))
+        return Line(seat, verb_of(move), text, choice["route"], is_minor, public_text)

@@ -1,31 +1,38 @@
-"""What the page can ask of a table or a replay, and what it gets back."""
+"""What the page can ask of a live game or a replay, and what it gets back."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
+
+from pydantic import Field
 
 from pharaoh_app.presenters.base import Data, Position, Presenter
 from pharaoh_app.sessions.advice import Advice, Advisers
+from pharaoh_app.sessions.live import LiveGame
 from pharaoh_app.sessions.replay import Replay
-from pharaoh_app.sessions.table import Table
 from pharaoh_app.web.server import Api
 from pharaoh_gym import ArgumentError, checks
+from pharaoh_gym.drawing import SEAT_COLOURS
 from pharaoh_gym.svg import printable
 
 _SHOWN_CHOICES = 5
 _Arguments = TypeVar("_Arguments", bound=checks.Schema)
 
 
-class _AtTable(checks.Schema):
+class _InPlay(checks.Schema):
     revision: int | None = None
     """Of the position that the page shows. A call from an older one changes nothing."""
     labels: bool = False
     action: int | None = None
     adviser: str | None = None
+    switches: dict[str, bool] = Field(default_factory=dict)
 
 
 class _InReplay(checks.Schema):
     index: int = 0
     seat: int | None = None
+    subject: int = 0
+    """The seat whose curve is wanted."""
     labels: bool = False
     adviser: str | None = None
 
@@ -35,11 +42,21 @@ def _checked(schema: type[_Arguments], call: Callable[[_Arguments], Data]) -> Ca
 
 
 def _about(mode: str, presenter: Presenter, advisers: Advisers) -> Data:
-    return {"mode": mode, "game": presenter.game.name, "advisers": advisers.names}
+    return {
+        "mode": mode,
+        "game": presenter.game.name,
+        "script": presenter.script,
+        "rules": presenter.rules(),
+        "advisers": advisers.names,
+    }
+
+
+def _path(path: Path | None) -> str | None:
+    return None if path is None else printable(str(path), 1000)
 
 
 def _advice(advice: Advice, position: Position, presenter: Presenter, also: list[int]) -> Data:
-    """The best few choices, and the actions in `also` wherever they rank."""
+    """The agent's choice, its next few, and the actions in `also` wherever they rank."""
     best = list(advice.ranking)[:_SHOWN_CHOICES]
     actions = best + [action for action in also if action in advice.ranking and action not in best]
     choices = presenter.choices(position, actions)
@@ -49,58 +66,91 @@ def _advice(advice: Advice, position: Position, presenter: Presenter, also: list
     }
 
 
-def table_api(table: Table) -> Api:
-    presenter = table.presenter
+def play_api(live: LiveGame) -> Api:
+    """The calls of the page that plays a game.
 
-    def show(asked: _AtTable) -> Data:
-        position, view, log = table.position, table.decision, table.log
+    Args:
+        live: The game in play.
+
+    Returns:
+        The calls by name, for `serve`. None of them answers with more than the screen may show.
+    """
+
+    def about(_: _InPlay) -> Data:
+        switches = [
+            {"name": name, "label": label, "is_on": bool(live.game.options.get(name))}
+            for name, label in live.presenter.switches.items()
+        ]
+        return _about("play", live.presenter, live.advisers) | {"switches": switches}
+
+    def show(asked: _InPlay) -> Data:
+        presenter = live.presenter
+        position, view, log = live.position, live.decision, live.log
         routes = [line.route for line in log if line.route]
         return {
-            "revision": table.revision,
-            "viewer": table.viewer,
-            "scene": presenter.scene(position, asked.labels),
+            "revision": live.revision,
+            "viewer": None if live.is_covered else live.viewer,
+            "scene": live.scene(asked.labels),
             "over": position.is_over,
-            "runs": table.runs_by_itself,
-            "awaited": table.awaited,
+            "runs": live.runs_by_itself,
+            "awaited": live.awaited,
             "prompt": None if view is None else presenter.prompt(view),
+            "tip": None if view is None else presenter.tip(view),
+            "refusals": {} if view is None else presenter.refusals(view),
             "choices": [] if view is None else presenter.choices(view, view.legal_actions()),
-            "why_no_undo": table.why_no_undo,
+            "why_no_undo": live.why_no_undo,
+            "saved_to": _path(live.saved_to),
+            "why_not_saved": live.why_not_saved,
             "log": [{"seat": line.seat, "verb": line.verb, "text": line.text} for line in log],
-            "recent": routes[1 - table.game.num_players :],
+            "recent": routes[1 - live.game.num_players :],
         }
 
-    def changing(change: Callable[[_AtTable], None]) -> Callable[[_AtTable], Data]:
-        def call(asked: _AtTable) -> Data:
-            if asked.revision != table.revision:
+    def changing(change: Callable[[_InPlay], None]) -> Callable[[_InPlay], Data]:
+        def call(asked: _InPlay) -> Data:
+            if asked.revision != live.revision:
                 return show(asked) | {"stale": True}
             change(asked)
             return show(asked)
 
         return call
 
-    def play(asked: _AtTable) -> None:
+    def play(asked: _InPlay) -> None:
         if asked.action is None:
             raise ArgumentError("The argument 'action' is missing.")
-        table.play(asked.action)
+        live.play(asked.action)
 
-    def hint(asked: _AtTable) -> Data:
-        advice = _advice(table.hint(asked.adviser), table.position, presenter, [])
-        return advice | {"revision": table.revision}
+    def hint(asked: _InPlay) -> Data:
+        advice = _advice(live.hint(asked.adviser), live.position, live.presenter, [])
+        return advice | {"revision": live.revision}
 
-    calls: dict[str, Callable[[_AtTable], Data]] = {
-        "about": lambda _: _about("play", presenter, table.advisers),
+    calls: dict[str, Callable[[_InPlay], Data]] = {
+        "about": about,
         "show": show,
         "play": changing(play),
-        "step": changing(lambda _: table.step()),
-        "undo": changing(lambda _: table.undo()),
-        "hand-over": changing(lambda _: table.hand_over()),
+        "step": changing(lambda _: live.step()),
+        "undo": changing(lambda _: live.undo()),
+        "hand-over": changing(lambda _: live.hand_over()),
+        "new": changing(lambda asked: live.start_again(asked.switches)),
         "hint": hint,
-        "save": lambda _: {"path": printable(str(table.save()), 1000)},
+        "save": lambda _: {"path": _path(live.save())},
     }
-    return {name: _checked(_AtTable, call) for name, call in calls.items()}
+    return {name: _checked(_InPlay, call) for name, call in calls.items()}
+
+
+table_api = play_api
+"""The released name of `play_api`."""
 
 
 def replay_api(replay: Replay, first_seat: int | None = None) -> Api:
+    """The calls of the page that replays a record.
+
+    Args:
+        replay: The recorded game.
+        first_seat: The seat whose view the page opens with. `None` shows everything.
+
+    Returns:
+        The calls by name, for `serve`.
+    """
     presenter, story = replay.presenter, replay.story
 
     def about(_: _InReplay) -> Data:
@@ -109,6 +159,10 @@ def replay_api(replay: Replay, first_seat: int | None = None) -> Api:
             "length": story.length,
             "seat": first_seat,
             "blunders": None if replay.blunders is None else sorted(replay.blunders),
+            "how_to_solve": presenter.how_to_solve(),
+            "has_secrets": presenter.has_secrets,
+            "colours": SEAT_COLOURS,
+            "winners": story.states[-1].winners,
         }
 
     def log(asked: _InReplay) -> Data:
@@ -127,5 +181,12 @@ def replay_api(replay: Replay, first_seat: int | None = None) -> Api:
         mover = story.seen(index, story.states[index].to_move)
         return _advice(advice, mover, presenter, played) | {"played": next(iter(played), None)}
 
-    calls = {"about": about, "log": log, "show": show, "advise": advise}
+    def curve(asked: _InReplay) -> Data:
+        seat = replay.check_seat(asked.seat)
+        replay.check_seat(asked.subject)
+        drawn = replay.curve(asked.subject, seat, asked.adviser)
+        drops = [drop._asdict() for drop in drawn.drops]
+        return drawn._asdict() | {"drops": drops, "scores": replay.scores(seat)}
+
+    calls = {"about": about, "log": log, "show": show, "advise": advise, "curve": curve}
     return {name: _checked(_InReplay, call) for name, call in calls.items()}

@@ -62,6 +62,7 @@ class _OwnPageOnly:
 
 
 def build_app(api: Api, port: int) -> Starlette:
+    """The page's files and the calls of `api`, for requests to `port` on this machine."""
     folder = resources.files("pharaoh_app.web") / "static"
     files = {file.name: file for file in folder.iterdir()}
     one_at_a_time = threading.Lock()
@@ -127,10 +128,16 @@ class Server:
             self._uvicorn.run([self._socket])
 
     def stop(self) -> None:
+        """Make `run` return. Another thread may call this."""
         self._uvicorn.should_exit = True
 
 
 def serve(api: Api, port: int, *, browser: bool) -> None:
+    """Print the page's address, open it if `browser` is set, and serve until Ctrl-C.
+
+    Raises:
+        ArgumentError: The port is taken. With 0, any free one is used.
+    """
     server = Server(api, port)
     print(f"Open {server.url} in a browser. Press Ctrl-C to stop.", flush=True)
     if browser:  # Some browsers hold on to their caller.

@@ -11,9 +11,9 @@ import pharaoh_gym
 from pharaoh_agents.faraon.blunders import is_blunder
 from pharaoh_app.sessions.players import page_names
 from pharaoh_app.sessions.replay import Replay
-from pharaoh_app.web.api import replay_api, table_api
+from pharaoh_app.web.api import play_api, replay_api
 from tests.app.browsing import LAPTOP, PHONE, click_move, settle
-from tests.app.tables import (
+from tests.app.games import (
     AGREEABLE,
     MARKUP,
     OPINIONATED,
@@ -30,9 +30,9 @@ def hand(page):
     return {card.get_attribute("data-kind"): int(card.locator("b").inner_text()) for card in cards}
 
 
-def click(page, table, *moves):
+def click(page, live, *moves):
     for move in moves:
-        click_move(page, table.decision, move)
+        click_move(page, live.decision, move)
 
 
 @pytest.mark.parametrize(
@@ -40,70 +40,70 @@ def click(page, table, *moves):
 )
 def test_a_whole_game(visit, name, options):
     game = pharaoh_gym.load(name, **options)
-    table, guide = (
+    live, guide = (
         seat(game.new_state(1), "you", "random"),
         pharaoh_agents.load("heuristic", game, 1),
     )
-    page = visit(table_api(table))
-    while not table.position.is_over:
-        action, known = guide.act(table.decision), len(table.position.history)
-        move = table.decision.move_text(action)
-        click(page, table, action)
-        assert table.position.history[known].startswith(move)
-    (winner,) = table.position.winners
-    expect(page.locator("#prompt")).to_contain_text(f"{table.presenter.names[winner]} won")
-    expect(page.locator("#log li")).to_have_count(len(table.log))
+    page = visit(play_api(live))
+    while not live.position.is_over:
+        action, known = guide.act(live.decision), len(live.position.history)
+        move = live.decision.move_text(action)
+        click(page, live, action)
+        assert live.position.history[known].startswith(move)
+    (winner,) = live.position.winners
+    expect(page.locator("#prompt")).to_contain_text(f"{live.presenter.names[winner]} won")
+    expect(page.locator("#log li")).to_have_count(len(live.log))
 
 
 @pytest.mark.parametrize("device", [LAPTOP, PHONE], ids=["laptop", "phone"])
 def test_trade_with_the_bank_and_with_a_player(visit, device):
-    table = seat(cheops({"wood": 6}, {"ore": 1}), "you", AGREEABLE)
-    page = visit(table_api(table), device)
-    click(page, table, "trade wood grain")
+    live = seat(cheops({"wood": 6}, {"ore": 1}), "you", AGREEABLE)
+    page = visit(play_api(live), device)
+    click(page, live, "trade wood grain")
     assert hand(page) == {"wood": 2, "grain": 1}
-    click(page, table, "give wood", "give grain")
+    click(page, live, "give wood", "give grain")
     page.click("text=Take back")
     settle(page)
-    click(page, table, "want ore", "offer", "deal 1")
+    click(page, live, "want ore", "offer", "deal 1")
     assert hand(page) == {"wood": 1, "grain": 1, "ore": 1}
     expect(page.locator("#log li").first).to_have_text("You traded 4 wood for 1 grain.")
     assert page.evaluate("document.documentElement.scrollWidth") == device["viewport"]["width"]
 
 
 def test_a_seven_brings_a_discard_the_robber_and_a_theft(visit):
-    table = seat(about_to_roll_seven({"wood": 5, "wool": 3}, {"ore": 1}), "you", "random")
-    page = visit(table_api(table))
-    click(page, table, "roll")
+    live = seat(about_to_roll_seven({"wood": 5, "wool": 3}, {"ore": 1}), "you", "random")
+    page = visit(play_api(live))
+    click(page, live, "roll")
     expect(page.locator("#prompt")).to_have_text("Discard 4 more.")
     expect(page.locator('#dialog [data-kind="ore"]')).to_be_disabled()
-    click(page, table, *["discard wood"] * 3, "discard wool")
+    click(page, live, *["discard wood"] * 3, "discard wool")
     assert hand(page) == {"wood": 2, "wool": 2}
 
-    board, theirs = table.game.board, cheops({}, {}).to_dict()["players"][1]["settlements"][0]
+    board, theirs = live.game.board, cheops({}, {}).to_dict()["players"][1]["settlements"][0]
     place = next(each for each in board.corner_hexes[theirs] if board.hex_is_land[each])
-    click(page, table, f"robber {board.hex_names[place]}", "steal 1")
+    click(page, live, f"robber {board.hex_names[place]}", "steal 1")
     assert hand(page) == {"wood": 2, "wool": 2, "ore": 1}
     expect(page.get_by_role("button", name="Undo")).to_be_disabled()
 
 
 def test_development_cards(visit):
     state = cheops({}, {"ore": 3}, cards=[{"monopoly": 1, "plenty": 1}])
-    table = seat(state, "you", "random")
-    page = visit(table_api(table))
-    click(page, table, "play plenty", "take wool", "take wool")
+    live = seat(state, "you", "random")
+    page = visit(play_api(live))
+    click(page, live, "play plenty", "take wool", "take wool")
     assert hand(page) == {"wool": 2}
     for _ in range(3):
         page.click("text=Undo")
     settle(page)
-    click(page, table, "monopoly ore")
+    click(page, live, "monopoly ore")
     assert hand(page) == {"ore": 3}
 
 
 def test_undo_reload_hint_and_save(visit, tmp_path):
-    table = seat(pharaoh_gym.load("faraon").new_state(), "you", "random", adviser=OPINIONATED)
-    page = visit(table_api(table))
+    live = seat(pharaoh_gym.load("faraon").new_state(), "you", "random", adviser=OPINIONATED)
+    page = visit(play_api(live))
     start = page.inner_html("#board")
-    click(page, table, "move 0 13")
+    click(page, live, "move 0 13")
     later = page.inner_html("#board")
     page.reload()
     settle(page)
@@ -125,23 +125,23 @@ def test_undo_reload_hint_and_save(visit, tmp_path):
 
 
 def test_on_a_phone_a_first_tap_shows_the_count_and_the_path(visit):
-    table = seat(pharaoh_gym.load("faraon").new_state(), "you", "random")
-    page = visit(table_api(table), PHONE)
+    live = seat(pharaoh_gym.load("faraon").new_state(), "you", "random")
+    page = visit(play_api(live), PHONE)
     page.tap('[data-start="0"]')
     expect(page.locator("#prompt")).to_contain_text("7 steps")
     end = page.locator(".end").first
     assert min(end.bounding_box()[side] for side in ("width", "height")) > 30
     end.tap()
     assert page.locator(".path .tag").all_text_contents() == list("1234567")
-    assert table.position.history == []
+    assert live.position.history == []
     end.tap()
     expect(page.locator("#log li")).to_have_count(2)
 
 
 def test_two_people_at_one_screen_do_not_see_each_others_cards(visit):
-    table = seat(cheops({"wood": 2}, {"ore": 3}), "you", "you")
-    page = visit(table_api(table))
-    click(page, table, "end")
+    live = seat(cheops({"wood": 2}, {"ore": 3}), "you", "you")
+    page = visit(play_api(live))
+    click(page, live, "end")
     expect(page.locator("#curtain")).to_contain_text("Blue player")
     assert hand(page) == {"wood": 2}
     page.click("text=Show my cards")
@@ -196,8 +196,8 @@ class Slow:
 
 
 def test_the_page_says_when_an_agent_keeps_it_waiting(visit):
-    table = seat(pharaoh_gym.load("faraon").new_state(), "you", f"{__name__}:Slow")
-    page = visit(table_api(table))
+    live = seat(pharaoh_gym.load("faraon").new_state(), "you", f"{__name__}:Slow")
+    page = visit(play_api(live))
     expect(page.locator("#waiting")).to_be_hidden()
     page.click('[data-start="0"]')
     page.locator("[data-action]").first.click()

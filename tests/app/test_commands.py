@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 import pharaoh_gym
 from pharaoh_app.cli import build_app
 from pharaoh_gym import ArgumentError, FormatError, Record
-from tests.app.tables import MARKUP, OPINIONATED, cheops, play_out, solved_faraon
+from tests.app.games import MARKUP, OPINIONATED, cheops, play_out, solved_faraon
 
 
 @pytest.fixture(autouse=True)
@@ -46,11 +46,8 @@ def test_a_terminal_game_is_saved_and_goes_on():
 def test_a_whole_terminal_game_of_cheops(tmp_path):
     shown = run("play cheops you heuristic --terminal --seed 1 -o target=5", *["1"] * 500)
     assert "Seat 1 (heuristic) won: the target is reached." in shown
-    assert not list(tmp_path.iterdir())
-
-
-def test_a_finished_game_can_be_saved():
-    saved = re.search("Saved to (.*)", run("play faraon heuristic random --terminal", "save"))[1]
+    (saved,) = tmp_path.iterdir()
+    assert f"Saved to {saved}" in shown
     assert Record.load(saved).final_state().is_over
 
 
@@ -59,7 +56,7 @@ def test_the_terminal_keeps_hidden_cards_and_names_as_text():
     state.play("buy monopoly")
     state.record(players=[MARKUP, "b"]).save("game.json")
     shown = run("replay game.json --terminal --seat 1", "", "")
-    assert "bought a development card." in shown
+    assert "bought a development card, and paid 1 wool, 1 grain, 1 ore." in shown
     assert "monopoly" not in shown.lower()
     assert "\x1b" not in shown
     shown = run(f"replay game.json --terminal --seat 1 --agent {OPINIONATED}", "seat 9", "all")

@@ -4,15 +4,15 @@ import httpx
 import pytest
 
 import pharaoh_gym
-from pharaoh_app.web.api import table_api
+from pharaoh_app.web.api import play_api
 from pharaoh_app.web.server import Server
 from tests.app.browsing import serving
-from tests.app.tables import seat
+from tests.app.games import seat
 
 
 @pytest.fixture(scope="module")
 def server():
-    with serving(table_api(seat(pharaoh_gym.load("faraon").new_state(), "you", "random"))) as live:
+    with serving(play_api(seat(pharaoh_gym.load("faraon").new_state(), "you", "random"))) as live:
         yield live
 
 

@@ -5,19 +5,19 @@ import json
 import pytest
 
 import pharaoh_gym
+from pharaoh_app.sessions.live import AgentError
 from pharaoh_app.sessions.players import page_names, saved_players
 from pharaoh_app.sessions.replay import Replay
-from pharaoh_app.sessions.table import AgentError
-from pharaoh_app.web.api import replay_api, table_api
+from pharaoh_app.web.api import play_api, replay_api
 from pharaoh_gym import ArgumentError, IllegalMoveError, Record
-from tests.app.tables import AGREEABLE, about_to_roll_seven, cheops, play_out, seat
+from tests.app.games import AGREEABLE, about_to_roll_seven, cheops, play_out, seat
 
 CARD = {"wool": 1, "grain": 1, "ore": 1}
 
 
-def run(table):
-    while table.runs_by_itself:
-        table.step()
+def run(live):
+    while live.runs_by_itself:
+        live.step()
 
 
 def twins():
@@ -37,10 +37,11 @@ def test_the_page_gets_the_same_whatever_is_hidden(tmp_path):
     sent = []
     for record in twins():
         players = ["you", "random", "random"]
-        table = seat(record.states(1), *players, save_path=tmp_path / "game.json")
-        api = table_api(table)
+        live = seat(record.states(1), *players, save_path=tmp_path / "game.json")
+        api = play_api(live)
         answers = [api[name]({}) for name in ("about", "show", "hint", "save")]
-        sent.append(json.dumps([*answers, api["undo"]({"revision": table.revision})]))
+        sent.append(json.dumps([*answers, api["undo"]({"revision": live.revision})]))
+        (tmp_path / "game.json").unlink()
     assert sent[0] == sent[1]
     assert "stole a card from White random." in sent[0]
 
@@ -56,53 +57,53 @@ def test_a_replay_shows_a_seat_only_what_it_saw(viewer, is_same):
 
 
 def test_undo_goes_back_past_the_agents_and_keeps_the_dice():
-    table = seat(cheops({}, {}, phase="roll"), "you", "random")
-    table.play("roll")
-    table.play("end")
-    run(table)
-    first = table.position.history
-    table.undo()
-    table.undo()
-    assert table.position.history == []
-    assert table.why_no_undo == "There is nothing to undo."
-    table.play("roll 6 6")
-    assert table.position.history == first[:1] != ["roll 6 6"]
+    live = seat(cheops({}, {}, phase="roll"), "you", "random")
+    live.play("roll")
+    live.play("end")
+    run(live)
+    first = live.position.history
+    live.undo()
+    live.undo()
+    assert live.position.history == []
+    assert live.why_no_undo == "There is nothing to undo."
+    live.play("roll 6 6")
+    assert live.position.history == first[:1] != ["roll 6 6"]
 
 
 @pytest.mark.parametrize("moves", [["buy"], ["monopoly ore"], ["give wool", "want ore", "offer"]])
 def test_a_move_that_showed_a_card_stands(moves):
-    table = seat(cheops(CARD, {"ore": 1}, cards=[{"monopoly": 1}]), "you", "random")
+    live = seat(cheops(CARD, {"ore": 1}, cards=[{"monopoly": 1}]), "you", "random")
     for move in moves:
-        table.play(move)
+        live.play(move)
     with pytest.raises(IllegalMoveError, match="That move stands"):
-        table.undo()
+        live.undo()
 
 
 def test_an_offer_that_a_person_cannot_meet_is_declined_for_them():
     state = cheops({"wood": 1}, {})
     for move in ("give wood", "want ore", "offer"):
         state.play(move)
-    table = seat(state, AGREEABLE, "you")
-    assert table.decision is None
-    table.step()
-    assert table.log[-1].text == "You declined. Nobody accepted."
+    live = seat(state, AGREEABLE, "you")
+    assert live.decision is None
+    live.step()
+    assert live.log[-1].text == "You declined. Nobody accepted."
     assert seat(state, "you", "you").awaited == 1
 
 
 def test_a_second_person_cannot_undo_the_first_ones_move():
-    table = seat(cheops({}, {}), "you", "you")
-    table.play("end")
+    live = seat(cheops({}, {}), "you", "you")
+    live.play("end")
     with pytest.raises(IllegalMoveError, match="Not your move"):
-        table.hint()
-    table.hand_over()
-    assert table.position.seat == 1
-    assert table.why_no_undo == "Another person has moved since your last move."
+        live.hint()
+    live.hand_over()
+    assert live.position.seat == 1
+    assert live.why_no_undo == "Another person has moved since your last move."
 
 
 def test_an_agents_failure_does_not_name_its_moves():
-    table = seat(cheops({"ore": 4}, {}), f"{__name__}:Broken", "you")
+    live = seat(cheops({"ore": 4}, {}), f"{__name__}:Broken", "you")
     with pytest.raises(AgentError, match=r"failed to move\.$") as failure:
-        table.step()
+        live.step()
     assert "trade ore" in str(failure.value.__cause__)
 
 
@@ -113,10 +114,10 @@ class Broken:
 
 def test_the_log_tells_what_came_of_a_move():
     state = about_to_roll_seven({"wood": 9}, {})
-    table = seat(state, "you", "random")
-    table.play("roll")
-    assert table.log[0].text.startswith("You rolled 7.")
-    assert table.log[0].text.endswith("You must discard 4.")
+    live = seat(state, "you", "random")
+    live.play("roll")
+    assert live.log[0].text.startswith("You rolled 7.")
+    assert live.log[0].text.endswith("You must discard 4.")
 
 
 def test_every_move_of_a_game_has_words():
@@ -133,13 +134,15 @@ def test_trade_through_a_harbour_shows_its_rate_and_toll():
         {"settlements": [57], "ships": [[57, 64]], "hand": {"ore": 3, "gold": 1}},
         {"settlements": [71], "ships": [[64, 71]]},
     ]
-    table = seat(game.state_from_dict({"phase": "main", "players": players}), "you", "random")
-    (choice,) = table.presenter.choices(
-        table.decision, [table.decision.action("trade ore wood via 1")]
+    live = seat(game.state_from_dict({"phase": "main", "players": players}), "you", "random")
+    (choice,) = live.presenter.choices(
+        live.decision, [live.decision.action("trade ore wood via 1")]
     )
     assert choice["label"] == "Trade 3 ore for wood through random (toll: 1 gold)"
-    table.play(choice["action"])
-    assert table.log[0].text == "You traded 3 ore for 1 wood through random."
+    live.play(choice["action"])
+    assert live.log[0].text == (
+        "You traded 3 ore for 1 wood through random. random got a toll of 1 gold."
+    )
 
 
 def test_saving_never_takes_an_existing_files_name():

@@ -7,16 +7,16 @@ import numpy as np
 import pharaoh_agents
 import pharaoh_gym
 from pharaoh_agents.faraon.solver import solve, storage
+from pharaoh_app.sessions.live import LiveGame
 from pharaoh_app.sessions.players import page_names
-from pharaoh_app.sessions.table import Table
 
 MARKUP = "<img src=x id=evil>\x1b[2J"
 
 
 def seat(state, *players, **settings):
-    """A table at `state`, or at the last of a list of them."""
+    """A live game at `state`, or at the last of a list of them."""
     states = state if isinstance(state, list) else [state]
-    return Table(states, players, page_names(players), seed=1, **settings)
+    return LiveGame(states, players, page_names(players), seed=1, **settings)
 
 
 def play_out(state):
