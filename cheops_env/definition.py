@@ -15,9 +15,9 @@ from cheops_env.rules import founding, hidden, scoring, turn
 from cheops_env.spacing import plan_spacing
 from cheops_env.state import Position, shuffled_position
 from cheops_env.tables import build_tables, seats_from
-from pharaoh_gym.definition import Definition
 from pharaoh_gym.drawing import Overlays, Picture
 from pharaoh_gym.engine import Kernels
+from pharaoh_gym.engine.definition import Definition
 from pharaoh_gym.native.structs import Array
 from pharaoh_gym.state import State, View
 

@@ -12,7 +12,7 @@ from cheops_env.rules.shuffling import copy_board
 from cheops_env.state import GIVE, NOWHERE, WANT, Position
 from cheops_env.tables import Tables
 from pharaoh_gym.engine import MAX_SEATS, PLAYING, fill, steps_between
-from pharaoh_gym.native import bits, lanes
+from pharaoh_gym.native import bits, simd
 from pharaoh_gym.native.kernels import inline, kernel
 from pharaoh_gym.native.structs import Array, Bytes, byte_struct, struct_at
 
@@ -73,30 +73,30 @@ def _write_seats(game: Position, tables: Tables, seat: int, out: Any) -> None:
         out.rim[steps] = reaches_rim(game, seat, other)
         out.discards[steps] = game.discards[other]
         out.accepted[steps] = game.accepted >> other & 1
-        lanes.store(out.hands[steps], lanes.load(game.known[other], KINDS))
-        lanes.store(out.supply[steps], lanes.load(game.supply[other], SUPPLIED_ITEMS))
-        lanes.store(out.rates[steps], lanes.load(tables.rates[perks(game, seat, other)], KINDS))
+        simd.store(out.hands[steps], simd.load(game.known[other], KINDS))
+        simd.store(out.supply[steps], simd.load(game.supply[other], SUPPLIED_ITEMS))
+        simd.store(out.rates[steps], simd.load(tables.rates[perks(game, seat, other)], KINDS))
 
 
 @inline
 def _write_cards(game: Position, seat: int, out: Any) -> None:
-    lanes.store(out.hands[0], lanes.load(game.hands[seat], KINDS))
-    lanes.store(out.known, lanes.load(game.known[seat], KINDS))
-    lanes.store(out.bank, lanes.load(game.bank, KINDS))
-    lanes.store(out.cards, lanes.load(game.cards[seat], CARDS))
-    unseen = lanes.load(game.deck, CARDS) - lanes.load(game.cards[seat], CARDS)
+    simd.store(out.hands[0], simd.load(game.hands[seat], KINDS))
+    simd.store(out.known, simd.load(game.known[seat], KINDS))
+    simd.store(out.bank, simd.load(game.bank, KINDS))
+    simd.store(out.cards, simd.load(game.cards[seat], CARDS))
+    unseen = simd.load(game.deck, CARDS) - simd.load(game.cards[seat], CARDS)
     for other in range(MAX_SEATS):
-        unseen = unseen + lanes.load(game.cards[other], CARDS)
-    lanes.store(out.unseen_cards, unseen)
+        unseen = unseen + simd.load(game.cards[other], CARDS)
+    simd.store(out.unseen_cards, unseen)
     if seat == game.active:
-        lanes.store(out.new_cards, lanes.load(game.new_cards, CARDS))
+        simd.store(out.new_cards, simd.load(game.new_cards, CARDS))
 
 
 @inline
 def _write_turn(game: Position, tables: Tables, out: Any) -> None:
     out.phase[game.phase] = 1
-    lanes.store(out.offer[GIVE], lanes.load(game.offer[GIVE], KINDS))
-    lanes.store(out.offer[WANT], lanes.load(game.offer[WANT], KINDS))
+    simd.store(out.offer[GIVE], simd.load(game.offer[GIVE], KINDS))
+    simd.store(out.offer[WANT], simd.load(game.offer[WANT], KINDS))
     out.black_blocks[0] = game.black_blocks
     out.offers_made[0] = game.offers_made
     out.rolled[0] = game.rolled
@@ -116,7 +116,7 @@ def reveal(game: Position, tables: Tables, seat: int, out: Bytes) -> None:
     hidden = struct_at(_Hidden, out.ctypes.data)
     for steps in range(MAX_SEATS):
         other = tables.seats_from[seat, steps]
-        lanes.store(hidden.all_hands[steps], lanes.load(game.hands[other], KINDS))
-        lanes.store(hidden.all_cards[steps], lanes.load(game.cards[other], CARDS))
-    lanes.store(hidden.all_new_cards, lanes.load(game.new_cards, CARDS))
-    lanes.store(hidden.deck, lanes.load(game.deck, CARDS))
+        simd.store(hidden.all_hands[steps], simd.load(game.hands[other], KINDS))
+        simd.store(hidden.all_cards[steps], simd.load(game.cards[other], CARDS))
+    simd.store(hidden.all_new_cards, simd.load(game.new_cards, CARDS))
+    simd.store(hidden.deck, simd.load(game.deck, CARDS))

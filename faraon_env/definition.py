@@ -8,9 +8,9 @@ from faraon_env.board import build_board
 from faraon_env.options import Options
 from faraon_env.state import Position
 from faraon_env.tables import build_tables
-from pharaoh_gym.definition import Definition
 from pharaoh_gym.drawing import Overlays, Picture
 from pharaoh_gym.engine import Kernels
+from pharaoh_gym.engine.definition import Definition
 from pharaoh_gym.native.structs import Array
 from pharaoh_gym.state import State, View
 

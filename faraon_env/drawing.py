@@ -18,7 +18,6 @@ from faraon_env.board import (
     build_board,
 )
 from faraon_env.summary import Summary, caption, summarise
-from pharaoh_gym import svg
 from pharaoh_gym.drawing import (
     CARD,
     GOLD,
@@ -29,6 +28,7 @@ from pharaoh_gym.drawing import (
     Picture,
     seat_badge,
     seat_mark,
+    svg,
 )
 from pharaoh_gym.state import State, View
 

@@ -6,8 +6,8 @@ from faraon_env.board import MAX_STONES, SPACES, UNDERWORLD, Board
 from faraon_env.rules import in_underworld, neutral_stones
 from faraon_env.state import NO_STONE, Position
 from faraon_env.tables import Tables
-from pharaoh_gym.definition import Symmetry
 from pharaoh_gym.engine import MAX_SEATS, PLAYING, fill, seat_after
+from pharaoh_gym.engine.definition import Symmetry
 from pharaoh_gym.layout import Layout, Part
 from pharaoh_gym.native import bits
 from pharaoh_gym.native.kernels import kernel

@@ -18,7 +18,7 @@ from pharaoh_gym.engine import (
     allow_if,
     seat_after,
 )
-from pharaoh_gym.native import bits, lanes
+from pharaoh_gym.native import bits, simd
 from pharaoh_gym.native.kernels import inline, kernel
 
 COURT_SQUARES = sum(1 << square for square in COURT)
@@ -56,15 +56,15 @@ def list_routes(
 ) -> None:
     """F8, F14: a move takes its whole count over free squares. A throne needs an owned stone."""
     first, stop = tables.groups[origin, count, 0], tables.groups[origin, count, 1]
-    blocked = lanes.load(_NO_PATHS, GROUPS_A_COUNT)
+    blocked = simd.load(_NO_PATHS, GROUPS_A_COUNT)
     while occupied:
         square, occupied = bits.pop_lowest(occupied)
-        blocked = blocked | lanes.load(tables.paths_through[square], GROUPS_A_COUNT, first)
+        blocked = blocked | simd.load(tables.paths_through[square], GROUPS_A_COUNT, first)
     for group in range(first, stop):
         route = tables.routes[group, 0]
-        free_paths = lanes.load(tables.route_paths, RUN, route) & ~lanes.get(blocked, group - first)
-        usable = tables.usable_routes[group, int(is_owned)] & ~lanes.equal(free_paths, 0)
-        allow_among(legal, lanes.load(tables.route_action, RUN, route), usable)
+        free_paths = simd.load(tables.route_paths, RUN, route) & ~simd.get(blocked, group - first)
+        usable = tables.usable_routes[group, int(is_owned)] & ~simd.equal(free_paths, 0)
+        allow_among(legal, simd.load(tables.route_action, RUN, route), usable)
 
 
 @inline

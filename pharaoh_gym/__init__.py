@@ -1,23 +1,27 @@
 """Fast, exact reinforcement-learning environments for the board games Faraon and Cheops."""
 
+from importlib import metadata
+
+from pharaoh_gym import moved
 from pharaoh_gym.agent import Agent, BatchAgent
 from pharaoh_gym.batch import Batch
-from pharaoh_gym.definition import Symmetry
+from pharaoh_gym.engine.definition import Symmetry
 from pharaoh_gym.errors import (
+    AgentUnavailableError,
     ArgumentError,
     FormatError,
     IllegalMoveError,
     MissingExtraError,
     PharaohError,
 )
-from pharaoh_gym.game import Game, load
+from pharaoh_gym.game import Game, Record, load
 from pharaoh_gym.layout import Field, Layout
-from pharaoh_gym.record import Record
 from pharaoh_gym.registry import game_names
 from pharaoh_gym.state import State, View
 
 __all__ = [
     "Agent",
+    "AgentUnavailableError",
     "ArgumentError",
     "Batch",
     "BatchAgent",
@@ -35,3 +39,25 @@ __all__ = [
     "game_names",
     "load",
 ]
+
+__version__ = metadata.version("pharaoh-gym")
+
+moved.forward(
+    __name__,
+    {
+        "batch_kernels": "pharaoh_gym.batch.kernels",
+        "batch_output": "pharaoh_gym.batch.output",
+        "crew": "pharaoh_gym.batch.crew",
+        "definition": "pharaoh_gym.engine.definition",
+        "history": "pharaoh_gym.state.history",
+        "native.lanes": "pharaoh_gym.native.simd",
+        "notation": "pharaoh_gym.engine.notation",
+        "policy": "pharaoh_gym.agent.policy",
+        "record": "pharaoh_gym.game",
+        "snapshot": "pharaoh_gym.state.snapshot",
+        "state_kernels": "pharaoh_gym.state.kernels",
+        "svg": "pharaoh_gym.drawing.svg",
+        "threads": "pharaoh_gym.batch.threads",
+        "window": "pharaoh_gym.drawing.window",
+    },
+)

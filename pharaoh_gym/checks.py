@@ -1,5 +1,6 @@
 """Checks for what users pass in. Kernels check nothing, so every argument comes through here."""
 
+import operator
 import secrets
 from collections.abc import Mapping
 from typing import Any, TypeVar, get_args
@@ -68,10 +69,25 @@ def _keys_at(annotation: Any, path: list[str | int]) -> list[str]:
     return list(fields)
 
 
+def as_integer(value: Any) -> int | None:
+    """`value` as an int, if `operator.index` takes it and it is no truth value; else `None`.
+
+    So NumPy's and torch's scalars are integers, as actions, seats, seeds and sizes alike.
+    """
+    if type(value) is int:
+        return value
+    try:
+        number = operator.index(value)
+    except TypeError:
+        return None
+    is_truth = isinstance(value.item() if hasattr(value, "item") else value, bool)
+    return None if is_truth else number
+
+
 def whole_number(value: object, name: str, low: int = 0, high: int | None = None) -> int:
     """`value` as an int, if it is a whole number from `low` to `high`."""
-    is_whole = isinstance(value, int | np.integer) and not isinstance(value, bool)
-    if is_whole and low <= (number := int(value)) and (high is None or number <= high):  # type: ignore[call-overload]
+    number = as_integer(value)
+    if number is not None and low <= number and (high is None or number <= high):
         return number
     bounds = f"of {low} or more" if high is None else f"from {low} to {high}"
     raise ArgumentError(f"{name} must be a whole number {bounds}, not {value!r}.")
@@ -124,6 +140,10 @@ def flags(values: ArrayLike, name: str, size: int) -> NDArray[np.bool_]:
 
 def _as_array(values: ArrayLike, name: str) -> NDArray[Any]:
     try:
-        return np.asarray(values)
-    except (TypeError, ValueError) as failure:
+        array = np.asarray(values)
+        if array.dtype == object:  # NumPy does not ask an element for its `__index__`.
+            numbers = [as_integer(value) for value in array.flat]
+            return np.array(numbers).reshape(array.shape)
+        return array
+    except (TypeError, ValueError, RuntimeError) as failure:
         raise ArgumentError(f"{name} cannot be read as an array: {failure}") from None

@@ -25,6 +25,10 @@ class MissingExtraError(PharaohError, ImportError):
     """A feature whose optional dependencies are not installed."""
 
 
+class AgentUnavailableError(PharaohError):
+    """An agent cannot answer now, through no fault of its play. It never forfeits a game."""
+
+
 def suggestion(word: str, choices: Iterable[str]) -> str:
     """A sentence, with a leading space, that names the nearest choice; or nothing."""
     by_lower_case = {choice.lower(): choice for choice in choices}

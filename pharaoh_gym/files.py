@@ -4,9 +4,11 @@ import codecs
 import contextlib
 import json
 import os
+import re
 import secrets
 import tomllib
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -17,6 +19,15 @@ from pharaoh_gym.errors import ArgumentError, FormatError
 PathLike: TypeAlias = str | os.PathLike[str]
 
 _PLAIN_LETTERS = str.maketrans("\u201c\u201d\u201e\u2018\u2019\u00a0\u202f", '"""\'\'  ')
+MAX_KEY_PARTS = 32
+_TOML_STRING_OR_COMMENT = re.compile(
+    r'''"""(?:\\.|[^\\])*?(?:"{3,5}|\\?\Z)|"(?:\\.|[^"\\\n])*"?|'''
+    r"""'''.*?(?:'{3,5}|\Z)|'[^'\n]*'?|#[^\n]*""",
+    re.DOTALL,
+)
+_LONG_KEY = re.compile(rf"(?:\.[\w \t-]++){{{MAX_KEY_PARTS}}}")
+
+LOCK_FILE = ".lock"
 
 
 def cache_folder() -> Path:
@@ -72,10 +83,47 @@ def parse_toml(text: str, source: object) -> dict[str, Any]:
     """The table in TOML text. A word processor's curled quotes and hard spaces are forgiven."""
     try:
         with contextlib.suppress(tomllib.TOMLDecodeError):  # In a valid file, those are meant.
-            return tomllib.loads(text)
-        return tomllib.loads(text.translate(_PLAIN_LETTERS))
+            return _load_toml(text)
+        return _load_toml(text.translate(_PLAIN_LETTERS))
+    except FormatError as failure:
+        raise FormatError(f"{source}: {failure}") from None
     except (ValueError, RecursionError) as failure:
         raise FormatError(f"{source} is cut short, or is not TOML: {failure}.") from None
+
+
+def _load_toml(text: str) -> dict[str, Any]:
+    # The parser's memory grows with the square of the number of parts in a key.
+    if _LONG_KEY.search(_TOML_STRING_OR_COMMENT.sub("_", text)):
+        raise FormatError(f"A key has too many dotted parts: the limit is {MAX_KEY_PARTS}.")
+    return tomllib.loads(text)
+
+
+@contextlib.contextmanager
+def lock_folder(folder: PathLike) -> Iterator[None]:
+    """Keep other runs out of a folder for the length of a `with` block.
+
+    The system releases the lock if the process dies. The empty file `LOCK_FILE` may stay behind.
+
+    Args:
+        folder: The folder to write. It is made if need be.
+
+    Raises:
+        ArgumentError: Another run holds the folder, in this process or another.
+        OSError: The folder cannot be made or written.
+    """
+    import filelock  # It brings asyncio, which would slow every start.
+
+    lock = filelock.FileLock(_as_path(folder).absolute() / LOCK_FILE, thread_local=False)
+    try:
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        raise ArgumentError(
+            f"Another run is writing to {folder}. Wait for it to end, or choose another folder."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def write_atomically(path: PathLike, data: str | bytes | memoryview) -> None:

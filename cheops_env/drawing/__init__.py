@@ -3,8 +3,7 @@
 from cheops_env.drawing import panel
 from cheops_env.drawing.board import draw_board
 from cheops_env.summary import caption, summarise
-from pharaoh_gym import svg
-from pharaoh_gym.drawing import Overlays, Picture
+from pharaoh_gym.drawing import Overlays, Picture, svg
 from pharaoh_gym.state import State, View
 
 _GAP, _LEAST_WIDTH = 20, 560

@@ -1,8 +1,7 @@
 """The small drawings: what each terrain shows, the pieces, and the dice. Each is centred on 0."""
 
-from pharaoh_gym import svg
-from pharaoh_gym.drawing import CARD, GOLD, INK, SEAT_COLOURS, seat_mark
-from pharaoh_gym.svg import circle, path
+from pharaoh_gym.drawing import CARD, GOLD, INK, SEAT_COLOURS, seat_mark, svg
+from pharaoh_gym.drawing.svg import circle, path
 
 TERRAIN_COLOURS = {
     "wood": "#5f9a6a",

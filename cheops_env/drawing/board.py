@@ -11,8 +11,7 @@ from cheops_env.drawing.geometry import HEXAGON, RADIUS, Geometry, measure
 from cheops_env.hexes import TERRAINS, Cell
 from cheops_env.summary import Summary
 from cheops_env.tables import ANY_HARBOUR_RATE, OWN_HARBOUR_RATE
-from pharaoh_gym import svg
-from pharaoh_gym.drawing import CARD, GOLD, INK, NIGHT, PAPER, Overlays, Picture
+from pharaoh_gym.drawing import CARD, GOLD, INK, NIGHT, PAPER, Overlays, Picture, svg
 
 if TYPE_CHECKING:
     from pharaoh_gym.game import Game

@@ -9,8 +9,8 @@ import numpy as np
 
 from cheops_env.actions import Verb
 from cheops_env.board import Board
+from pharaoh_gym.drawing.svg import Point
 from pharaoh_gym.layout import Layout
-from pharaoh_gym.svg import Point
 
 RADIUS = 48
 """From a hex's centre to its corners."""

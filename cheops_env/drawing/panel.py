@@ -6,8 +6,7 @@ from cheops_env.components import BLACK_BLOCKS, PYRAMID_BLOCKS
 from cheops_env.drawing import art
 from cheops_env.drawing.pyramid import block_colour
 from cheops_env.summary import Counts, Player, Summary, hidden_resources, in_words
-from pharaoh_gym import svg
-from pharaoh_gym.drawing import CARD, FAINT_INK, GOLD, INK, NIGHT, RULE, Picture, seat_badge
+from pharaoh_gym.drawing import CARD, FAINT_INK, GOLD, INK, NIGHT, RULE, Picture, seat_badge, svg
 from pharaoh_gym.state import State, View
 
 _WIDTH, _HEAD, _PLAYER, _BANK, _GAP = 300, 132, 128, 66, 10

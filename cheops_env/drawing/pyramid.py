@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from cheops_env.components import PYRAMID_LEVELS
 from cheops_env.drawing.art import PHARAOH_COLOUR
-from pharaoh_gym import svg
-from pharaoh_gym.drawing import INK, SEAT_COLOURS, seat_mark
+from pharaoh_gym.drawing import INK, SEAT_COLOURS, seat_mark, svg
 
 _SIDES = [round(blocks**0.5) for blocks in PYRAMID_LEVELS]
 _ACROSS, _DOWN, _UP = 16, 8.5, 17

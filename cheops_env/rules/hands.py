@@ -4,7 +4,7 @@ from cheops_env.components import CARDS, KINDS, RESOURCES
 from cheops_env.state import Position
 from cheops_env.tables import Tables
 from pharaoh_gym.engine import MAX_SEATS
-from pharaoh_gym.native import lanes
+from pharaoh_gym.native import simd
 from pharaoh_gym.native.kernels import inline, kernel
 from pharaoh_gym.native.structs import Array
 
@@ -55,15 +55,15 @@ def take_from_bank(game: Position, seat: int, kind: int, count: int) -> None:
 @inline
 def pay_everyone(game: Position, owed: Array) -> bool:
     """Pay all that is `owed`, by seat and kind, if the bank can. Return whether it did."""
-    left = lanes.load(game.bank, KINDS)
+    left = simd.load(game.bank, KINDS)
     for seat in range(MAX_SEATS):
-        left = left - lanes.load(owed[seat], KINDS)
-    if lanes.at_least(left, 0) != ALL_KINDS:
+        left = left - simd.load(owed[seat], KINDS)
+    if simd.at_least(left, 0) != ALL_KINDS:
         return False
-    lanes.store(game.bank, left)
-    gains = lanes.load(owed, _ALL_HANDS)
-    lanes.store(game.hands, lanes.load(game.hands, _ALL_HANDS) + gains)
-    lanes.store(game.known, lanes.load(game.known, _ALL_HANDS) + gains)
+    simd.store(game.bank, left)
+    gains = simd.load(owed, _ALL_HANDS)
+    simd.store(game.hands, simd.load(game.hands, _ALL_HANDS) + gains)
+    simd.store(game.known, simd.load(game.known, _ALL_HANDS) + gains)
     return True
 
 
@@ -89,19 +89,19 @@ def hand_over_unseen(game: Position, giver: int, taker: int, resource: int) -> N
 
 
 @inline
-def hand_of(game: Position, seat: int) -> lanes.Lanes:
-    return lanes.load(game.hands[seat], KINDS)
+def hand_of(game: Position, seat: int) -> simd.Vector:
+    return simd.load(game.hands[seat], KINDS)
 
 
 @inline
 def kinds_in(cards: Array) -> int:
     """The kinds of which a hand or the bank has a card, as a bit set."""
-    return lanes.at_least(lanes.load(cards, KINDS), 1)
+    return simd.at_least(simd.load(cards, KINDS), 1)
 
 
 @inline
 def holds(game: Position, seat: int, cards: Array) -> bool:
-    return lanes.at_least(hand_of(game, seat), lanes.load(cards, KINDS)) == ALL_KINDS
+    return simd.at_least(hand_of(game, seat), simd.load(cards, KINDS)) == ALL_KINDS
 
 
 @inline

@@ -10,7 +10,7 @@ from cheops_env.rules.routes import perks
 from cheops_env.state import RIM, Position
 from cheops_env.tables import Tables
 from pharaoh_gym.engine import MAX_SEATS, Choices
-from pharaoh_gym.native import bits, lanes
+from pharaoh_gym.native import bits, simd
 from pharaoh_gym.native.kernels import inline, kernel
 
 HARBOUR_TOLL = 1
@@ -37,14 +37,14 @@ def trade_parts(index: int) -> tuple[int, int, int]:
 
 
 @inline
-def _rates(game: Position, tables: Tables, host: int) -> lanes.Lanes:
-    return lanes.load(tables.rates[perks(game, game.active, host)], KINDS)
+def _rates(game: Position, tables: Tables, host: int) -> simd.Vector:
+    return simd.load(tables.rates[perks(game, game.active, host)], KINDS)
 
 
 @inline
 def list_trades(game: Position, tables: Tables, legal: Choices) -> None:
     seat = game.active
-    sellable = lanes.at_least(hand_of(game, seat), _rates(game, tables, seat))
+    sellable = simd.at_least(hand_of(game, seat), _rates(game, tables, seat))
     _list_exchanges(game, tables, 0, sellable, legal)
     if _has_better_links(game, seat):
         for steps in range(1, tables.players):
@@ -64,11 +64,11 @@ def _has_better_links(game: Position, seat: int) -> bool:
 @inline
 def _sellable_through(game: Position, tables: Tables, host: int) -> int:
     """C24: the host's rate must beat one's own, and the toll comes on top of any gold sold."""
-    after_toll = hand_of(game, game.active) - lanes.load(_TOLL, KINDS)
+    after_toll = hand_of(game, game.active) - simd.load(_TOLL, KINDS)
     prices = _rates(game, tables, host)
-    better = lanes.at_least(_rates(game, tables, game.active), prices + 1)
+    better = simd.at_least(_rates(game, tables, game.active), prices + 1)
     can_pay_toll = game.hands[game.active, Kind.GOLD] >= HARBOUR_TOLL
-    return better & lanes.at_least(after_toll, prices) if can_pay_toll else 0
+    return better & simd.at_least(after_toll, prices) if can_pay_toll else 0
 
 
 @inline

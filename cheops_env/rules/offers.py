@@ -7,7 +7,7 @@ from cheops_env.rules.listing import allow_move, allow_moves
 from cheops_env.state import GIVE, WANT, Phase, Position
 from cheops_env.tables import Tables
 from pharaoh_gym.engine import Choices, fill, seat_after
-from pharaoh_gym.native import lanes
+from pharaoh_gym.native import simd
 from pharaoh_gym.native.kernels import inline, kernel
 
 
@@ -22,7 +22,7 @@ def cards_offered(game: Position, side: int) -> int:
 @inline
 def list_gives(game: Position, tables: Tables, legal: Choices) -> None:
     """C25: a card that one holds, of a kind that the draft does not want."""
-    spare = lanes.at_least(hand_of(game, game.active), lanes.load(game.offer[GIVE], KINDS) + 1)
+    spare = simd.at_least(hand_of(game, game.active), simd.load(game.offer[GIVE], KINDS) + 1)
     allow_moves(legal, tables, Verb.GIVE, 0, spare & ~kinds_in(game.offer[WANT]))
 
 

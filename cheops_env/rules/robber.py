@@ -8,7 +8,7 @@ from cheops_env.rules.production import recount_income
 from cheops_env.state import Phase, Position
 from cheops_env.tables import Tables
 from pharaoh_gym.engine import BY_CHANCE, RUN, Choices
-from pharaoh_gym.native import bits, chance, lanes
+from pharaoh_gym.native import bits, chance, simd
 from pharaoh_gym.native.kernels import inline, kernel
 
 HAND_LIMIT = 7
@@ -57,7 +57,7 @@ def discard(game: Position, tables: Tables, resource: int) -> None:
 def list_robber_moves(game: Position, tables: Tables, legal: Choices) -> None:
     """C17: another land hex."""
     for first in range(0, tables.hexes, RUN):
-        land = lanes.at_least(lanes.load(tables.hex_is_land, RUN, first), 1)
+        land = simd.at_least(simd.load(tables.hex_is_land, RUN, first), 1)
         current = 1 << game.robber - first if first <= game.robber < first + RUN else 0
         allow_moves(legal, tables, Verb.ROBBER, first, land & ~current)
 

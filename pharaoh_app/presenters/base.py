@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, TypeAlias
 
-from pharaoh_gym import Game, State, View, svg
-from pharaoh_gym.drawing import Picture, seat_badge
+from pharaoh_gym import Game, State, View
+from pharaoh_gym.drawing import Picture, seat_badge, svg
 
 Position: TypeAlias = State | View
 """A moment of a game, as a watcher of everything or as one seat sees it."""

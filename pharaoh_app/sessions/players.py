@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from pharaoh_gym import ArgumentError, Record, registry
 from pharaoh_gym.drawing import SEAT_COLOUR_NAMES
+from pharaoh_gym.drawing.svg import printable
 from pharaoh_gym.pictures import recorded_names
-from pharaoh_gym.svg import printable
 
 HUMAN = "you"
 

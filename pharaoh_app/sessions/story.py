@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pharaoh_app.presenters.base import Position, Presenter, verb_of
 from pharaoh_gym import State
-from pharaoh_gym.svg import Point
+from pharaoh_gym.drawing.svg import Point
 
 
 class Line(NamedTuple):

@@ -13,7 +13,7 @@ from pharaoh_app.sessions.replay import Replay
 from pharaoh_app.web.server import Api
 from pharaoh_gym import ArgumentError, checks
 from pharaoh_gym.drawing import SEAT_COLOURS
-from pharaoh_gym.svg import printable
+from pharaoh_gym.drawing.svg import printable
 
 _SHOWN_CHOICES = 5
 _Arguments = TypeVar("_Arguments", bound=checks.Schema)

@@ -5,13 +5,14 @@
 
 import numpy as np
 
-from pharaoh_gym import engine, policy
-from pharaoh_gym.batch_kernels import NO_ACTION, Slot, advance, legal_in, restart
+from pharaoh_gym import engine
+from pharaoh_gym.agent import policy
+from pharaoh_gym.agent.policy import IN_PYTHON
+from pharaoh_gym.batch.kernels import NO_ACTION, Slot, advance, legal_in, restart
 from pharaoh_gym.engine import CUT_OFF, PLAYING, Engine, header
 from pharaoh_gym.native import chance
 from pharaoh_gym.native.kernels import entry, inline, kernel
 from pharaoh_gym.native.structs import Array, Bytes, Struct, field
-from pharaoh_gym.policy import IN_PYTHON
 
 LEARNER = 0
 """As a stage: the learner is to move. A stage above it is the opponent that many seats later."""

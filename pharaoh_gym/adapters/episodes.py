@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pharaoh_gym import batch_kernels, checks
+from pharaoh_gym import checks
 from pharaoh_gym.adapters import episode_kernels
 from pharaoh_gym.adapters.common import ResetNeededError, not_started
 from pharaoh_gym.adapters.episode_kernels import (
@@ -23,7 +23,8 @@ from pharaoh_gym.adapters.episode_kernels import (
 )
 from pharaoh_gym.adapters.opponents import Lineup, Opponents, ask
 from pharaoh_gym.agent import CompiledAgent
-from pharaoh_gym.batch_kernels import NO_ACTION
+from pharaoh_gym.batch import kernels as batch_kernels
+from pharaoh_gym.batch.kernels import NO_ACTION
 from pharaoh_gym.errors import ArgumentError, IllegalMoveError, unknown
 from pharaoh_gym.game import Game
 from pharaoh_gym.native.structs import Array

@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from pharaoh_gym import checks
 from pharaoh_gym.agent import Agent, BatchAgent, CompiledAgent, NamedAgent, load_agent
+from pharaoh_gym.agent.policy import IN_PYTHON, Player
 from pharaoh_gym.batch import Batch
 from pharaoh_gym.errors import ArgumentError
 from pharaoh_gym.game import Game
 from pharaoh_gym.native.structs import Array
-from pharaoh_gym.policy import IN_PYTHON, Player
 
 Policy: TypeAlias = Callable[[NDArray[np.uint8], NDArray[np.bool_]], ArrayLike]
 Opponent: TypeAlias = str | Agent | BatchAgent | Policy
@@ -51,13 +51,13 @@ class Lineup:
 
     def new_players(self) -> tuple[Array, list[Array]]:
         """A `Player` for each place, for one thread, and the memory to keep alive beside them."""
-        players, minds = Player.zeros(1 + len(self._agents)), []
+        players, memories = Player.zeros(1 + len(self._agents)), []
         players["policy"] = IN_PYTHON
         for place, agent in enumerate(self._agents, 1):
             if isinstance(agent, CompiledAgent):
-                players[place : place + 1], mind = agent.new_player()
-                minds.append(mind)
-        return players, minds
+                players[place : place + 1], memory = agent.new_player()
+                memories.append(memory)
+        return players, memories
 
 
 def ask(agent: Any, batch: Batch, games: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -106,11 +106,8 @@ class SeatEnv(gymnasium.Env[NDArray[np.uint8], Any]):
         self._renderer.close()
 
     def _action_number(self, action: Any) -> int:
-        try:
-            number = operator.index(action)
-        except TypeError:
-            number = -1
-        if 0 <= number < self._num_actions and not isinstance(action, bool):
+        number = checks.as_integer(action)
+        if number is not None and 0 <= number < self._num_actions:
             return number
         raise IllegalMoveError(
             f"An action is one integer from 0 to {self._num_actions - 1}, not {action!r:.80}."

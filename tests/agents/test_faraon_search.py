@@ -26,7 +26,7 @@ def scatter(game: Position, tables: Tables, seat: int, mind: CountingMind) -> in
 class Scattered(Search):
     """A search with an evaluation of its own, under which few moves tie."""
 
-    def new_mind(self):
+    def new_memory(self):
         self.mind = CountingMind.zeros()
         self.mind["evaluate"] = kernel_address(scatter)
         self.mind["nodes"], self.mind["depth"] = self.parameters.nodes, self.parameters.depth

@@ -7,9 +7,9 @@ import sys
 import numpy as np
 
 from pharaoh_gym.agent import CompiledAgent
+from pharaoh_gym.agent.policy import Memory
 from pharaoh_gym.engine import Choices, Header
 from pharaoh_gym.native.kernels import kernel
-from pharaoh_gym.policy import Mind
 
 
 class First:
@@ -66,7 +66,7 @@ class Chatty(First):
 
 
 @kernel
-def _choose_nothing(game: Header, tables: int, legal: Choices, mind: Mind) -> int:
+def _choose_nothing(game: Header, tables: int, legal: Choices, mind: Memory) -> int:
     return -1
 
 

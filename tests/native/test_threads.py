@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from pharaoh_gym import threads
-from pharaoh_gym.threads import Threads
+from pharaoh_gym.batch import threads
+from pharaoh_gym.batch.threads import Threads
 
 
 def test_each_share_is_done_once():

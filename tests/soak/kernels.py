@@ -7,7 +7,8 @@ from cheops_env.tables import Tables as CheopsTables
 from faraon_env.state import NO_STONE
 from faraon_env.state import Position as Faraon
 from faraon_env.tables import Tables as FaraonTables
-from pharaoh_gym import engine, policy
+from pharaoh_gym import engine
+from pharaoh_gym.agent import policy
 from pharaoh_gym.engine import BY_CHANCE, PLAYING, Choices
 from pharaoh_gym.native import bits
 from pharaoh_gym.native.kernels import call_at, entry, kernel

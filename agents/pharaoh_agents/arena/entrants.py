@@ -16,7 +16,7 @@ import numpy as np
 from pharaoh_agents.loading import is_made, load, unwrapped
 from pharaoh_gym import ArgumentError, Game, PharaohError
 from pharaoh_gym.agent import CompiledAgent, NamedAgent
-from pharaoh_gym.policy import IN_PYTHON, Player
+from pharaoh_gym.agent.policy import IN_PYTHON, Player
 
 AGENT_FAILURES = (Exception, SystemExit)
 

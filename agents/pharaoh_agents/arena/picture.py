@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from pharaoh_agents.arena.statistics import Estimate
 from pharaoh_agents.arena.terminal import escaped, rating_text
-from pharaoh_gym import svg
+from pharaoh_gym.drawing import svg
 
 if TYPE_CHECKING:
     from pharaoh_agents.arena.report import Report, Standing

@@ -3,12 +3,13 @@
 import numpy as np
 
 from pharaoh_agents.arena.clock import nanoseconds
-from pharaoh_gym import engine, policy
+from pharaoh_gym import engine
+from pharaoh_gym.agent import policy
+from pharaoh_gym.agent.policy import IN_PYTHON
 from pharaoh_gym.engine import BY_CHANCE, MAX_SEATS, Choices, Engine, Header, header
 from pharaoh_gym.native import chance
 from pharaoh_gym.native.kernels import entry, kernel
 from pharaoh_gym.native.structs import Array, Struct, field, scratch
-from pharaoh_gym.policy import IN_PYTHON
 
 READY, ASKING, WAITING, ANSWERED, REFUSED, OVER = range(6)
 """The values of `Table.status`. A table is left `ASKING` only if a compiled agent raised."""

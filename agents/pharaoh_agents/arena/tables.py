@@ -21,7 +21,7 @@ from pharaoh_agents.arena.table_kernels import (
 )
 from pharaoh_gym import Game, IllegalMoveError, State
 from pharaoh_gym.native.structs import Array
-from pharaoh_gym.snapshot import TO_MOVE
+from pharaoh_gym.state.snapshot import TO_MOVE
 
 _FIRST_LOG_SIZE = 1024
 

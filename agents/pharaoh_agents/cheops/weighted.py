@@ -7,11 +7,11 @@ from cheops_env.state import Position
 from cheops_env.tables import Tables
 from pharaoh_agents.cheops.wins import NO_ACTION, winning_action
 from pharaoh_gym.agent import CompiledAgent
+from pharaoh_gym.agent.policy import Memory
 from pharaoh_gym.engine import Choices
 from pharaoh_gym.native import chance
 from pharaoh_gym.native.kernels import kernel
 from pharaoh_gym.native.structs import Array, field
-from pharaoh_gym.policy import Mind
 
 WEIGHTS = {
     Verb.CITY: 10_000,
@@ -24,7 +24,7 @@ WEIGHTS = {
 """How many times as likely each action of a verb is as an action of any other."""
 
 
-class WeightedMind(Mind):
+class WeightedMind(Memory):
     weights: Array = field(np.int64, VERBS)
 
 
@@ -49,7 +49,7 @@ class Weighted(CompiledAgent):
 
     policy = staticmethod(_choose)
 
-    def new_mind(self) -> Array:
+    def new_memory(self) -> Array:
         mind = WeightedMind.zeros()
         mind["weights"] = [WEIGHTS.get(verb, 1) for verb in Verb]
         return mind

@@ -15,11 +15,11 @@ from faraon_env.actions import LAYOUT
 from faraon_env.state import Position
 from faraon_env.tables import Tables
 from pharaoh_agents.faraon.judgement import is_win, threatens
+from pharaoh_gym.agent.policy import Memory
 from pharaoh_gym.engine import BY_CHANCE, MAX_SEATS, PLAYING, Choices, fill
 from pharaoh_gym.native import chance
 from pharaoh_gym.native.kernels import call_at, inline, kernel
 from pharaoh_gym.native.structs import Array, Struct, copy_struct, field, scratch
-from pharaoh_gym.policy import Mind
 
 MAX_DEPTH = 32
 MAX_EVALUATION = 1_000_000
@@ -34,7 +34,7 @@ class _Node(Struct):
     tried: int = field(np.int64)
 
 
-class SearchMind(Mind):
+class SearchMind(Memory):
     evaluate: int = field(np.int64)  # The address of the evaluation.
     nodes: int = field(np.int64)
     depth: int = field(np.int64)

@@ -8,12 +8,12 @@ from faraon_env.state import NO_STONE, Position
 from faraon_env.tables import Tables
 from pharaoh_agents.faraon.judgement import STEPS_TO_THRONE, claimable, is_win, prospects, threatens
 from pharaoh_gym.agent import CompiledAgent
+from pharaoh_gym.agent.policy import Memory
 from pharaoh_gym.checks import Schema
 from pharaoh_gym.engine import BY_CHANCE, Choices, seat_after
 from pharaoh_gym.native import bits, chance
 from pharaoh_gym.native.kernels import inline, kernel
 from pharaoh_gym.native.structs import Array, copy_struct, field, scratch
-from pharaoh_gym.policy import Mind
 
 _NEXT_SEAT_WINS = 100_000
 _LATER_SEAT_WINS = 1_000
@@ -21,7 +21,7 @@ _EASY_CLAIM = 300
 _NEAR_COURT = sum(1 << int(square) for square in np.flatnonzero(STEPS_TO_THRONE <= 8))
 
 
-class _HeuristicMind(Mind):
+class _HeuristicMind(Memory):
     patience: int = field(np.int64)
 
 
@@ -79,7 +79,7 @@ class Heuristic(CompiledAgent):
         patience: int = Field(default=40, ge=0, lt=2**63)
         """The plies for which it gives no claim at all, not even in exchange for one."""
 
-    def new_mind(self) -> Array:
+    def new_memory(self) -> Array:
         mind = _HeuristicMind.zeros()
         mind["patience"] = self.parameters.patience
         return mind

@@ -39,5 +39,5 @@ class Perfect(CompiledAgent):
         super().__init__(game, seed, **parameters)
         load_table(game)  # A missing table is an error now, and not in the middle of a match.
 
-    def new_mind(self) -> Array:
+    def new_memory(self) -> Array:
         return load_table(self.game)._mind.copy()

@@ -24,7 +24,7 @@ def _evaluate(game: Position, tables: Tables, seat: int, mind: SearchMind) -> in
 
 
 class Search(CompiledAgent):
-    """Alpha-beta search. For another evaluation, see `alpha_beta` and override `new_mind`."""
+    """Alpha-beta search. For another evaluation, see `alpha_beta` and override `new_memory`."""
 
     policy = staticmethod(alpha_beta.choose)
 
@@ -34,7 +34,7 @@ class Search(CompiledAgent):
         depth: int = Field(default=MAX_DEPTH, ge=1, le=MAX_DEPTH)
         """How many plies ahead it may look."""
 
-    def new_mind(self) -> Array:
+    def new_memory(self) -> Array:
         mind = SearchMind.zeros()
         mind["evaluate"] = kernel_address(_evaluate)
         mind["nodes"], mind["depth"] = self.parameters.nodes, self.parameters.depth

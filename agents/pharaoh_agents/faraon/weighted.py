@@ -5,10 +5,10 @@ from faraon_env.state import Position
 from faraon_env.tables import Tables
 from pharaoh_agents.faraon.judgement import STEPS_TO_THRONE, is_win
 from pharaoh_gym.agent import CompiledAgent
+from pharaoh_gym.agent.policy import Memory
 from pharaoh_gym.engine import Choices
 from pharaoh_gym.native import chance
 from pharaoh_gym.native.kernels import inline, kernel
-from pharaoh_gym.policy import Mind
 
 _CLAIM_WEIGHT = 10
 _ADVANCE_WEIGHT = 2
@@ -23,7 +23,7 @@ def _weight(tables: Tables, action: int) -> int:
 
 
 @kernel
-def _choose(game: Position, tables: Tables, legal: Choices, mind: Mind) -> int:
+def _choose(game: Position, tables: Tables, legal: Choices, mind: Memory) -> int:
     total = 0
     for index in range(legal.count):
         if is_win(tables, legal.actions[index]):

@@ -104,7 +104,7 @@ class PpoSearch(NetworkAgent):
         turns: int = Field(default=4, ge=0, le=10**6)
         """How many turns end in a rollout before its position is valued."""
 
-    def new_mind(self) -> Array:
+    def new_memory(self) -> Array:
         mind = teach(_Mind.zeros(), self.game)
         mind["data"], mind["evaluate"] = self.network.ctypes.data, kernel_address(_play_on)
         mind["nodes"], mind["turns"] = self.parameters.nodes, self.parameters.turns

@@ -39,7 +39,7 @@ class PpoSearch(NetworkAgent):
         margin: float = Field(default=0.1, ge=0, le=0.5)
         """How much better in value a move must be to replace the policy's likeliest."""
 
-    def new_mind(self) -> Array:
+    def new_memory(self) -> Array:
         mind = SearchMind.zeros()
         mind["data"], mind["evaluate"] = self.network.ctypes.data, kernel_address(_evaluate)
         mind["nodes"], mind["depth"] = self.parameters.nodes, self.parameters.depth

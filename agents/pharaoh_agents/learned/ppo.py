@@ -13,11 +13,11 @@ from pharaoh_agents.learned.network import Logits, Network, best_index, evaluate
 from pharaoh_agents.learned.weights import SHIPPED, TrainedWeights
 from pharaoh_gym import ArgumentError, Game, View, checks
 from pharaoh_gym.agent import CompiledAgent
+from pharaoh_gym.agent.policy import Memory
 from pharaoh_gym.engine import Choices, Header, allow
 from pharaoh_gym.native import chance
 from pharaoh_gym.native.kernels import entry, kernel, kernel_address
 from pharaoh_gym.native.structs import Array, field, scratch, struct_at
-from pharaoh_gym.policy import Mind
 
 
 def encoder_for(game: Game) -> Encoder:
@@ -81,7 +81,7 @@ def _evaluate_one(networks: Array, records: Array, actions: Array, logits: Array
     return evaluate(networks[0], game, game.to_move, legal, logits[0])
 
 
-class _PpoMind(Mind):
+class _PpoMind(Memory):
     temperature: float = field(np.float64)
 
 
@@ -104,7 +104,7 @@ class Ppo(NetworkAgent):
     class Parameters(NetworkAgent.Parameters):
         temperature: float = Field(default=0.0, ge=0, allow_inf_nan=False)
 
-    def new_mind(self) -> Array:
+    def new_memory(self) -> Array:
         mind = _PpoMind.zeros()
         mind["data"], mind["temperature"] = self.network.ctypes.data, self.parameters.temperature
         return mind

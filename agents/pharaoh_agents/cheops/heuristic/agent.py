@@ -27,5 +27,5 @@ class Heuristic(CompiledAgent):
     class Parameters(CompiledAgent.Parameters):
         style: Style = "balanced"
 
-    def new_mind(self) -> Array:
+    def new_memory(self) -> Array:
         return teach(HeuristicMind.zeros(), self.game, self.parameters.style)

@@ -7,9 +7,9 @@ import numpy as np
 
 from cheops_env.components import KINDS
 from cheops_env.state import CORNER_WORDS, MAX_CORNERS, MAX_HEXES
+from pharaoh_gym.agent.policy import Memory
 from pharaoh_gym.engine import MAX_SEATS
 from pharaoh_gym.native.structs import Array, Struct, field
-from pharaoh_gym.policy import Mind
 
 PIPS = 36
 LONGEST_ROUTE = 5
@@ -44,7 +44,7 @@ class Plan(Struct):
     place: Array = field(np.int64, MAX_GOALS)
 
 
-class Tastes(Mind):
+class Tastes(Memory):
     """The weights that make a style. `styles.py` gives their values."""
 
     # Income.

@@ -23,7 +23,7 @@ class Search(CompiledAgent):
         rounds: int = Field(default=2, ge=1, le=10**6)
         """How many rounds a rollout plays before its position is valued."""
 
-    def new_mind(self) -> Array:
+    def new_memory(self) -> Array:
         mind = teach(ValueMind.zeros(), self.game)
         mind["evaluate"] = kernel_address(evaluate)
         mind["trait_weights"] = [TRAIT_WEIGHTS[trait] for trait in Trait]

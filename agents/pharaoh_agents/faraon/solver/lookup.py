@@ -12,15 +12,15 @@ from faraon_env.tables import Tables
 from pharaoh_agents.faraon.judgement import is_win
 from pharaoh_agents.faraon.solver.patterns import slot_of
 from pharaoh_agents.faraon.solver.sets import MIRROR, mirrored
+from pharaoh_gym.agent.policy import Memory
 from pharaoh_gym.engine import BY_CHANCE, FINISHED, PLAYING, Choices
 from pharaoh_gym.native.kernels import entry, inline, kernel
 from pharaoh_gym.native.structs import Array, Struct, copy_struct, field, scratch, struct_at
-from pharaoh_gym.policy import Mind
 
 DRAWN = 0
 
 
-class TableMind(Mind):
+class TableMind(Memory):
     sets: int = field(np.int64)  # An address, as is the next.
     distances: int = field(np.int64)
     rows: int = field(np.int64)

@@ -6,7 +6,8 @@ the range of games that is this thread's share. An output array with no rows is 
 
 import numpy as np
 
-from pharaoh_gym import engine, policy
+from pharaoh_gym import engine
+from pharaoh_gym.agent import policy
 from pharaoh_gym.engine import BY_CHANCE, PLAYING, Choices, Engine, header
 from pharaoh_gym.native import chance
 from pharaoh_gym.native.kernels import entry, inline, kernel

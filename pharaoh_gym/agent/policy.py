@@ -1,7 +1,7 @@
 """How compiled loops ask a compiled agent for its move.
 
-A policy is a kernel `(game, tables, legal, mind) -> action`. `game` is a concealed copy of the
-record, which the policy may overwrite. `legal` has at least two actions. `mind` begins as `Mind`
+A policy is a kernel `(game, tables, legal, memory) -> action`. `game` is a concealed copy of the
+record, which the policy may overwrite. `legal` has at least two actions. `memory` begins as `Memory`
 does, and goes on with the agent's settings and working memory.
 """
 
@@ -18,16 +18,20 @@ IN_PYTHON = -1
 """As `Player.policy`: compiled code cannot ask this player, and has to wait for it."""
 
 
-class Mind(Struct):
+class Memory(Struct):
     """The start of a compiled agent's memory. Nothing in it may carry over between decisions."""
 
     stream: Array = field(np.int64, 1)
     data: int = field(np.int64)  # The address of the agent's read-only data, such as weights.
 
 
+Mind = Memory
+"""Its earlier name."""
+
+
 class Player(Struct):
     policy: int = field(np.int64)
-    mind: int = field(np.int64)
+    memory: int = field(np.int64)
 
 
 @inline
@@ -45,10 +49,10 @@ def _ask(rules: Engine, player: Player, game: Header, legal: Choices, stream: Ar
     seen = struct_at(Header, address_of(scratch(AnyRecord)))
     engine.copy_game(rules, seen, game)
     engine.conceal(rules, seen, game.to_move)
-    mind = struct_at(Mind, player.mind)
-    mind.stream[0] = stream[0]
-    action = call_at(player.policy, (seen, rules.tables, legal, mind))
-    stream[0] = mind.stream[0]
+    memory = struct_at(Memory, player.memory)
+    memory.stream[0] = stream[0]
+    action = call_at(player.policy, (seen, rules.tables, legal, memory))
+    stream[0] = memory.stream[0]
     if not engine.is_allowed(legal, action):
         raise RuntimeError("A compiled agent chose an illegal action.")
     return action

@@ -4,7 +4,7 @@ Waking a thread through Python takes as long as stepping hundreds of games. So a
 helper thread watches for the next one for a moment before it sleeps. Each thread's share of the
 games comes in parts, which any thread may claim, so nobody waits long for a slow core or a sleeper.
 
-*Work* is the arguments of `batch_kernels.step` before its range, and an array of one `Player`.
+*Work* is the arguments of `kernels.step` before its range, and an array of one `Player`.
 """
 
 from concurrent.futures import Executor, Future
@@ -12,12 +12,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from pharaoh_gym import batch_kernels
-from pharaoh_gym.batch_kernels import ALL_LEGAL
+from pharaoh_gym.batch import kernels
+from pharaoh_gym.batch.kernels import ALL_LEGAL
+from pharaoh_gym.batch.threads import Threads
 from pharaoh_gym.native.kernels import entry, inline, kernel
 from pharaoh_gym.native.sharing import announce, borrow, lend, replace, watch
 from pharaoh_gym.native.structs import Array, Struct, field
-from pharaoh_gym.threads import Threads
 
 Work: TypeAlias = tuple[Any, ...]
 
@@ -47,11 +47,11 @@ def _do_part(task: int, work: Work, part: int, parts: int) -> int:
     engines, records, slots, actions, where = work[:5]
     low, high = len(slots) * part // parts, len(slots) * (part + 1) // parts
     if task == CHOOSE:
-        batch_kernels.choose(engines, records, slots, where, actions, work[-1], low, high)
+        kernels.choose(engines, records, slots, where, actions, work[-1], low, high)
     elif task == STEP:
-        batch_kernels.step(*work[:-1], low, high)  # type: ignore[call-arg]
+        kernels.step(*work[:-1], low, high)  # type: ignore[call-arg]
     else:
-        game = batch_kernels.first_illegal(slots[low:high], actions[low:high], where[low:high])
+        game = kernels.first_illegal(slots[low:high], actions[low:high], where[low:high])
         return game if game == ALL_LEGAL else low + game
     return ALL_LEGAL
 

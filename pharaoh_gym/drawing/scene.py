@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from pharaoh_gym import svg
+from pharaoh_gym.drawing import svg
 
 if TYPE_CHECKING:
-    from pharaoh_gym.snapshot import Snapshot
+    from pharaoh_gym.state.snapshot import Snapshot
 
 INK, FAINT_INK, PAPER, CARD, RULE = "#2b2118", "#6f6150", "#f7efdd", "#fffbf1", "#dccba6"
 NIGHT, GOLD = "#1d2b4a", "#e9b63c"

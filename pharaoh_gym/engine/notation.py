@@ -3,8 +3,8 @@
 import functools
 import re
 
-from pharaoh_gym.definition import Definition
-from pharaoh_gym.engine import BY_CHANCE
+from pharaoh_gym.engine.definition import Definition
+from pharaoh_gym.engine.position import BY_CHANCE
 from pharaoh_gym.errors import IllegalMoveError, suggestion
 
 _BETWEEN_NUMBERS = re.compile(r"(?<=\d) ?[-,] ?(?=\d)")

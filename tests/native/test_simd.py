@@ -5,7 +5,7 @@ import pytest
 
 from pharaoh_gym import engine
 from pharaoh_gym.engine import MAX_CHOICES, RUN, Choices
-from pharaoh_gym.native import bits, lanes
+from pharaoh_gym.native import bits, simd
 from pharaoh_gym.native.kernels import entry
 
 SIZE = 6
@@ -13,12 +13,12 @@ SIZE = 6
 
 @entry
 def combine(left, right, start, out):
-    first, second = lanes.load(left, SIZE, start), lanes.load(right, SIZE)
-    lanes.store(out[0], first + second)
-    lanes.store(out[1], first - 3)
-    lanes.store(out[2], first & second)
-    lanes.store(out, first | second, 3 * SIZE)
-    return lanes.at_least(first, second), lanes.equal(first, -1), lanes.get(first, 2)
+    first, second = simd.load(left, SIZE, start), simd.load(right, SIZE)
+    simd.store(out[0], first + second)
+    simd.store(out[1], first - 3)
+    simd.store(out[2], first & second)
+    simd.store(out, first | second, 3 * SIZE)
+    return simd.at_least(first, second), simd.equal(first, -1), simd.get(first, 2)
 
 
 @entry

@@ -7,17 +7,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pharaoh_gym import batch_kernels, checks
+from pharaoh_gym import checks
 from pharaoh_gym.agent import CompiledAgent, RandomAgent, load_agent
-from pharaoh_gym.batch_kernels import ALL_LEGAL, Slot
-from pharaoh_gym.batch_output import Output
-from pharaoh_gym.crew import CHOOSE, STEP, Crew
+from pharaoh_gym.batch import kernels
+from pharaoh_gym.batch.crew import CHOOSE, STEP, Crew
+from pharaoh_gym.batch.kernels import ALL_LEGAL, Slot
+from pharaoh_gym.batch.output import Output
+from pharaoh_gym.batch.threads import Threads
 from pharaoh_gym.engine import CUT_OFF, FINISHED, PLAYING
 from pharaoh_gym.errors import ArgumentError, IllegalMoveError
 from pharaoh_gym.native.structs import Array
-from pharaoh_gym.snapshot import STATUS, TO_MOVE
 from pharaoh_gym.state import State
-from pharaoh_gym.threads import Threads
+from pharaoh_gym.state.snapshot import STATUS, TO_MOVE
 
 if TYPE_CHECKING:
     from pharaoh_gym.game import Game
@@ -128,7 +129,7 @@ class Batch:
     def rewards(self) -> NDArray[np.float32]:
         """(games, players), by absolute seat: nonzero only in the step that ends a game."""
         rewards = np.zeros((len(self), self.game.num_players), np.float32)
-        batch_kernels.write_rewards(self._finals, self._ended, rewards)
+        kernels.write_rewards(self._finals, self._ended, rewards)
         return rewards
 
     @property
@@ -187,7 +188,7 @@ class Batch:
         The agent's random choices come from the batch's seed, not from its own.
         """
         actions = np.empty(len(self), np.int64)
-        self._run_agents(batch_kernels.choose, [agent], self._where(where), actions)
+        self._run_agents(kernels.choose, [agent], self._where(where), actions)
         return actions
 
     def playout(
@@ -204,7 +205,7 @@ class Batch:
         if len(table) != players:
             raise ArgumentError(f"Give one agent, or {players}: one a seat. Got {len(table)}.")
         results = self.autoreset, self._finals, self._ended
-        self._run_agents(batch_kernels.playout, table, self._where(where), *results)
+        self._run_agents(kernels.playout, table, self._where(where), *results)
         self._outdate()
         return self.rewards
 
@@ -214,8 +215,8 @@ class Batch:
         """Start new games. With a seed, they are those that a new batch would start with."""
         chosen = self._where(where)
         if seed is not None:
-            batch_kernels.seed_slots(self._slots, chosen, checks.seed_bits(seed))
-        self._run(batch_kernels.reset, chosen)
+            kernels.seed_slots(self._slots, chosen, checks.seed_bits(seed))
+        self._run(kernels.reset, chosen)
         self._ended[chosen] = False
         self._outdate()
 
@@ -224,7 +225,7 @@ class Batch:
     ) -> None:
         """Replace each game with its own random world that its seat cannot tell from it."""
         viewers = checks.indices(seats, "seats", self.game.num_players, len(self))
-        self._run(batch_kernels.resample, self._where(where), viewers, checks.seed_bits(seed))
+        self._run(kernels.resample, self._where(where), viewers, checks.seed_bits(seed))
         self._outdate()
 
     def copy_from(self, other: "Batch", source: ArrayLike, target: ArrayLike | None = None) -> None:
@@ -248,7 +249,7 @@ class Batch:
 
     def _put(self, games: NDArray[np.int64], records: Array) -> None:
         self._records[games] = records
-        batch_kernels.relist(self.game.engine, self._records, self._slots, games)
+        kernels.relist(self.game.engine, self._records, self._slots, games)
         self._ended[games] = False
         over = games[self._records[games, STATUS] != PLAYING]
         self._finals[over] = self._records[over]
@@ -261,7 +262,7 @@ class Batch:
             raise ArgumentError(f"This batch plays {self.game!r}, not {other.game!r}.")
 
     def _check_legal(self, actions: NDArray[np.int64], where: NDArray[np.bool_]) -> None:
-        game = batch_kernels.first_illegal(self._slots, actions, where)
+        game = kernels.first_illegal(self._slots, actions, where)
         if game != ALL_LEGAL:
             try:
                 self[game].play(actions[game])
@@ -292,7 +293,7 @@ class Batch:
         seated = [[agent.new_player() for agent in agents] for _ in range(self._threads.count)]
 
         def work(thread: int, low: int, high: int) -> None:
-            players = np.concatenate([player for player, _mind in seated[thread]])
+            players = np.concatenate([player for player, _memory in seated[thread]])
             kernel(*games, *arguments, players, low, high)
 
         self._threads.run(work, len(self))
@@ -317,14 +318,14 @@ class Batch:
 
     def _observe(self, records: Array, games: Array, seats: Array, out: Array) -> None:
         arguments = self.game.engine, records, games, seats, out
-        self._threads.split(batch_kernels.observe, len(games), *arguments)
+        self._threads.split(kernels.observe, len(games), *arguments)
 
     def _write_masks(self, games: Array, out: Array) -> None:
-        self._threads.split(batch_kernels.write_masks, len(games), self._slots, games, out)
+        self._threads.split(kernels.write_masks, len(games), self._slots, games, out)
 
     def _scores(self, records: Array, where: Array) -> NDArray[np.int64]:
         scores = np.zeros((len(self), self.game.num_players), np.int64)
-        batch_kernels.write_scores(self.game.engine, records, where, scores)
+        kernels.write_scores(self.game.engine, records, where, scores)
         return scores
 
     def __repr__(self) -> str:

@@ -1,22 +1,23 @@
-"""One game in progress, and what one seat sees of it."""
+"""One game in progress."""
 
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pharaoh_gym import checks, state_kernels
+from pharaoh_gym import checks
+from pharaoh_gym.drawing.frame import framed
 from pharaoh_gym.engine import BY_CHANCE, MAX_SEATS
+from pharaoh_gym.engine.notation import list_moves
 from pharaoh_gym.errors import IllegalMoveError
-from pharaoh_gym.history import Log, Secrets, log_of, moves_of
 from pharaoh_gym.native.structs import Bytes
-from pharaoh_gym.notation import list_moves
-from pharaoh_gym.record import Record
-from pharaoh_gym.snapshot import STATUS, TO_MOVE, Snapshot
+from pharaoh_gym.state import kernels
+from pharaoh_gym.state.history import Log, Secrets, log_of, moves_of
+from pharaoh_gym.state.snapshot import STATUS, TO_MOVE, Snapshot
+from pharaoh_gym.state.view import View
 
 if TYPE_CHECKING:
-    from pharaoh_gym.batch import Batch
-    from pharaoh_gym.game import Game
+    from pharaoh_gym.game import Game, Record
 
 POSITION_FORMAT = "pharaoh-gym position"
 POSITION_VERSION = 1
@@ -38,13 +39,13 @@ class State(Snapshot):
     def scores(self) -> list[int]:
         """Every seat's true score, hidden points included."""
         seats = range(self.game.num_players)
-        return [state_kernels.score(self.game.engine, self._record, seat) for seat in seats]
+        return [kernels.score(self.game.engine, self._record, seat) for seat in seats]
 
     @property
     def rewards(self) -> list[float]:
         """Zeros until the end. Then the winners share +1, and the others share -1."""
         players = self.game.num_players
-        return [state_kernels.reward(self._record, players, seat) for seat in range(players)]
+        return [kernels.reward(self._record, players, seat) for seat in range(players)]
 
     @property
     def ending(self) -> str | None:
@@ -72,8 +73,8 @@ class State(Snapshot):
             action, outcome = self._parse(move)
             if outcome != BY_CHANCE:
                 self._check_outcome(action, outcome)
-        outcome = state_kernels.play(game.engine, self._record, action, outcome)
-        if outcome == state_kernels.ILLEGAL:
+        outcome = kernels.play(game.engine, self._record, action, outcome)
+        if outcome == kernels.ILLEGAL:
             raise self._illegal(action)
 
         notation, log = game.notations[seat], self._log
@@ -120,14 +121,14 @@ class State(Snapshot):
         """The observation of `seat`, by default the one to move, and then all that is hidden."""
         seat = self.to_move if seat is None else self._seat(seat)
         out = np.empty(self.game.full_observation_layout.size, np.uint8)
-        state_kernels.observe_fully(self.game.engine, self._record, seat, out)
+        kernels.observe_fully(self.game.engine, self._record, seat, out)
         return out
 
-    def view(self, seat: int) -> "View":
+    def view(self, seat: int) -> View:
         """What `seat` sees now. This is what an agent gets."""
         seat = self._seat(seat)
         record = self._record.copy()
-        state_kernels.conceal(self.game.engine, record, seat)
+        kernels.conceal(self.game.engine, record, seat)
         return View(self.game, record, seat, self._log, self._secrets[seat])
 
     def key(self, seat: int | None = None) -> bytes:
@@ -147,7 +148,7 @@ class State(Snapshot):
         twin._log = self._log
         twin._secrets = self._secrets
         if seed is not None:
-            state_kernels.reseed(twin._record, checks.seed_bits(seed))
+            kernels.reseed(twin._record, checks.seed_bits(seed))
         return twin
 
     def resample(self, seat: int, seed: int | None = None) -> "State":
@@ -159,10 +160,10 @@ class State(Snapshot):
         labels = {"format": POSITION_FORMAT, "version": POSITION_VERSION, "game": self.game.name}
         return labels | self.game.definition.write_position(self.fields)
 
-    def record(self, **notes: Any) -> Record:
+    def record(self, **notes: Any) -> "Record":
         """The game so far, to save or replay. `notes` are any JSON values to keep with it."""
         start = None if self._origin is None else State(self.game, self._origin).to_dict()
-        return Record(self.game, tuple(self.history), start, notes)
+        return self.game._new_record(tuple(self.history), start, notes)
 
     def _check_outcome(self, action: int, outcome: int) -> None:
         text = self.game.notations[self.to_move].long_text(action, outcome)
@@ -199,77 +200,8 @@ class State(Snapshot):
         return self.game.definition.draw_text(self)
 
     def _repr_svg_(self) -> str:
-        return _to_svg(self)
+        return framed(self)
 
     def __repr__(self) -> str:
         status = f"over ({self.ending})" if self.is_over else f"seat {self.to_move} to move"
         return f"<State of {self.game.name}: {status}>"
-
-
-class View(Snapshot):
-    """What one seat knows at one moment. It holds nothing else, not even privately."""
-
-    __slots__ = ("_log", "_secrets", "seat")
-
-    def __init__(
-        self, game: "Game", concealed: Bytes, seat: int, log: Log = None, secrets: Secrets = ()
-    ) -> None:
-        self.game = game
-        self.seat = seat
-        self._record = concealed
-        self._log = log
-        self._secrets = secrets
-
-    @property
-    def observation(self) -> Bytes:
-        return self._look(self.seat)[0]
-
-    @property
-    def mask(self) -> NDArray[np.bool_]:
-        """For each action, whether this seat may play it now."""
-        return self._look(self.seat)[1]
-
-    @property
-    def history(self) -> list[str]:
-        """The moves so far, without the cards that this seat did not see."""
-        return moves_of(self._log, self._secrets)
-
-    def legal_actions(self) -> list[int]:
-        """This seat's legal actions: none while another seat is to move."""
-        return super().legal_actions() if self.seat == self.to_move else []
-
-    def resample(self, seed: int | None = None) -> State:
-        """A random world that fits this view."""
-        return State(self.game, self._resampled(self.seat, seed))
-
-    def worlds(self, count: int, seed: int | None = None) -> "Batch":
-        """A batch of `count` random worlds that fit this view. Its games do not restart."""
-        batch = self.game.new_batch(count, seed, autoreset=False)
-        batch[:] = self.resample(0)
-        batch.resample(self.seat, seed)
-        return batch
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        stored = self.game, self._record.tobytes(), self.seat, moves_of(self._log), self._secrets
-        return _unpickle_view, stored
-
-    def __str__(self) -> str:
-        return self.game.definition.draw_text(self)
-
-    def _repr_svg_(self) -> str:
-        return _to_svg(self)
-
-    def __repr__(self) -> str:
-        return f"<View of {self.game.name} from seat {self.seat}>"
-
-
-def _to_svg(position: State | View) -> str:
-    from pharaoh_gym.pictures import to_svg  # That module imports this one.
-
-    return to_svg(position)
-
-
-def _unpickle_view(
-    game: "Game", record: bytes, seat: int, moves: list[str], secrets: Secrets
-) -> View:
-    return View(game, np.frombuffer(record, np.uint8).copy(), seat, log_of(moves), secrets)

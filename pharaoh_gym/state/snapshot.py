@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pharaoh_gym import checks, state_kernels
+from pharaoh_gym import checks
 from pharaoh_gym.engine import BY_CHANCE, CUT_OFF, MAX_CHOICES, PLAYING, Header
 from pharaoh_gym.errors import IllegalMoveError
 from pharaoh_gym.native.structs import Bytes
+from pharaoh_gym.state import kernels
 
 if TYPE_CHECKING:
     from pharaoh_gym.game import Game
@@ -67,7 +68,7 @@ class Snapshot:
     def legal_actions(self) -> list[int]:
         """The legal actions, in rising order."""
         actions = np.empty(MAX_CHOICES, np.int16)
-        return actions[: state_kernels.list_legal(self.game.engine, self._record, actions)].tolist()
+        return actions[: kernels.list_legal(self.game.engine, self._record, actions)].tolist()
 
     def legal_moves(self) -> list[str]:
         """The same as `legal_actions`, as text."""
@@ -92,14 +93,13 @@ class Snapshot:
         return parsed
 
     def _action_number(self, action: Any) -> int:
-        if isinstance(action, np.ndarray) and action.ndim == 0:
-            action = action.item()
-        if not isinstance(action, int | np.integer) or isinstance(action, bool):
+        number = checks.as_integer(action)
+        if number is None:
             raise IllegalMoveError(f"An action is an integer or a move's text, not {action!r:.80}.")
-        if not 0 <= action < self.game.num_actions:
+        if not 0 <= number < self.game.num_actions:
             last = self.game.num_actions - 1
-            raise IllegalMoveError(f"Action {action} is out of range: actions are 0 to {last}.")
-        return int(action)
+            raise IllegalMoveError(f"Action {number} is out of range: actions are 0 to {last}.")
+        return number
 
     def _seat(self, seat: object) -> int:
         return checks.whole_number(seat, "A seat", 0, self.game.num_players - 1)
@@ -108,10 +108,10 @@ class Snapshot:
         game = self.game
         observation = np.empty(game.observation_layout.size, np.uint8)
         mask = np.empty(game.num_actions, mask_type)
-        state_kernels.look(game.engine, self._record, seat, observation, mask)
+        kernels.look(game.engine, self._record, seat, observation, mask)
         return observation, mask
 
     def _resampled(self, seat: int, seed: int | None) -> Bytes:
         record = self._record.copy()
-        state_kernels.resample(self.game.engine, record, seat, checks.seed_bits(seed))
+        kernels.resample(self.game.engine, record, seat, checks.seed_bits(seed))
         return record

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pharaoh_gym.checks import Schema
-from pharaoh_gym.engine import Header, Kernels
+from pharaoh_gym.engine.calls import Kernels
+from pharaoh_gym.engine.position import Header
 from pharaoh_gym.layout import Layout
 from pharaoh_gym.native.structs import Array
 

@@ -1,17 +1,17 @@
-"""What an agent is, and how one is found by name."""
+"""What an agent is, and the bases of those that register a name."""
 
-import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pharaoh_gym import checks, policy, registry
+from pharaoh_gym import checks
+from pharaoh_gym.agent import policy
+from pharaoh_gym.agent.policy import UNIFORM, Memory, Player
 from pharaoh_gym.errors import ArgumentError
 from pharaoh_gym.native.kernels import kernel_address
 from pharaoh_gym.native.structs import Array
-from pharaoh_gym.policy import UNIFORM, Mind, Player
 from pharaoh_gym.state import View
 
 if TYPE_CHECKING:
@@ -72,22 +72,26 @@ class CompiledAgent(NamedAgent):
     """An agent whose policy is a kernel, so that batches play it without Python."""
 
     policy: ClassVar[Callable[..., int] | None]
-    """See `pharaoh_gym.policy`. Wrap it in `staticmethod`."""
+    """See `pharaoh_gym.agent.policy`. Wrap it in `staticmethod`."""
 
     def __init__(self, game: "Game", seed: int | None = None, **parameters: Any) -> None:
         super().__init__(game, seed, **parameters)
         self._own: tuple[Array, Array] | None = None
 
+    def new_memory(self) -> Array:
+        """An array of one record that begins as `Memory` does. Each thread gets its own."""
+        return Memory.zeros()
+
     def new_mind(self) -> Array:
-        """An array of one record that begins as `Mind` does. Each thread gets its own."""
-        return Mind.zeros()
+        """The earlier name of `new_memory`, which a subclass may override instead."""
+        return self.new_memory()
 
     def new_player(self) -> tuple[Array, Array]:
         """An array of one `Player` for one thread, and the memory to keep alive beside it."""
-        mind = self.new_mind()
+        memory = self.new_mind()
         kernel = type(self).policy
         address = UNIFORM if kernel is None else kernel_address(kernel)
-        return np.array([(address, mind.ctypes.data)], Player.dtype), mind
+        return np.array([(address, memory.ctypes.data)], Player.dtype), memory
 
     def act(self, view: View) -> int:
         self.check_turn(view)
@@ -103,31 +107,3 @@ class RandomAgent(CompiledAgent):
     """Uniform over the legal actions, in any game."""
 
     policy = None
-
-
-def split_spec(spec: str) -> tuple[str, dict[str, str]]:
-    """The name and the parameters in text such as "search:nodes=20000,depth=4"."""
-    name, _, rest = spec.partition(":")
-    parameters = {}
-    for pair in filter(None, map(str.strip, rest.split(","))):
-        key, equals, value = pair.partition("=")
-        if not equals:
-            raise ArgumentError(f"In {spec!r}, write each parameter as name=value, not {pair!r}.")
-        parameters[key.strip().lower()] = value.strip()
-    return name.strip(), parameters
-
-
-def load_agent(spec: str, game: "Game", seed: int | None = None, **parameters: Any) -> Any:
-    """A registered agent, by a name such as "heuristic", "search:nodes=20000" or "heuristic-v1"."""
-    name, written = split_spec(spec)
-    if name.lower().endswith(".safetensors"):
-        raise ArgumentError(f"Weights are not an agent's name here. Write 'ppo:weights={name}'.")
-    pinned = re.fullmatch(r"(.+)-v(\d{1,9})", name)
-    is_newest = pinned and name.lower() not in registry.agent_names(game.name)
-    agent_class = registry.find_agent(game.name, pinned[1] if pinned and is_newest else name)
-    if pinned and int(pinned[2]) != agent_class.version:
-        raise ArgumentError(f"There is no {name}: this release has version {agent_class.version}.")
-    chosen = written | parameters
-    if reserved := chosen.keys() & {"self", "game", "seed"}:
-        raise ArgumentError(f"{reserved.pop()!r} is not a parameter of {name}.")
-    return agent_class(game, seed, **chosen)

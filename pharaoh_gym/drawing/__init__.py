@@ -1,0 +1,41 @@
+"""What the games' pictures are made with. `pharaoh_gym.pictures` is what users call."""
+
+from pharaoh_gym.drawing.scene import (
+    CARD,
+    FAINT_INK,
+    GOLD,
+    INK,
+    NIGHT,
+    PAPER,
+    RULE,
+    SEAT_COLOUR_NAMES,
+    SEAT_COLOURS,
+    Overlays,
+    Picture,
+    Spot,
+    heat_colour,
+    outcome,
+    seat_badge,
+    seat_mark,
+    seat_names,
+)
+
+__all__ = [
+    "CARD",
+    "FAINT_INK",
+    "GOLD",
+    "INK",
+    "NIGHT",
+    "PAPER",
+    "RULE",
+    "SEAT_COLOURS",
+    "SEAT_COLOUR_NAMES",
+    "Overlays",
+    "Picture",
+    "Spot",
+    "heat_colour",
+    "outcome",
+    "seat_badge",
+    "seat_mark",
+    "seat_names",
+]

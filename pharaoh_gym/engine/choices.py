@@ -1,0 +1,76 @@
+"""The list of legal actions: how a game's rules fill it, and how the core reads it."""
+
+import numpy as np
+
+from pharaoh_gym.engine.position import fill
+from pharaoh_gym.native import bits, chance, simd
+from pharaoh_gym.native.kernels import inline
+from pharaoh_gym.native.structs import Array, Struct, field
+
+MAX_CHOICES = 511
+"""The room for legal actions. Listing may scribble on `RUN` entries past the last."""
+RUN = 16
+"""How many actions `allow_among` takes at once."""
+
+_COUNTING = np.arange(RUN, dtype=np.int16)
+_SEARCHED_AT_ONCE, _MARKED_AT_ONCE = 32, 8
+
+
+class Choices(Struct):
+    """The legal actions, in rising order."""
+
+    count: int = field(np.int16)
+    actions: Array = field(np.int16, MAX_CHOICES)
+
+
+@inline
+def allow(legal: Choices, action: int) -> None:
+    legal.actions[legal.count] = action
+    legal.count += 1
+
+
+@inline
+def allow_if(legal: Choices, action: int, condition: bool) -> None:
+    """As `allow` under an `if`, without a branch for the processor to mispredict."""
+    legal.actions[legal.count] = action
+    legal.count += condition
+
+
+@inline
+def allow_among(legal: Choices, actions: simd.Vector, chosen: int) -> None:
+    """Allow those of `RUN` actions whose places are in the bit set `chosen`."""
+    simd.store(legal.actions, simd.keep(actions, chosen), legal.count)
+    legal.count += bits.count(chosen)
+
+
+@inline
+def allow_from(legal: Choices, first: int, offsets: int) -> None:
+    """Allow `first` plus each member of the bit set `offsets`, which are all below `RUN`."""
+    allow_among(legal, simd.load(_COUNTING, RUN) + first, offsets)
+
+
+@inline
+def is_allowed(legal: Choices, action: int) -> bool:
+    for searched in range(0, legal.count, _SEARCHED_AT_ONCE):
+        start = min(searched, MAX_CHOICES - _SEARCHED_AT_ONCE)
+        matches = simd.equal(simd.load(legal.actions, _SEARCHED_AT_ONCE, start), action)
+        if matches:
+            # The match may be left over from a longer list, or share only the low 16 bits.
+            index = start + bits.lowest(matches)
+            return (index < legal.count) & (legal.actions[index] == action)
+    return False
+
+
+@inline
+def random_choice(legal: Choices, stream: Array) -> int:
+    return legal.actions[chance.below(stream, legal.count)]
+
+
+@inline
+def write_mask(legal: Choices, mask: Array) -> None:
+    fill(mask, 0)
+    last = legal.count - 1
+    # Whole rounds that repeat the last action cost less than a loop whose end is mispredicted.
+    for first in range(0, legal.count, _MARKED_AT_ONCE):
+        for index in range(_MARKED_AT_ONCE):
+            mask[np.uint16(legal.actions[np.uint64(min(first + index, last))])] = 1
