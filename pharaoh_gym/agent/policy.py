@@ -1,14 +1,15 @@
 """How compiled loops ask a compiled agent for its move.
 
 A policy is a kernel `(game, tables, legal, memory) -> action`. `game` is a concealed copy of the
-record, which the policy may overwrite. `legal` has at least two actions. `memory` begins as `Memory`
-does, and goes on with the agent's settings and working memory.
+record, which the policy may overwrite. `legal` has at least two actions. `memory` begins as
+`Memory` does, and goes on with the agent's settings and working memory.
 """
 
 import numpy as np
 
 from pharaoh_gym import engine
 from pharaoh_gym.engine import AnyRecord, Choices, Engine, Header
+from pharaoh_gym.native import interrupts
 from pharaoh_gym.native.kernels import call_at, entry, inline, kernel
 from pharaoh_gym.native.structs import Array, Bytes, Struct, address_of, field, scratch, struct_at
 
@@ -23,6 +24,8 @@ class Memory(Struct):
 
     stream: Array = field(np.int64, 1)
     data: int = field(np.int64)  # The address of the agent's read-only data, such as weights.
+    timer: Array = field(np.int64, 1)  # For `interrupts.check_if_due`, in a policy that searches.
+    asked: int = field(np.int64)
 
 
 Mind = Memory
@@ -50,6 +53,9 @@ def _ask(rules: Engine, player: Player, game: Header, legal: Choices, stream: Ar
     engine.copy_game(rules, seen, game)
     engine.conceal(rules, seen, game.to_move)
     memory = struct_at(Memory, player.memory)
+    memory.asked += 1
+    if memory.asked % 16 == 0:  # Reading the clock costs as much as a simple policy does.
+        interrupts.check_if_due(memory.timer)
     memory.stream[0] = stream[0]
     action = call_at(player.policy, (seen, rules.tables, legal, memory))
     stream[0] = memory.stream[0]

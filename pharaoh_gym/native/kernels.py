@@ -9,6 +9,7 @@ import functools
 import inspect
 import os
 from collections.abc import Callable
+from types import FunctionType
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numba
@@ -57,7 +58,7 @@ def _field_as_array(_context: Any, _builder: Any, _field: Any, _array: Any, valu
 class _Entry(CPUDispatcher):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any], **options: bool) -> None:
         super().__init__(function, targetoptions=_OPTIONS | options)
-        self._cache = KernelCache(function)
+        self._cache = KernelCache(cast(FunctionType, function), options)
 
     @functools.cached_property
     def declared_types(self) -> list[Any]:

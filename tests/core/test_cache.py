@@ -103,6 +103,31 @@ def test_a_change_in_an_imported_file_is_noticed_also_after_a_reload(toy):
     assert toy.run() == ("115 1 2", True)
 
 
+def test_only_what_a_kernel_is_made_of_compiles_it_anew(toy):
+    reads_a_file = "import numpy\nOFFSET = numpy.loadtxt('offsets.txt', int, ndmin=1)[0]\n"
+    toy.write("offsets.txt", "1")
+    toy.write("toy_settings.py", reads_a_file)
+    helpers = HELPERS.format(factor=2).replace("    return", '    """Twice."""\n    return')
+    toy.write("toy/helpers.py", helpers)
+    assert toy.run() == ("11 1 2", True)
+    toy.write("toy/helpers.py", "# New.\nUNUSED = 1\n" + helpers.replace("Twice", "Doubled"))
+    assert toy.run() == ("11 1 2", False)
+    toy.write("offsets.txt", "7")
+    assert toy.run() == ("17 1 2", True)
+
+
+def test_the_longest_unused_entries_go_when_the_cache_is_full(toy):
+    (toy.cache / "kernels").mkdir(parents=True)
+    for age, name in enumerate(["recent", "old"], 1):
+        with (toy.cache / "kernels" / name).open("wb") as file:
+            file.truncate(6 * 10**6)
+        os.utime(file.name, (0, 10**9 - age))
+    toy.run("from pharaoh_gym.native import cache; cache.MAX_CACHE_BYTES = 10**7\n" + ASK)
+    left = {path.name for path in toy.cache.glob("kernels/*")}
+    assert len(left) == 5
+    assert "recent" in left
+
+
 def test_damaged_entries_are_compiled_and_written_anew(toy):
     toy.run()
     damages = [
