@@ -10,7 +10,7 @@ from cheops_env.components import BLACK_BLOCKS, PYRAMID_BLOCKS, RESOURCES, SUPPL
 from cheops_env.dealt import dealt_board
 from cheops_env.map_file import MapData, load_map
 from cheops_env.observation_layout import observation_layout
-from cheops_env.options import Options
+from cheops_env.options import Options, most_moves
 from cheops_env.rules import founding, hidden, scoring, turn
 from cheops_env.spacing import plan_spacing
 from cheops_env.state import Position, shuffled_position
@@ -50,6 +50,7 @@ class Cheops(Definition):
         self.full_observation_layout = observation_layout(
             self.board, full=True, shuffle=options.shuffle
         )
+        self.most_moves = most_moves(options)
         self.starts_by_chance = options.shuffle
         self._spacing = plan_spacing(self.board) if options.shuffle else None
         if options.shuffle:

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from cheops_env.components import BANK, FOUNDING_ROUNDS
 from pharaoh_gym.checks import Schema
 
 MOST_OFFERS = 20
@@ -23,3 +24,14 @@ class Options(Schema):
     max_turns: int = Field(default=1000, ge=1, lt=2**63)
     shuffle: bool = False
     """Whether each game deals its own terrain, numbers and harbours on the map's outline (C37)."""
+
+
+def most_moves(options: Options) -> int:
+    """A number of moves that no game exceeds."""
+    # Each purchase, bank trade and discard returns a card, and only `plenty` draws after the roll.
+    spending = sum(BANK) + 2
+    # Both sides' cards, `offer`, the answers and the deal.
+    offers = options.max_offers * (2 * options.offer_size + options.players + 1)
+    # The roll, the robber and its theft, a card and its two moves, moving a ship, and `end`.
+    others = 9
+    return 2 * FOUNDING_ROUNDS * options.players + options.max_turns * (spending + offers + others)

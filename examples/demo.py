@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import gymnasium
 import numpy as np
 import torch
-from gymnasium.vector import AutoresetMode
 from sb3_contrib import MaskablePPO
 from scipy.stats import binomtest
 from stable_baselines3.common.torch_layers import FlattenExtractor
@@ -90,7 +89,7 @@ def new_model(lesson: Lesson) -> MaskablePPO:
 def count_wins(model: MaskablePPO, lesson: Lesson, games: int) -> int:
     """Play the same games each time, every one to its end: stopping early favours short games."""
     env = gymnasium.make_vec(
-        lesson.env_id, games, game=lesson.game, autoreset_mode=AutoresetMode.DISABLED
+        lesson.env_id, games, game=lesson.game, autoreset_mode="Disabled", repeat_flags=False
     )
     observations, info = env.reset(seed=TEST_SEED)
     actions, playing, wins = np.zeros(games, np.int64), np.ones(games, np.bool_), 0
@@ -98,7 +97,7 @@ def count_wins(model: MaskablePPO, lesson: Lesson, games: int) -> int:
         masks = info["action_mask"][playing]
         actions[playing], _ = model.predict(observations[playing], action_masks=masks)
         observations, rewards, terminated, truncated, info = env.step(actions)
-        playing = ~(terminated | truncated)
+        playing &= ~(terminated | truncated)
         wins += int((rewards > 0).sum())
     return wins
 

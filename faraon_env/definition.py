@@ -33,6 +33,7 @@ class Faraon(Definition):
 
     def __init__(self, options: Options) -> None:
         self.options = options
+        self.most_moves = options.max_plies
         self.board = build_board()
         self.tables = build_tables(options)
         self.action_layout = actions.LAYOUT

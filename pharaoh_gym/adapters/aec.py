@@ -5,11 +5,18 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 from pettingzoo import AECEnv
 
 from pharaoh_gym import checks
-from pharaoh_gym.adapters.common import ResetNeededError, chosen_game, not_started, space_of
+from pharaoh_gym.adapters.common import (
+    BYTES,
+    ResetNeededError,
+    chosen_dtype,
+    chosen_game,
+    not_started,
+    space_of,
+)
 from pharaoh_gym.adapters.rendering import Renderer, render_metadata
 from pharaoh_gym.errors import ArgumentError, IllegalMoveError, PharaohError, unknown
 from pharaoh_gym.game import Game
@@ -17,13 +24,32 @@ from pharaoh_gym.state import State
 
 
 class AecEnv(AECEnv):  # type: ignore[misc]
-    """Seat `k` is the agent `player_k`. Other keywords are the game's options.
+    """Every seat of one game, for PettingZoo. Seat `k` is the agent `player_k`.
 
     It checks the order of calls and the legality of moves itself, so it needs no wrapper.
+
+    Args:
+        game: A game's name, or a loaded `Game`.
+        dtype: The observations' type, "uint8" or "float32". The values are the same, unscaled.
+        render_mode: "ansi", "rgb_array", "human" or None.
+        **options: The game's options, if it is given by name.
+
+    Raises:
+        ArgumentError: A setting or an option is unknown or out of range.
     """
 
-    def __init__(self, game: str | Game, *, render_mode: str | None = None, **options: Any) -> None:
+    _dtype = BYTES  # For a pickle that lacks it.
+
+    def __init__(
+        self,
+        game: str | Game,
+        *,
+        dtype: DTypeLike = "uint8",
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
         self.game = game = chosen_game(game, options, AecEnv)
+        self._dtype = chosen_dtype(dtype)
         self._renderer = Renderer(render_mode)
         self.render_mode = render_mode
         name = f"{game.name}_v{game.version}"
@@ -35,12 +61,12 @@ class AecEnv(AECEnv):  # type: ignore[misc]
         self.action_spaces = {agent: spaces.Discrete(game.num_actions) for agent in self._seats}
         self.observation_spaces = {
             agent: spaces.Dict(
-                observation=space_of(game.observation_layout),
+                observation=space_of(game.observation_layout, self._dtype),
                 action_mask=spaces.Box(0, 1, (game.num_actions,), np.int8),
             )
             for agent in self._seats
         }
-        self.state_space = space_of(game.full_observation_layout)
+        self.state_space = space_of(game.full_observation_layout, self._dtype)
 
         self._state: State | None = None
         self._seeds = np.random.default_rng()
@@ -60,7 +86,13 @@ class AecEnv(AECEnv):  # type: ignore[misc]
         return self.action_spaces[self._known(agent)]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """Start the game `game.new_state(seed)`. The seed also fixes the games after it."""
+        """Start a new game.
+
+        Args:
+            seed: Starts `game.new_state(seed)`, and fixes the games after it. None goes on to the
+                next of those.
+            options: Ignored.
+        """
         if seed is None:
             seed = int(self._seeds.integers(2**62))
         else:
@@ -101,16 +133,33 @@ class AecEnv(AECEnv):  # type: ignore[misc]
         )
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
-        """What the agent may know. Its mask is empty unless it is to move."""
+        """Give what one agent may know.
+
+        Args:
+            agent: Its name, such as "player_0".
+
+        Returns:
+            Its "observation", and an `int8` "action_mask" that is empty unless it is to move.
+        """
         observation, mask = self.game_state._look(self._seats[self._known(agent)], np.int8)
+        if self._dtype is not BYTES:
+            observation = observation.astype(self._dtype)
         return {"observation": observation, "action_mask": mask}
 
-    def state(self) -> NDArray[np.uint8]:
+    def state(self) -> NDArray[Any]:
         """The full observation from seat 0, hidden cards included: for a centralised critic."""
-        return self.game_state.full_observation(0)
+        return self.game_state.full_observation(0).astype(self._dtype, copy=False)
 
     def step(self, action: Any) -> None:
-        """Play an action or a move's text. Once the game is over, each agent steps with `None`."""
+        """Make the selected agent's move.
+
+        Args:
+            action: An action or a move's text. Once the game is over, each agent steps with None.
+
+        Raises:
+            IllegalMoveError: The move is not allowed. Nothing has changed.
+            ResetNeededError: No game is in play.
+        """
         state = self._state
         if state is None or not self.agents:
             raise self._no_agents()

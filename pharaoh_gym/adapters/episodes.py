@@ -106,6 +106,10 @@ class Episodes:
         self._proceed(np.where(waiting, moves, NEW_GAME if restart else NO_ACTION))
         self.settle()
 
+    def cut_off(self, where: NDArray[np.bool_]) -> None:
+        """End the running episodes among `where` as truncated, with no reward."""
+        self._episodes["stage"][where & ~self.is_over] = TRUNCATED
+
     def report_illegal(self, failure: IllegalMoveError) -> None:
         """Raise `failure`, or warn the first time that a game is forfeited."""
         if self._raises:

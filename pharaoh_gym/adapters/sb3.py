@@ -7,10 +7,17 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from pharaoh_gym import checks
-from pharaoh_gym.adapters.common import chosen_game, space_of
+from pharaoh_gym.adapters.common import (
+    BYTES,
+    chosen_dtype,
+    chosen_game,
+    refuse_normalised_bytes,
+    space_of,
+    step_limit,
+)
 from pharaoh_gym.adapters.episodes import Episodes, OnIllegal, Seat
 from pharaoh_gym.adapters.opponents import Opponents
 from pharaoh_gym.adapters.rendering import Renderer, render_metadata
@@ -32,17 +39,52 @@ __all__ = ["SeatVecEnv", "VecShapeReward", "make_vec_env"]
 def make_vec_env(
     game: str | Game, n_envs: int = 1, *, seed: int | None = None, **settings: Any
 ) -> "SeatVecEnv":
-    """One seat in each of `n_envs` games. `settings` are `SeatVecEnv`'s, and game options."""
+    """Make Stable-Baselines3's vector environment: one seat in each of many games.
+
+    Args:
+        game: A game's name, or a loaded `Game`.
+        n_envs: How many games.
+        seed: Fixes the games from the first `reset` on. A model's own `seed` replaces it.
+        **settings: Those of `SeatVecEnv`, such as `opponents` and `dtype`, and the game's options.
+
+    Returns:
+        The environment, ready for MaskablePPO.
+
+    Raises:
+        ArgumentError: A setting or an option is unknown or out of range.
+    """
     env = SeatVecEnv(game, n_envs, **settings)
     env.seed(seed)
     return env
 
 
 class SeatVecEnv(VecEnv):
-    """The settings are those of the Gymnasium environments. It reports episodes as `Monitor` does.
+    """One seat in many games, as a `VecEnv`. It reports episodes as `Monitor` does.
 
     Every array that it returns is fresh: SB3 keeps them across steps.
+
+    Args:
+        game: A game's name, or a loaded `Game`.
+        n_envs: How many games.
+        opponents: One agent for all other seats, or a list in the order of play after the learner.
+        seat: The learner's seat, or "random" to draw one for each game.
+        skip_forced: Whether the learner's move is played for it where only one is legal.
+        opening_moves: How many random moves start each game.
+        on_illegal: "forfeit" ends the episode with reward -1. "raise" raises `IllegalMoveError`.
+        dtype: The observations' type, "uint8" or "float32". The values are the same, unscaled.
+            `VecNormalize` needs "float32".
+        max_episode_steps: Truncates an episode after this many of the learner's steps.
+        threads: How many threads share the games. The games do not depend on it.
+        render_mode: "ansi", "rgb_array", "human" or None.
+        **options: The game's options, if it is given by name.
+
+    Raises:
+        ArgumentError: A setting or an option is unknown or out of range.
     """
+
+    # For a pickle that lacks them.
+    _dtype = BYTES
+    _most_steps: int | None = None
 
     def __init__(
         self,
@@ -54,11 +96,14 @@ class SeatVecEnv(VecEnv):
         skip_forced: bool = True,
         opening_moves: int = 0,
         on_illegal: OnIllegal = "forfeit",
+        max_episode_steps: int | None = None,
+        dtype: DTypeLike = "uint8",
         threads: int = 1,
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
         self.game = game = chosen_game(game, options, SeatVecEnv)
+        self._dtype, self._most_steps = chosen_dtype(dtype), step_limit(max_episode_steps)
         self._renderer = Renderer(render_mode)
         self.render_mode = render_mode
         self._episodes = Episodes(
@@ -73,7 +118,7 @@ class SeatVecEnv(VecEnv):
         )
         self.num_envs = self._episodes.size
         actions: Any = gymnasium.spaces.Discrete(game.num_actions)
-        super().__init__(self.num_envs, space_of(game.observation_layout), actions)
+        super().__init__(self.num_envs, space_of(game.observation_layout, self._dtype), actions)
         self.metadata = render_metadata()
         self._actions: Any = None
         self._lengths = np.zeros(self.num_envs, np.int64)
@@ -84,14 +129,29 @@ class SeatVecEnv(VecEnv):
         return self._episodes.masks(when_over=True)
 
     def agent_actions(self, agent: str | CompiledAgent) -> NDArray[np.int64]:
-        """What a compiled agent would play in the learner's place, for imitation."""
+        """Ask what an agent would play in the learner's place, for imitation.
+
+        Args:
+            agent: A compiled agent, or its name.
+
+        Returns:
+            An action for each game.
+        """
         return self._episodes.advice(agent)
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
-        """Keep a seed for the next `reset`. Unlike SB3's own, `None` uses no global generator."""
+        """Keep a seed for the next `reset`.
+
+        Args:
+            seed: Fixes all the games. Unlike in SB3's own, None uses no global generator.
+
+        Returns:
+            SB3's list of seeds, of which only the first is used.
+        """
         return super().seed(checks.seed_bits(seed))
 
-    def reset(self) -> NDArray[np.uint8]:
+    def reset(self) -> Array:
+        refuse_normalised_bytes()
         self._episodes.reset(self._seeds[0])
         self._reset_seeds()
         self._reset_options()
@@ -105,6 +165,8 @@ class SeatVecEnv(VecEnv):
         episodes = self._episodes
         episodes.step(self._actions)
         self._lengths += 1
+        if self._most_steps:
+            episodes.cut_off(self._lengths >= self._most_steps)
         rewards, terminated, truncated = episodes.results()
         dones = terminated | truncated
         infos: list[dict[str, Any]] = [{"seat": seat} for seat in episodes.seats.tolist()]
@@ -149,10 +211,10 @@ class SeatVecEnv(VecEnv):
     def _games(self, indices: VecEnvIndices) -> NDArray[np.int64]:
         return checks.indices(list(self._get_indices(indices)), "indices", self.num_envs)
 
-    def _observations(self) -> NDArray[np.uint8]:
+    def _observations(self) -> Array:
         if self.render_mode == "human":
             self.render()
-        return self._episodes.observations()
+        return self._episodes.observations().astype(self._dtype, copy=False)
 
     def _describe_endings(
         self, games: Array, rewards: Array, truncated: Array, infos: list[dict[str, Any]]
@@ -162,14 +224,26 @@ class SeatVecEnv(VecEnv):
         for row, game in enumerate(games.tolist()):
             infos[game] |= {key: rows[row].tolist() for key, rows in endings.items()}
             infos[game] |= {
-                "terminal_observation": finals[row],
+                "terminal_observation": finals[row].astype(self._dtype),
                 "TimeLimit.truncated": truncated.item(game),
                 "episode": {"r": rewards.item(game), "l": self._lengths.item(game), "t": seconds},
             }
 
 
 class VecShapeReward(Shaping, VecEnvWrapper):
-    """As `pharaoh_gym.shaping.ShapeReward`, for a `VecEnv`. `info["episode"]` stays unshaped."""
+    """Shapes the rewards of a `VecEnv`. The returns in `info["episode"]` stay unshaped.
+
+    Args:
+        venv: The environment, inside any wrapper that changes observations.
+        potential: A function from a batch of observations to one number each.
+            None means `ScoreLead`.
+        weight: The potential's scale. It may be changed at any time.
+        gamma: The learner's discount.
+
+    Raises:
+        ArgumentError: The environment is of another kind, a number is out of range, or the game has
+            no running score and no potential is given.
+    """
 
     def __init__(
         self,

@@ -4,6 +4,7 @@ Each step's reward gains `gamma * weight * potential(after) - weight * potential
 that has ended has no potential. One that was cut off keeps it, as its value is still estimated.
 """
 
+import functools
 import math
 import numbers
 from collections.abc import Callable
@@ -11,6 +12,7 @@ from typing import Any, TypeAlias
 
 import gymnasium
 import numpy as np
+from gymnasium.utils import RecordConstructorArgs
 from gymnasium.vector import AutoresetMode, VectorEnv, VectorWrapper
 from numpy.typing import ArrayLike, NDArray
 
@@ -20,12 +22,19 @@ from pharaoh_gym.native.structs import Array
 
 __all__ = ["Potential", "ScoreLead", "ShapeReward", "VectorShapeReward"]
 
-Potential: TypeAlias = Callable[[NDArray[np.uint8]], ArrayLike]
+Potential: TypeAlias = Callable[[Array], ArrayLike]
 """A function from (games, observation) to one number a game."""
 
 
 class ScoreLead:
-    """The usual potential: the learner's points, less the mean of its opponents' open points."""
+    """The usual potential: the learner's points, less the mean of its opponents' open points.
+
+    Args:
+        game: A game whose observation has a field "scores".
+
+    Raises:
+        ArgumentError: It has none.
+    """
 
     def __init__(self, game: Game) -> None:
         if "scores" not in game.observation_layout:
@@ -35,8 +44,13 @@ class ScoreLead:
             )
         self._scores, self._players = game.observation_layout["scores"], game.num_players
 
-    def __call__(self, observations: NDArray[np.uint8]) -> NDArray[np.float64]:
-        scores = self._scores.of(observations)
+    def __call__(self, observations: Array) -> NDArray[np.float64]:
+        scores = self._scores.of(observations).astype(np.float64)
+        if observations.dtype != np.uint8 and (scores % 1).any():
+            raise ArgumentError(
+                "These observations are scaled, so their scores cannot be read. Put the shaping "
+                "wrapper inside the one that scales them."
+            )
         return scores[:, 0] - scores[:, 1 : self._players].mean(axis=1)
 
 
@@ -87,8 +101,20 @@ class Shaping:
         return bonus
 
 
-class ShapeReward(Shaping, gymnasium.Wrapper[Any, Any, Any, Any]):
-    """Shapes one Gymnasium environment. `gamma` must be the learner's discount."""
+class ShapeReward(Shaping, gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
+    """Shapes the rewards of one Gymnasium environment.
+
+    Args:
+        env: The environment, inside any wrapper that changes observations.
+        potential: A function from a batch of observations to one number each.
+            None means `ScoreLead`.
+        weight: The potential's scale. It may be changed at any time.
+        gamma: The learner's discount.
+
+    Raises:
+        ArgumentError: The environment is of another kind, a number is out of range, or the game has
+            no running score and no potential is given.
+    """
 
     def __init__(
         self,
@@ -102,9 +128,29 @@ class ShapeReward(Shaping, gymnasium.Wrapper[Any, Any, Any, Any]):
             raise wrong_wrapper(self, env)
         super().__init__(env)
         self._set_up(env, potential, weight, gamma)
+        self._record_arguments(potential)
 
-    def reset(self, **arguments: Any) -> tuple[Any, dict[str, Any]]:
-        observation, info = self.env.reset(**arguments)
+    def _record_arguments(self, potential: Potential | None) -> None:
+        """For `spec`, from which `gymnasium.make` builds the wrapper again."""
+        arguments = {"potential": potential, "weight": self.weight, "gamma": self._gamma}
+        RecordConstructorArgs.__init__(self, _disable_deepcopy=True, **arguments)
+
+    def __setstate__(self, stored: dict[str, Any]) -> None:
+        vars(self).update(stored)
+        self._record_arguments(self._potential)  # For a pickle that lacks them.
+
+    @functools.cached_property
+    def action_masks(self) -> Callable[[], NDArray[np.bool_]]:
+        """The wrapped environment's method, which gives the legal actions."""
+        return self.env.get_wrapper_attr("action_masks")
+
+    @functools.cached_property
+    def game(self) -> Game:
+        """The wrapped environment's game."""
+        return self.env.get_wrapper_attr("game")
+
+    def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
+        observation, info = self.env.reset(seed=seed, options=options)
         self._before = self._weighted(observation[None])
         return observation, info
 
@@ -115,7 +161,19 @@ class ShapeReward(Shaping, gymnasium.Wrapper[Any, Any, Any, Any]):
 
 
 class VectorShapeReward(Shaping, VectorWrapper):
-    """As `ShapeReward`, for a Gymnasium vector environment in any autoreset mode."""
+    """Shapes the rewards of a Gymnasium vector environment, in any autoreset mode.
+
+    Args:
+        env: The environment, inside any wrapper that changes observations.
+        potential: A function from a batch of observations to one number each.
+            None means `ScoreLead`.
+        weight: The potential's scale. It may be changed at any time.
+        gamma: The learner's discount.
+
+    Raises:
+        ArgumentError: The environment is of another kind, a number is out of range, or the game has
+            no running score and no potential is given.
+    """
 
     def __init__(
         self,
@@ -131,6 +189,16 @@ class VectorShapeReward(Shaping, VectorWrapper):
         self._set_up(env, potential, weight, gamma)
         self._is_over = np.zeros(env.num_envs, np.bool_)
 
+    @functools.cached_property
+    def action_masks(self) -> Callable[[], NDArray[np.bool_]]:
+        """The wrapped environment's method, which gives the legal actions."""
+        return self.unwrapped.action_masks  # type: ignore[attr-defined]
+
+    @functools.cached_property
+    def game(self) -> Game:
+        """The wrapped environment's game."""
+        return self.unwrapped.game  # type: ignore[attr-defined]
+
     def reset(self, *, seed: Any = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
         fresh = np.asarray((options or {}).get("reset_mask", True))
         observations, info = self.env.reset(seed=seed, options=options)
@@ -144,8 +212,10 @@ class VectorShapeReward(Shaping, VectorWrapper):
         finals = {game: info["final_obs"][game] for game in replaced}
         bonus = self._bonus(observations, terminated, finals)
         bonus[self._is_over] = 0  # These games only restarted, or sat out.
-        if self.metadata["autoreset_mode"] is not AutoresetMode.SAME_STEP:
+        if self.metadata["autoreset_mode"] is AutoresetMode.NEXT_STEP:
             self._is_over = terminated | truncated
+        elif self.metadata["autoreset_mode"] is AutoresetMode.DISABLED:
+            self._is_over |= terminated | truncated
         return observations, rewards + bonus, terminated, truncated, info
 
 

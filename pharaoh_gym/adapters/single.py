@@ -5,10 +5,17 @@ from typing import Any, TypeAlias
 
 import gymnasium
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from pharaoh_gym import checks
-from pharaoh_gym.adapters.common import ResetNeededError, chosen_game, space_of
+from pharaoh_gym.adapters.common import (
+    BYTES,
+    ResetNeededError,
+    chosen_dtype,
+    chosen_game,
+    refuse_normalised_bytes,
+    space_of,
+)
 from pharaoh_gym.adapters.episode_kernels import LEARNER, REFUSED, step_one, write_mask_one
 from pharaoh_gym.adapters.episodes import Episodes, OnIllegal, Seat
 from pharaoh_gym.adapters.opponents import Opponents
@@ -17,18 +24,31 @@ from pharaoh_gym.errors import IllegalMoveError
 from pharaoh_gym.game import Game
 from pharaoh_gym.state import State
 
-Step: TypeAlias = tuple[NDArray[np.uint8], float, bool, bool, dict[str, Any]]
+Step: TypeAlias = tuple[NDArray[Any], float, bool, bool, dict[str, Any]]
 
 
-class SeatEnv(gymnasium.Env[NDArray[np.uint8], Any]):
-    """A step is the learner's move, and all that follows until its next decision.
+class SeatEnv(gymnasium.Env[NDArray[Any], Any]):
+    """One seat of one game, for Gymnasium: `gymnasium.make("cheops_env:Cheops-v0", ...)`.
 
-    `opponents` is one for all other seats, or a list in the order of play after the learner.
-    `skip_forced` plays the learner's move for it where only one is legal. Each game starts with
-    `opening_moves` random moves. Other keywords are the game's options.
+    A step is the learner's move, and all that follows until its next decision.
+
+    Args:
+        game: A game's name, or a loaded `Game`.
+        opponents: One agent for all other seats, or a list in the order of play after the learner.
+        seat: The learner's seat, or "random" to draw one for each game.
+        skip_forced: Whether the learner's move is played for it where only one is legal.
+        opening_moves: How many random moves start each game.
+        on_illegal: "forfeit" ends the episode with reward -1. "raise" raises `IllegalMoveError`.
+        dtype: The observations' type, "uint8" or "float32". The values are the same, unscaled.
+        render_mode: "ansi", "rgb_array", "human" or None.
+        **options: The game's options, if it is given by name.
+
+    Raises:
+        ArgumentError: A setting or an option is unknown or out of range.
     """
 
     metadata = render_metadata()
+    _dtype = BYTES  # For a pickle that lacks it.
 
     def __init__(
         self,
@@ -39,13 +59,15 @@ class SeatEnv(gymnasium.Env[NDArray[np.uint8], Any]):
         skip_forced: bool = True,
         opening_moves: int = 0,
         on_illegal: OnIllegal = "forfeit",
+        dtype: DTypeLike = "uint8",
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
         self.game = game = chosen_game(game, options, SeatEnv)
+        self._dtype = chosen_dtype(dtype)
         self._renderer = Renderer(render_mode)
         self.render_mode = render_mode
-        self.observation_space = space_of(game.observation_layout)
+        self.observation_space = space_of(game.observation_layout, self._dtype)
         self.action_space = gymnasium.spaces.Discrete(game.num_actions)
         self._episodes = Episodes(
             game,
@@ -74,7 +96,17 @@ class SeatEnv(gymnasium.Env[NDArray[np.uint8], Any]):
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[NDArray[np.uint8], dict[str, Any]]:
+    ) -> tuple[NDArray[Any], dict[str, Any]]:
+        """Start a new game, and play on to the learner's first decision.
+
+        Args:
+            seed: Fixes this game and those after it, with the opponents that were given by name.
+            options: Ignored.
+
+        Returns:
+            The observation, and an info with "action_mask" and "seat".
+        """
+        refuse_normalised_bytes()
         if seed is not None:
             seed = checks.whole_number(seed, "A seed")
         super().reset(seed=seed)
@@ -84,6 +116,19 @@ class SeatEnv(gymnasium.Env[NDArray[np.uint8], Any]):
         return observation, info
 
     def step(self, action: Any) -> Step:
+        """Make the learner's move, and play on to its next decision or the end.
+
+        Args:
+            action: Any kind of integer.
+
+        Returns:
+            The observation, the reward, terminated, truncated and an info. At the end, the info
+            also has "scores", "is_success" and "illegal_action".
+
+        Raises:
+            IllegalMoveError: The action is no action's number, or is illegal under "raise".
+            ResetNeededError: No episode is running.
+        """
         if type(action) is np.int64:
             action = operator.index(action)
         if type(action) is not int or not 0 <= action < self._num_actions:
@@ -92,6 +137,8 @@ class SeatEnv(gymnasium.Env[NDArray[np.uint8], Any]):
         mask = np.empty(self._num_actions, np.int8)
         stage = step_one(*self._episodes.arrays, action, observation, mask)
         if stage == LEARNER and self.render_mode != "human":
+            if self._dtype is not BYTES:
+                observation = observation.astype(self._dtype)
             return observation, 0.0, False, False, {"action_mask": mask, "seat": self._seat}
         if stage == REFUSED:
             self._refuse(action)
@@ -130,4 +177,5 @@ class SeatEnv(gymnasium.Env[NDArray[np.uint8], Any]):
             info |= {key: rows[0].tolist() for key, rows in endings.items()}
         if self.render_mode == "human":
             self.render()
-        return episodes.observations()[0], reward, terminated, truncated, info
+        observation = episodes.observations()[0].astype(self._dtype, copy=False)
+        return observation, reward, terminated, truncated, info

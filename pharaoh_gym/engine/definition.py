@@ -51,6 +51,8 @@ class Definition(ABC):
     symmetries: tuple[Symmetry, ...] = ()
     starts_by_chance: bool = False
     """Whether the first position depends on the seed. A `Record` then stores it."""
+    most_moves: int | None = None
+    """A number of moves that no game exceeds, if one is known. OpenSpiel asks for it."""
 
     @abstractmethod
     def __init__(self, options: Any) -> None: ...
