@@ -15,6 +15,7 @@ from cheops_env.rules import founding, hidden, scoring, turn
 from cheops_env.spacing import plan_spacing
 from cheops_env.state import Position, shuffled_position
 from cheops_env.tables import build_tables, seats_from
+from cheops_env.words import describe, rules_text, spell_out
 from pharaoh_gym.drawing import Overlays, Picture
 from pharaoh_gym.engine import Kernels
 from pharaoh_gym.engine.definition import Definition
@@ -27,6 +28,7 @@ class Cheops(Definition):
     version = 0
     options_schema = Options
     position = Position
+    turns_field = "turns"
     kernels = Kernels(
         start=founding.start,
         list_legal=turn.list_legal,
@@ -96,6 +98,15 @@ class Cheops(Definition):
         return seats_from(seat, self.options.players)[
             1 + action - self.action_layout["steal"].start
         ]
+
+    def rules_text(self) -> str:
+        return rules_text(self.board, self.options)
+
+    def describe(self, view: View) -> str:
+        return describe(view)
+
+    def spell_out(self, position: Any, words: list[str]) -> list[str] | None:
+        return spell_out(position, words)
 
     def why_illegal(self, record: Any, action: int) -> str:
         return reasons.why_illegal(record, action, self.tables[0])

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from faraon_env import actions, observation, positions, reasons, rules
+from faraon_env import actions, observation, positions, reasons, rules, words
 from faraon_env.board import build_board
 from faraon_env.options import Options
 from faraon_env.state import Position
@@ -20,6 +20,7 @@ class Faraon(Definition):
     version = 0
     options_schema = Options
     position = Position
+    turns_field = "plies"
     kernels = Kernels(
         start=rules.start,
         list_legal=rules.list_legal,
@@ -42,6 +43,12 @@ class Faraon(Definition):
 
     def move_texts(self, seat: int) -> list[str]:
         return actions.TEXTS
+
+    def rules_text(self) -> str:
+        return words.rules_text(self.options)
+
+    def describe(self, view: View) -> str:
+        return words.describe(view)
 
     def why_illegal(self, record: Any, action: int) -> str:
         return reasons.why_illegal(record, action, self.options)

@@ -106,6 +106,11 @@ class Game:
         """Each seat's moves as text."""
         return tuple(Notation(self.definition, seat) for seat in range(self.num_players))
 
+    @functools.cached_property
+    def rules_text(self) -> str:
+        """The rules in plain words, true to this game's options."""
+        return self.definition.rules_text()
+
     def new_state(self, seed: int | None = None) -> State:
         """A game at its start. The seed fixes its dice and cards."""
         record = np.empty(self.state_dtype.itemsize, np.uint8)

@@ -34,6 +34,15 @@ class BatchAgent(Protocol):
         """A legal action for each row."""
 
 
+def check_turn(view: View) -> None:
+    """Raise `ArgumentError` unless `view` is a view, and its seat is to move."""
+    if not isinstance(view, View):
+        raise ArgumentError(f"An agent acts on state.view(seat), not on {type(view).__name__}.")
+    if view.is_over or view.seat != view.to_move:
+        reason = "the game is over" if view.is_over else f"seat {view.to_move} is to move"
+        raise ArgumentError(f"Seat {view.seat} has no move to choose: {reason}.")
+
+
 class NamedAgent:
     """The base of the agents that register a name. Subclasses declare their `Parameters`."""
 
@@ -56,12 +65,8 @@ class NamedAgent:
 
     def check_turn(self, view: View) -> None:
         """Raise an error unless `view` is of this agent's game, and its seat is to move."""
-        if not isinstance(view, View):
-            raise ArgumentError(f"An agent acts on state.view(seat), not on {type(view).__name__}.")
+        check_turn(view)
         self.check_game(view.game)
-        if view.is_over or view.seat != view.to_move:
-            reason = "the game is over" if view.is_over else f"seat {view.to_move} is to move"
-            raise ArgumentError(f"Seat {view.seat} has no move to choose: {reason}.")
 
     def check_game(self, game: "Game") -> None:
         if game is not self.game and game != self.game:

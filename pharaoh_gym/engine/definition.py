@@ -49,6 +49,8 @@ class Definition(ABC):
     observation_layout: Layout
     full_observation_layout: Layout
     symmetries: tuple[Symmetry, ...] = ()
+    turns_field: ClassVar[str | None] = None
+    """The `int64` field of `position` that counts ended turns. With none, each move is a turn."""
     starts_by_chance: bool = False
     """Whether the first position depends on the seed. A `Record` then stores it."""
     most_moves: int | None = None
@@ -87,6 +89,19 @@ class Definition(ABC):
 
     def witnesses(self, action: int, seat: int) -> Sequence[int] | None:
         """The seats that see the outcome when `seat` plays `action`, or `None` if all do."""
+        return None
+
+    def rules_text(self) -> str:
+        """The rules in plain words, under these options."""
+        return f"The game is {self.name}, with the options {self.stored_options()}."
+
+    def describe(self, view: "View") -> str:
+        """All that a seat knows, with its legal moves. `pharaoh_gym.state.telling` has parts."""
+        moves = ", ".join(f"`{move}`" for move in view.legal_moves()) or "none"
+        return f"You are seat {view.seat}.\n{self.draw_text(view)}\nYour legal moves:\n  {moves}"
+
+    def spell_out(self, position: Any, words: list[str]) -> list[str] | None:
+        """The several moves that these lower-case words stand for, if they are a shorthand."""
         return None
 
     @abstractmethod

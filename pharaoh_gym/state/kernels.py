@@ -28,13 +28,13 @@ def list_legal(engines: Array, record: Bytes, out: Array) -> int:
 
 
 @entry
-def play(engines: Array, record: Bytes, action: int, outcome: int) -> int:
-    """Make the move and return its outcome, or change nothing and return `ILLEGAL`."""
+def play(engines: Array, record: Bytes, action: int, outcome: int) -> tuple[int, int]:
+    """Make a legal move. Returns its outcome, or else `ILLEGAL`, and how many moves were legal."""
     legal = scratch(Choices)
     engine.list_legal(engines[0], header(record), legal)
     if not engine.is_allowed(legal, action):
-        return ILLEGAL
-    return engine.play(engines[0], header(record), action, outcome)
+        return ILLEGAL, legal.count
+    return engine.play(engines[0], header(record), action, outcome), legal.count
 
 
 @entry

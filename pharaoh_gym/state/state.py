@@ -12,7 +12,7 @@ from pharaoh_gym.engine.notation import list_moves
 from pharaoh_gym.errors import IllegalMoveError
 from pharaoh_gym.native.structs import Bytes
 from pharaoh_gym.state import kernels
-from pharaoh_gym.state.history import Log, Secrets, log_of, moves_of
+from pharaoh_gym.state.history import Log, Secrets, log_of, movers_of, moves_of
 from pharaoh_gym.state.snapshot import STATUS, TO_MOVE, Snapshot
 from pharaoh_gym.state.view import View
 
@@ -26,7 +26,7 @@ POSITION_VERSION = 1
 class State(Snapshot):
     """A whole game, hidden cards and future dice included. Get one from a `Game`."""
 
-    __slots__ = ("_log", "_origin", "_secrets")
+    __slots__ = ("_decided", "_log", "_origin", "_secrets")
 
     def __init__(self, game: "Game", record: Bytes, *, is_new: bool = False) -> None:
         self.game = game
@@ -34,6 +34,8 @@ class State(Snapshot):
         self._origin = None if is_new else record.copy()
         self._log: Log = None
         self._secrets: tuple[Secrets, ...] = ((),) * MAX_SEATS
+        # By seat, the history's length after its last choice. That a move was forced is a secret.
+        self._decided = [0] * MAX_SEATS
 
     @property
     def scores(self) -> list[int]:
@@ -59,6 +61,11 @@ class State(Snapshot):
         """The moves since this state was made or set up, with their chance outcomes."""
         return moves_of(self._log, *self._secrets)
 
+    @property
+    def movers(self) -> list[int]:
+        """The seat that made each move of `history`."""
+        return movers_of(self._log)
+
     def play(self, move: int | str) -> str:
         """Make a move, and return its text with its chance outcome, as "roll 3 4".
 
@@ -73,7 +80,7 @@ class State(Snapshot):
             action, outcome = self._parse(move)
             if outcome != BY_CHANCE:
                 self._check_outcome(action, outcome)
-        outcome = kernels.play(game.engine, self._record, action, outcome)
+        outcome, choices = kernels.play(game.engine, self._record, action, outcome)
         if outcome == kernels.ILLEGAL:
             raise self._illegal(action)
 
@@ -90,7 +97,9 @@ class State(Snapshot):
                     (*known, (index, text)) if other in witnesses else known
                     for other, known in enumerate(self._secrets)
                 )
-        self._log = (log, public_text, index + 1)
+        self._log = (log, public_text, index + 1, seat)
+        if choices > 1:
+            self._decided[seat] = index + 1
         return text
 
     def chance_outcomes(self, move: int | str) -> dict[str, float]:
@@ -129,7 +138,7 @@ class State(Snapshot):
         seat = self._seat(seat)
         record = self._record.copy()
         kernels.conceal(self.game.engine, record, seat)
-        return View(self.game, record, seat, self._log, self._secrets[seat])
+        return View(self.game, record, seat, self._log, self._secrets[seat], self._decided[seat])
 
     def key(self, seat: int | None = None) -> bytes:
         """A hashable name for the position, or for what `seat` sees of it.
@@ -147,6 +156,7 @@ class State(Snapshot):
         twin._origin = self._origin
         twin._log = self._log
         twin._secrets = self._secrets
+        twin._decided = self._decided.copy()
         if seed is not None:
             kernels.reseed(twin._record, checks.seed_bits(seed))
         return twin
@@ -189,12 +199,14 @@ class State(Snapshot):
 
     def __getstate__(self) -> tuple[Any, ...]:
         # Pickle would recurse down the linked log, and overflow the stack in a long game.
-        return self.game, self._record.tobytes(), self._origin, moves_of(self._log), self._secrets
+        history = moves_of(self._log), self._secrets, self.movers, self._decided
+        return self.game, self._record.tobytes(), self._origin, *history
 
     def __setstate__(self, stored: tuple[Any, ...]) -> None:
-        self.game, record, self._origin, moves, self._secrets = stored
+        self.game, record, self._origin, moves, self._secrets, *later = stored
+        movers, self._decided = later or ((), [len(moves)] * MAX_SEATS)
         self._record = np.frombuffer(record, np.uint8).copy()
-        self._log = log_of(moves)
+        self._log = log_of(moves, movers)
 
     def __str__(self) -> str:
         return self.game.definition.draw_text(self)

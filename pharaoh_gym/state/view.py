@@ -1,5 +1,6 @@
 """What one seat sees of a game."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import NDArray
 
 from pharaoh_gym.drawing.frame import framed
 from pharaoh_gym.native.structs import Bytes
-from pharaoh_gym.state.history import Log, Secrets, log_of, moves_of
+from pharaoh_gym.state.history import Log, Secrets, log_of, movers_of, moves_of
 from pharaoh_gym.state.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -19,16 +20,23 @@ if TYPE_CHECKING:
 class View(Snapshot):
     """What one seat knows at one moment. It holds nothing else, not even privately."""
 
-    __slots__ = ("_log", "_secrets", "seat")
+    __slots__ = ("_decided", "_log", "_secrets", "seat")
 
     def __init__(
-        self, game: "Game", concealed: Bytes, seat: int, log: Log = None, secrets: Secrets = ()
+        self,
+        game: "Game",
+        concealed: Bytes,
+        seat: int,
+        log: Log = None,
+        secrets: Secrets = (),
+        decided: int = 0,
     ) -> None:
         self.game = game
         self.seat = seat
         self._record = concealed
         self._log = log
         self._secrets = secrets
+        self._decided = decided
 
     @property
     def observation(self) -> Bytes:
@@ -43,6 +51,20 @@ class View(Snapshot):
     def history(self) -> list[str]:
         """The moves so far, without the cards that this seat did not see."""
         return moves_of(self._log, self._secrets)
+
+    @property
+    def movers(self) -> list[int]:
+        """The seat that made each move of `history`."""
+        return movers_of(self._log)
+
+    def describe(self) -> str:
+        """Put all that this seat knows into plain words, for a person or a language model.
+
+        Returns:
+            The position, the moves from the seat's last decision on, and what each of its legal
+            moves means. `game.rules_text` has the rules.
+        """
+        return self.game.definition.describe(self)
 
     def legal_actions(self) -> list[int]:
         """This seat's legal actions: none while another seat is to move."""
@@ -61,7 +83,7 @@ class View(Snapshot):
 
     def __reduce__(self) -> tuple[Any, ...]:
         stored = self.game, self._record.tobytes(), self.seat, moves_of(self._log), self._secrets
-        return _unpickle_view, stored
+        return _unpickle_view, (*stored, self.movers, self._decided)
 
     def __str__(self) -> str:
         return self.game.definition.draw_text(self)
@@ -74,6 +96,13 @@ class View(Snapshot):
 
 
 def _unpickle_view(
-    game: "Game", record: bytes, seat: int, moves: list[str], secrets: Secrets
+    game: "Game",
+    record: bytes,
+    seat: int,
+    moves: list[str],
+    secrets: Secrets,
+    movers: Sequence[int] = (),
+    decided: int | None = None,
 ) -> View:
-    return View(game, np.frombuffer(record, np.uint8).copy(), seat, log_of(moves), secrets)
+    history = log_of(moves, movers), secrets, len(moves) if decided is None else decided
+    return View(game, np.frombuffer(record, np.uint8).copy(), seat, *history)

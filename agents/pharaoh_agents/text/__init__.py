@@ -1,0 +1,5 @@
+"""Language models as players."""
+
+from pharaoh_agents.text.agent import Message, Reply, TextAgent
+
+__all__ = ["Message", "Reply", "TextAgent"]
