@@ -9,6 +9,7 @@ import numpy as np
 from cheops_env.board import Board, Indices
 from cheops_env.options import Options
 from cheops_env.positions.schema import StoredPlayer, StoredPosition
+from cheops_env.state import Position
 from pharaoh_gym.errors import FormatError, unknown
 from pharaoh_gym.native.structs import Array
 
@@ -38,6 +39,11 @@ class Reader:
     @property
     def record(self) -> Any:
         return self.records[0]
+
+    @property
+    def positions(self) -> Array:
+        """The same memory as an array of one `Position`, the type that the rules take."""
+        return np.frombuffer(self.records, Position.dtype, count=1)
 
     def side(self, corners: list[int]) -> int:
         sides = self.board.side_corners.tolist()

@@ -83,7 +83,7 @@ def _read_buildings(reader: Reader, seat: int, player: StoredPlayer) -> None:
             require(corner in land, f"a building is on {corner}, which is no land corner (C3)")
             is_free = corner not in bits.unpack(reader.record["crowded"])
             require(is_free, f"the building on {corner} is on or beside another (C9)")
-            kernels.put(reader.records, reader.tables, seat, int(item), corner)
+            kernels.put(reader.positions, reader.tables, seat, int(item), corner)
 
 
 def _read_pieces(reader: Reader, seat: int, player: StoredPlayer) -> None:
@@ -96,7 +96,7 @@ def _read_pieces(reader: Reader, seat: int, player: StoredPlayer) -> None:
             side, taken = reader.side(ends), np.bitwise_or.reduce(reader.record["pieces"])
             require(fits[side], f"a {item.name.lower()} does not fit the side {ends} (C2)")
             require(side not in bits.unpack(taken), f"the side {ends} holds two pieces (C2)")
-            kernels.put(reader.records, reader.tables, seat, int(item), side)
+            kernels.put(reader.positions, reader.tables, seat, int(item), side)
 
     joined, pieces = {*player.settlements, *player.cities}, player.roads + player.ships
     for _ in pieces:

@@ -50,7 +50,7 @@ def read_turn(reader: Reader) -> None:
         _check_founding(reader, phase)
     record["phase"] = phase
     require(stored.to_move in (None, record["to_move"]), f"seat {record['to_move']} is to move")
-    has_move = phase is Phase.OVER or kernels.count_legal(reader.records, reader.tables)
+    has_move = phase is Phase.OVER or kernels.count_legal(reader.positions, reader.tables)
     require(has_move, f"no move is legal in the phase {name!r}")
 
 
@@ -66,7 +66,7 @@ def _read_ending(reader: Reader, phase: Phase) -> None:
     turns, limit, record = reader.stored.turns, reader.options.max_turns, reader.record
     require(turns <= limit, f"it is past the cut-off of {limit} turns (C34)")
     record["turns"] = turns
-    kernels.end_if_decided(reader.records, reader.tables)
+    kernels.end_if_decided(reader.positions, reader.tables)
     if record["status"] == PLAYING and turns == limit:
         record["status"] = CUT_OFF
     if record["status"] == PLAYING:
@@ -114,7 +114,7 @@ def _read_discards(reader: Reader, phase: Phase) -> None:
         require(keeps_enough, f"seat {seat} holds too few resources to owe discards (C16)")
         record["discards"][seat] = count
     if phase is Phase.DISCARD:
-        kernels.next_discarder(reader.records, reader.tables)
+        kernels.next_discarder(reader.positions, reader.tables)
 
 
 def _read_offer(reader: Reader, phase: Phase) -> None:
