@@ -22,7 +22,14 @@ _ENDINGS = {
 
 
 def describe(board: Board) -> str:
-    """Counts to hold against the printed board, and notes on what the map lacks."""
+    """Count what is on a map, to hold against the printed board, and note what it lacks.
+
+    Args:
+        board: The map. A shuffle changes none of these counts.
+
+    Returns:
+        Lines of text.
+    """
     terrains = Counter(TERRAINS[terrain] for terrain in board.hex_terrain)
     starts, rim = board.corner_is_start.sum(), board.corner_is_rim.sum()
     lines = [
@@ -45,7 +52,20 @@ def describe(board: Board) -> str:
 
 
 def play_and_report(game: Game, agent: str, games: int, seed: int) -> str:
-    """Each seat's share of the wins, and the endings, with `agent` in every seat."""
+    """Play games with one agent in every seat, to see whether the seats are equal.
+
+    Args:
+        game: Cheops on the map. Under `shuffle`, each game has a board of its own.
+        agent: A compiled agent's name.
+        games: How many to play.
+        seed: Fixes them all.
+
+    Returns:
+        Lines of text: each seat's share of the wins, and how the games ended.
+
+    Raises:
+        ArgumentError: If there is no such compiled agent.
+    """
     seats = np.arange(game.num_players)
     batch = game.new_batch(min(games, _GAMES_AT_ONCE), seed, autoreset=False)
     endings: Counter[str | None] = Counter()
@@ -60,7 +80,8 @@ def play_and_report(game: Game, agent: str, games: int, seed: int) -> str:
         turns += batch.states["turns"][:left].tolist()
         batch.reset()
 
-    lines = [f"{games:,} games, with {agent} in all {len(seats)} seats.", ""]
+    boards = ", each on a new shuffled board" if game.options.get("shuffle") else ""
+    lines = [f"{games:,} games{boards}, with {agent} in all {len(seats)} seats.", ""]
     if any(winners):
         won = np.array([each >> seats & 1 for each in winners if each])
         shares = won / won.sum(axis=1, keepdims=True)

@@ -9,7 +9,7 @@ from typer import Option
 from pharaoh_app.options import GameOptions, load_game, split_settings
 
 if TYPE_CHECKING:
-    from pharaoh_gym import Game
+    from pharaoh_gym import State
 
 
 def command(
@@ -22,21 +22,25 @@ def command(
         Path | None, Option(metavar="FILE", dir_okay=False, help="Also draw it as .svg or .png.")
     ] = None,
 ) -> None:
-    """Draw a Cheops map with its numbers, and report seat balance and how games on it end."""
+    """Draw a Cheops map with its numbers, and report seat balance and how games on it end.
+
+    With `-o shuffle=true` it draws the seed's board, and plays each game on a new one.
+    """
     from pharaoh_app import map_report
     from pharaoh_gym import ArgumentError
 
     if "map" in split_settings(options):
         raise ArgumentError("The map is the first argument, so leave out the option 'map'.")
     game = load_game("cheops", options, map=file)
+    start = game.new_state(seed)
     if picture:
-        _save_picture(game, picture)
-    typer.echo(f"{game.new_state(seed)}\n\n{map_report.describe(game.board)}")
+        _save_picture(start, picture)
+    typer.echo(f"{start}\n\n{map_report.describe(game.board)}")
     if games:
         typer.echo(f"\n{map_report.play_and_report(game, agent, games, seed)}")
 
 
-def _save_picture(game: "Game", path: Path) -> None:
+def _save_picture(start: "State", path: Path) -> None:
     import io
 
     from PIL import Image
@@ -44,7 +48,7 @@ def _save_picture(game: "Game", path: Path) -> None:
     from pharaoh_gym import ArgumentError, pictures
     from pharaoh_gym.files import write_atomically
 
-    start, suffix = game.new_state(0), path.suffix.lower()
+    suffix = path.suffix.lower()
     if suffix == ".svg":
         write_atomically(path, pictures.to_svg(start, labels=True))
     elif suffix == ".png":

@@ -20,6 +20,7 @@ OPTIONS = [
     {"max_offers": 20, "offer_size": 1},
     {"offer_size": 9, "max_turns": 1},
     {"players": 3, "map": ISLAND},
+    {"shuffle": True, "map": "sinai"},
 ]
 
 
@@ -118,7 +119,9 @@ def test_each_rung_beats_those_below(name, others, share):
     assert win_share(cheops(), name, others, 300) >= share
 
 
-@pytest.mark.parametrize("options", [{"players": 2}, {"players": 3, "map": ISLAND}])
+@pytest.mark.parametrize(
+    "options", [{"players": 2}, {"players": 3, "map": ISLAND}, {"shuffle": True}]
+)
 def test_the_heuristic_is_strong_where_it_was_not_tuned(options):
     assert win_share(pharaoh_gym.load("cheops", **options), "heuristic", "weighted", 300) >= 0.9
 

@@ -77,3 +77,30 @@ def placements(position, board):
             if (low in anchors or high in anchors) and (low, high) not in taken:
                 moves.add(f"{verb} {low} {high}")
     return moves
+
+
+def has_neighbours(cells):
+    """Whether two of the cells share a corner."""
+    corners = [corner for cell in cells for corner in cell.corners]
+    return len(set(corners)) < len(corners)
+
+
+def dealing_faults(source, dealt):
+    """C37: what is wrong with the map `dealt` as a deal of the map `source`."""
+
+    def kept(game_map):
+        hexes, harbours = game_map.hexes, game_map.harbours
+        return {
+            "the outline": [(each.cell, each.number > 0 or each.terrain) for each in hexes],
+            "the robber": game_map.robber,
+            "the harbours' places": [each[:2] for each in harbours],
+            "the kinds": sorted(each.terrain for each in hexes),
+            "the numbers": sorted(each.number for each in hexes),
+            "the trades": sorted(each.trade for each in harbours),
+        }
+
+    before, after = kept(source), kept(dealt)
+    faults = [f"{what} changed" for what in before if before[what] != after[what]]
+    if has_neighbours(each.cell for each in dealt.hexes if each.number in (6, 8)):
+        faults.append("a 6 or an 8 lies beside another")
+    return faults

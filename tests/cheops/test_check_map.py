@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 
 from pharaoh_app import cli
+from pharaoh_gym import pictures
 from tests.cheops.setups import cheops
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "map.toml"
@@ -41,6 +42,19 @@ def test_it_draws_the_map_and_reports_the_games_that_it_played(check_map):
     shares = re.findall(r"seat \d +([\d.]+)%", printed)
     assert list(map(float, shares)) == pytest.approx(100 * np.mean(won, axis=0), abs=0.06)
     assert f"{Counter(end.ending for end in ends)['target'] / 130:.1%}  a player" in printed
+
+
+def test_under_shuffle_it_draws_the_seeds_board_and_plays_on_many(check_map, tmp_path):
+    game, picture = cheops(shuffle=True), tmp_path / "map.svg"
+    arguments = "--games", 40, "--seed", 5, "--picture", picture
+    status, printed = check_map("nile", "-o", "shuffle=true", *arguments)
+    assert status == 0
+    assert str(game.new_state(5)) in printed
+    assert picture.read_text("utf-8") == pictures.to_svg(game.new_state(5), labels=True)
+    assert "40 games, each on a new shuffled board" in printed
+    won = game.new_batch(40, seed=5).playout("heuristic").clip(0).mean(axis=0)
+    shares = re.findall(r"seat \d +([\d.]+)%", printed)
+    assert list(map(float, shares)) == pytest.approx(100 * won, abs=0.06)
 
 
 def test_it_notes_what_a_map_lacks_and_games_that_never_end(check_map):

@@ -28,7 +28,7 @@ def names(cell):
     return re.findall(r"`(\w+)`", cell)
 
 
-@pytest.mark.parametrize(("name", "rules"), [("faraon", 16), ("cheops", 36)])
+@pytest.mark.parametrize(("name", "rules"), [("faraon", 16), ("cheops", 37)])
 def test_every_rule_has_a_test_named_for_it(name, rules):
     listed = re.findall(r"(?m)^\| ([A-Z]\d+) \|", page(name))
     assert listed == [f"{name[0].upper()}{number}" for number in range(1, rules + 1)]

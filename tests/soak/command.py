@@ -58,6 +58,7 @@ def soak(
         endings = [f"{n:,} {key[7:]}" for key, n in total.most_common() if key[:7] == "ending "]
         print(
             f"{name}: {total['games']:,} games, {total['moves']:,} moves, "
+            f"{total['boards']:,} shuffled boards, "
             f"{total['replayed']:,} records replayed, no fault, "
             f"{total['seconds']:.0f} CPU seconds. Endings: {', '.join(endings)}."
         )

@@ -8,9 +8,11 @@ from collections import Counter
 import numpy as np
 
 import pharaoh_gym
+from cheops_env.map_file import map_names
 from pharaoh_gym import Record
 from pharaoh_gym.agent import load_agent
 from pharaoh_gym.native.kernels import kernel_address
+from tests.cheops.recount import dealing_faults
 from tests.cheops.setups import BUILDING_SITE, ISLAND, large_map
 from tests.soak.kernels import CHECKS, FAULTS, play_checked
 
@@ -26,13 +28,14 @@ _OPTIONS = {
     },
     "cheops": {
         "players": [2, 3, 4, 4],
-        "map": ["nile", "nile", ISLAND, BUILDING_SITE, large_map()],
+        "map": ["nile", "nile", *map_names(), *[ISLAND, BUILDING_SITE, large_map()] * 2],
         "max_offers": [0, 0, 0, 1, 1, 2, 2, 2, 5, 20],
         "offer_size": [1, 3, 3, 9],
         "pharaoh_starts": ["settlement", "block"],
         "ship_moves": [False, True],
         "target": [4, 8, 12, 12, 12, 30],
         "max_turns": [50, 300, 1000],
+        "shuffle": [False, True],
     },
 }
 _TABLES = [["random"], ["heuristic"], ["random", "heuristic"]]
@@ -61,6 +64,10 @@ def play_round(name, number, games):
             fault, moves = play_checked(game.engine, state._record, players, stream, check, log)
             if fault:
                 raise SoakError(f"after {moves} moves, {FAULTS[fault]}")
+            if game.options.get("shuffle"):
+                counts["boards"] += 1
+                if faults := dealing_faults(game.board.map, state.board.map):
+                    raise SoakError(f"its board breaks C37: {faults}")
             if seed == first:
                 _replay(game.new_state(seed), log[:moves].tolist(), state)
         except Exception as failure:

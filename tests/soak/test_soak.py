@@ -40,6 +40,14 @@ def test_a_record_that_replays_otherwise_is_caught(monkeypatch):
         rounds.play_round("faraon", 3, 1)
 
 
+def test_shuffled_boards_are_checked(monkeypatch):
+    monkeypatch.setitem(rounds._OPTIONS, "cheops", {"shuffle": [True], "max_turns": [30]})
+    assert rounds.play_round("cheops", 1, 3)["boards"] == 3
+    monkeypatch.setattr(rounds, "dealing_faults", lambda *_: ["the kinds changed"])
+    with pytest.raises(rounds.SoakError, match=r"shuffle=True.*breaks C37"):
+        rounds.play_round("cheops", 1, 3)
+
+
 def test_a_stopped_soak_resumes_to_the_same_counts(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(command, "GAMES_A_ROUND", 4)
     journal = tmp_path / "soak.jsonl"
