@@ -7,13 +7,19 @@ import typer
 
 from benchmarks import peers, report
 from benchmarks.rows import CASES, COMPARISONS
-from benchmarks.timing import ROOT, time_cases
+from benchmarks.timing import time_cases
 from pharaoh_gym import PharaohError
 from pharaoh_gym.errors import unknown
 from pharaoh_gym.files import read_text, write_atomically
 
-PAGE = ROOT / "docs" / "speed.md"
-_TIMED = {"threads": report.threads, "scaling": report.scaling, "profile": report.profile}
+PAGE = peers.ROOT / "docs" / "speed.md"
+_TIMED = {
+    "shuffle": report.shuffle,
+    "released": report.released,
+    "threads": report.threads,
+    "scaling": report.scaling,
+    "profile": report.profile,
+}
 _UNTIMED = {"memory": report.memory, "start-up": report.start_up}
 ROWS = [*COMPARISONS, *_TIMED, *_UNTIMED]
 

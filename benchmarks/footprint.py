@@ -12,8 +12,7 @@ import psutil
 
 import pharaoh_gym
 from benchmarks.loops.pharaoh_gym import batch
-from benchmarks.peers import BenchmarkError
-from benchmarks.timing import ROOT
+from benchmarks.peers import ROOT, BenchmarkError
 
 LONG_RUN_STEPS = 100_000_000
 WARM_STARTS = 5

@@ -5,11 +5,14 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
+from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
 from pharaoh_gym import PharaohError
 from pharaoh_gym.files import cache_folder
+
+ROOT = Path(__file__).resolve().parent.parent
 
 
 class BenchmarkError(PharaohError):
@@ -21,10 +24,17 @@ class Peer(NamedTuple):
     version: str
     also: tuple[str, ...] = ()
     oldest_python: tuple[int, int] = (3, 11)
+    source: str = ""
+    """Where pip gets it, if not from the package index."""
 
     @property
     def name(self) -> str:
         return f"{self.package} {self.version}"
+
+    @property
+    def requirements(self) -> list[str]:
+        wanted = f"@{self.source}" if self.source else f"=={self.version}"
+        return [self.package + wanted, *self.also]
 
 
 _CHOOSER = ("numba==0.68.1", "numpy==2.4.6")
@@ -34,13 +44,23 @@ CATANATRON = Peer("catanatron", "3.2.1")
 CATANATRON_GYM = Peer("catanatron_gym", "4.0.0", ("catanatron==3.2.1",))
 PGX = Peer("pgx", "2.6.0", ("jax==0.12.1",), (3, 12))
 PETTINGZOO = Peer("pettingzoo", "1.28.0", ("pygame-ce", "numpy==2.4.6"))
+RELEASED = Peer(
+    "pharaoh_gym",
+    "0.1.0",
+    # The libraries in its loops are the ones in ours, so that only our own code differs.
+    tuple(
+        f"{name}=={metadata.version(name)}"
+        for name in ("gymnasium", "numba", "numpy", "pettingzoo")
+    ),
+    source=f"git+{ROOT.as_uri()}@b82ce589ad828a29737053646b2e8e43fc8ff263",
+)
 
 
 def install(peer: Peer) -> Path:
     """The Python that has `peer`, which is installed first if it is not there yet."""
     folder = cache_folder() / "peers" / f"{peer.package}-{peer.version}"
     python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-    requirements, receipt = [f"{peer.package}=={peer.version}", *peer.also], folder / "installed"
+    requirements, receipt = peer.requirements, folder / "installed"
     if python.exists() and receipt.exists() and receipt.read_text().split() == requirements:
         return python
     commands = [

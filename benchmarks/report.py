@@ -4,13 +4,13 @@ import os
 import platform
 import re
 import statistics
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import TypeAlias
 
 from benchmarks import footprint, rows
-from benchmarks.peers import BenchmarkError
+from benchmarks.peers import RELEASED, BenchmarkError
 from benchmarks.rows import GAMES, SCALING_SIZES, THREAD_SIZES, Comparison, batch, on_cores
 from benchmarks.timing import Case, Timing
 
@@ -18,7 +18,6 @@ Timings: TypeAlias = dict[Case, Timing]
 
 START, END = "<!-- benchmarks: start -->", "<!-- benchmarks: end -->"
 TIMES = "\N{MULTIPLICATION SIGN}"
-_MOST_RECORD_BYTES = {"cheops": 1024, "faraon": 64}
 _QUIET_CPU_SHARE = 0.95
 
 
@@ -30,7 +29,7 @@ def conditions(timings: Timings, rounds: int, seconds: float) -> str:
     if timings:
         text += (
             f" A rate is the median steps per second over {rounds} rounds of {seconds:g} s, "
-            "± half the interquartile range."
+            "± half the interquartile range. A ratio is the median of the rounds' ratios, likewise."
         )
         alone = [timing for case, timing in timings.items() if case.cores == 1]
         share = statistics.mean(share for timing in alone for share in timing.cpu_shares)
@@ -46,20 +45,31 @@ def comparisons(compared: Sequence[Comparison], timings: Timings) -> str:
     lines = []
     for row in compared:
         own, other = timings[row.ours], timings[row.theirs]
-        ratio = own.median / other.median
-        goal = _goal(ratio, row.must, row.aim, "{:g}" + TIMES) if row.must and row.aim else ("", "")
-        lines.append(
-            [row.work, _rate(own), row.beside, _rate(other), f"{_digits(ratio)}{TIMES}", *goal]
-        )
-    heads = ["Work", "Ours", "Beside", "Theirs", "Ratio", "Must / aim", "Reached"]
-    return _table("Beside other environments", heads, lines)
+        lines.append([row.work, _rate(own), row.beside, _rate(other), _ratio(own, other)])
+    return _table("Beside other environments", ["Work", "Ours", "Beside", "Theirs", "Ratio"], lines)
+
+
+def shuffle(timings: Timings) -> str:
+    heads = ["Work", "Shuffled", "Fixed", "Ratio"]
+    return _table("Cheops on shuffled boards", heads, _pairs(rows.SHUFFLE, timings))
+
+
+def released(timings: Timings) -> str:
+    heads = ["Work", "Now", "Released", "Ratio"]
+    return _table(f"Beside release {RELEASED.version}", heads, _pairs(rows.RELEASED, timings))
+
+
+def _pairs(pairs: Iterable[tuple[str, Case, Case]], timings: Timings) -> Iterator[list[str]]:
+    for work, *cases in pairs:
+        own, other = (timings[case] for case in cases)
+        yield [work, _rate(own), _rate(other), _ratio(own, other)]
 
 
 def sizes(timings: Timings) -> str:
     lines = {}
     for case, timing in timings.items():
         options = dict(case.options)
-        if timing.actions:
+        if timing.actions and case.peer != RELEASED and "shuffle" not in options:
             name = case.peer.name if case.peer else options["game"].title()
             lines[name] = [name, timing.observation or "none", timing.actions]
     heads = ["Environment", "Observation", "Actions"]
@@ -74,12 +84,10 @@ def threads(timings: Timings) -> str:
             gains = [
                 f"{_rate(each)}, {each.median / one.median:.2f}{TIMES}" for each in (two, split)
             ]
-            share = two.median / split.median
-            goal = _goal(share, 0.85, 1, "{:.0%}")
             lines.append(
-                [f"{game.title()}, {size:,} games", _rate(one), *gains, f"{share:.0%}", *goal]
+                [f"{game.title()}, {size:,} games", _rate(one), *gains, _ratio(two, split)]
             )
-    heads = ["Batch", "1 thread", "2 threads", "2 processes", "Share", "Must / aim", "Reached"]
+    heads = ["Batch", "1 thread", "2 threads", "2 processes", "Share"]
     return _table("Two cores", heads, lines)
 
 
@@ -88,8 +96,8 @@ def scaling(timings: Timings) -> str:
     for game in GAMES:
         row = [timings[batch(game, size)] for size in SCALING_SIZES]
         span = max(each.median for each in row) / min(each.median for each in row)
-        lines.append([game.title(), *map(_rate, row), _at_most(f"{span:.2f}{TIMES}", span <= 2)])
-    heads = ["Games", *(f"{size:,}" for size in SCALING_SIZES), f"Best to worst, at most 2{TIMES}"]
+        lines.append([game.title(), *map(_rate, row), f"{span:.2f}{TIMES}"])
+    heads = ["Games", *(f"{size:,}" for size in SCALING_SIZES), "Best to worst"]
     return _table("Batch sizes", heads, lines)
 
 
@@ -104,8 +112,7 @@ def profile(timings: Timings) -> str:
 def memory() -> str:
     lines = []
     for game in GAMES:
-        size, most = footprint.record_bytes(game), _MOST_RECORD_BYTES[game]
-        state = _at_most(f"{size:,} bytes (at most {most:,})", size <= most)
+        state = f"{footprint.record_bytes(game):,} bytes"
         lines.append([game.title(), state, f"{footprint.memory_growth(game) / 1024:,.0f} KiB"])
     heads = ["Game", "State", f"Memory gained over {footprint.LONG_RUN_STEPS:,} steps"]
     return _table("Memory", heads, lines)
@@ -115,9 +122,9 @@ def start_up() -> str:
     lines = []
     for game in GAMES:
         cold, announced, warm = footprint.start_up(game)
-        times = _at_most(f"{warm:.2f} s", warm <= 2), _at_most(f"{cold:.0f} s", cold <= 60)
-        lines.append([game.title(), *times, "yes" if announced else "**no**"])
-    heads = ["Game", "Cached, at most 2 s", "First ever, at most 60 s", "Says that it compiles"]
+        said = "yes" if announced else "**no**"
+        lines.append([game.title(), f"{warm:.2f} s", f"{cold:.0f} s", said])
+    heads = ["Game", "Cached", "First ever", "Says that it compiles"]
     seconds, compiled = footprint.help_page()
     verdict = "**compiles kernels**" if compiled else "compiles nothing"
     table = _table("From `import` to the first step", heads, lines)
@@ -150,13 +157,10 @@ def _rate(timing: Timing) -> str:
     return f"{figure} ±{(high - low) / 2 / middle:.0%}"
 
 
-def _goal(value: float, must: float, aim: float, style: str) -> tuple[str, str]:
-    reached = "aim" if value >= aim else "must" if value >= must else "**neither**"
-    return f"{style.format(must)} / {style.format(aim)}", reached
-
-
-def _at_most(text: str, holds: bool) -> str:
-    return text if holds else f"**{text}: missed**"
+def _ratio(own: Timing, other: Timing) -> str:
+    ratios = [first / second for first, second in zip(own.rates, other.rates, strict=True)]
+    low, middle, high = statistics.quantiles(ratios, method="inclusive")
+    return f"{_digits(middle)}{TIMES} ±{(high - low) / 2 / middle:.0%}"
 
 
 def processor() -> str:

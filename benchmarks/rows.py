@@ -15,8 +15,6 @@ class Comparison(NamedTuple):
     ours: Case
     beside: str
     theirs: Case
-    must: float | None = None
-    aim: float | None = None
 
 
 def ours(loop: str, **options: Any) -> Case:
@@ -52,7 +50,7 @@ _TRADE = "... with player trade"
 def _pettingzoo(game: str) -> list[Comparison]:
     plain, as_bools = ours("pettingzoo", game=game), ours("pettingzoo", game=game, as_bools=True)
     return [
-        Comparison(f"{game.title()}, PettingZoo loop", plain, *_WRAPPED, 5, 10),
+        Comparison(f"{game.title()}, PettingZoo loop", plain, *_WRAPPED),
         Comparison("... beside no wrappers", plain, *_RAW),
         Comparison("... searching `mask.view(bool)`", as_bools, *_BOOLS),
     ]
@@ -60,25 +58,25 @@ def _pettingzoo(game: str) -> list[Comparison]:
 
 COMPARISONS = {
     "observations": [
-        Comparison("Cheops batch, observations and masks", batch("cheops"), *_OBSERVING, 1.5, 3),
+        Comparison("Cheops batch, observations and masks", batch("cheops"), *_OBSERVING),
         Comparison("... turned into `float32`", batch("cheops", floats=True), *_OBSERVING),
         Comparison(_TRADE, batch("cheops", trade=True), *_OBSERVING),
     ],
     "masks": [
-        Comparison("Cheops batch, masks", batch("cheops", observations=False), *_PACKED, 1, 1.5),
+        Comparison("Cheops batch, masks", batch("cheops", observations=False), *_PACKED),
         Comparison(_TRADE, batch("cheops", observations=False, trade=True), *_PACKED),
     ],
     "playouts": [
-        Comparison("Cheops playouts", ours("playouts", game="cheops"), *_PLAYING, 150, 300),
+        Comparison("Cheops playouts", ours("playouts", game="cheops"), *_PLAYING),
         Comparison(_TRADE, ours("playouts", game="cheops", trade=True), *_PLAYING),
     ],
     "gymnasium": [
-        Comparison("Cheops, Gymnasium, one seat's choices", ours("one_seat"), *_ONE_SEAT, 30, 60),
+        Comparison("Cheops, Gymnasium, one seat's choices", ours("one_seat"), *_ONE_SEAT),
         Comparison(_TRADE, ours("one_seat", trade=True), *_ONE_SEAT),
     ],
-    "clone": [Comparison("Cheops `clone`", ours("clones"), *_COPYING, 30, 60)],
+    "clone": [Comparison("Cheops `clone`", ours("clones"), *_COPYING)],
     "faraon": [
-        Comparison("Faraon batch, observations and masks", batch("faraon"), *_PGX, 1, 1.5),
+        Comparison("Faraon batch, observations and masks", batch("faraon"), *_PGX),
     ],
     "pettingzoo": [
         *_pettingzoo("cheops"),
@@ -86,6 +84,36 @@ COMPARISONS = {
         *_pettingzoo("faraon"),
     ],
 }
+
+_HEURISTIC = {"game": "cheops", "trade": True, "agent": "heuristic"}
+
+SHUFFLE = [
+    (work, ours(loop, **options, shuffle=True), ours(loop, **options))
+    for work, loop, options in [
+        ("Batch, observations and masks", "batch", {"game": "cheops", "size": 1024}),
+        ("Playouts", "playouts", {"game": "cheops"}),
+        ("Playouts by `heuristic`", "playouts", _HEURISTIC),
+    ]
+]
+"""The work, and its case on shuffled boards and on the fixed one."""
+
+RELEASED = [
+    (work, case, case._replace(peer=peers.RELEASED))
+    for work, case in {
+        "Cheops batch, observations and masks": batch("cheops"),
+        "... turned into `float32`": batch("cheops", floats=True),
+        "... only masks": batch("cheops", observations=False),
+        "... 2 games": batch("cheops", 2),
+        "Cheops playouts": ours("playouts", game="cheops"),
+        "... by `heuristic`": ours("playouts", **_HEURISTIC),
+        "Cheops, Gymnasium, one seat's choices": ours("one_seat"),
+        "Cheops `clone`": ours("clones"),
+        "Cheops, PettingZoo loop": ours("pettingzoo", game="cheops"),
+        "Faraon batch, observations and masks": batch("faraon"),
+        "Faraon, PettingZoo loop": ours("pettingzoo", game="faraon"),
+    }.items()
+]
+"""The work, and its case in this checkout and in the release. Both run the same loop."""
 
 
 class Part(NamedTuple):
@@ -115,6 +143,8 @@ CASES = {
         name: [case for row in rows for case in (row.ours, row.theirs)]
         for name, rows in COMPARISONS.items()
     },
+    "shuffle": [case for _, *pair in SHUFFLE for case in pair],
+    "released": [case for _, *pair in RELEASED for case in pair],
     "threads": [case for game in GAMES for size in THREAD_SIZES for case in on_cores(game, size)],
     "scaling": [batch(game, size) for game in GAMES for size in SCALING_SIZES],
     "profile": [part.case for game in GAMES for part in profile(game)],

@@ -8,12 +8,12 @@ import subprocess
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchmarks.peers import BenchmarkError, Peer, install
+from benchmarks.peers import ROOT, BenchmarkError, Peer, install
 
-ROOT = Path(__file__).resolve().parent.parent
+# A peer finds this checkout last, or the released pharaoh-gym would import today's code.
+_AS_PEER = "import sys; sys.path.append('.'); from benchmarks.worker import main; main()"
 _ONE_THREAD = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
@@ -52,9 +52,11 @@ class Timing:
 
 class _Worker:
     def __init__(self, peer: Peer | None, one_core: bool) -> None:
-        python = [sys.executable] if peer is None else [str(install(peer)), "-E"]
+        command = [sys.executable, "-m", "benchmarks.worker"]
+        if peer is not None:
+            command = [str(install(peer)), "-I", "-c", _AS_PEER]
         self.process = subprocess.Popen(
-            [*python, "-m", "benchmarks.worker", *(["--one-core"] if one_core else [])],
+            [*command, *(["--one-core"] if one_core else [])],
             cwd=ROOT,
             env=os.environ | _ONE_THREAD,
             stdin=subprocess.PIPE,

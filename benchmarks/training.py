@@ -13,8 +13,8 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import DummyVecEnv
 
+from benchmarks.peers import ROOT
 from benchmarks.report import processor, with_results
-from benchmarks.timing import ROOT
 from pharaoh_gym.files import read_text, write_atomically
 from pharaoh_training import Recipe
 from pharaoh_training.league import League

@@ -1,4 +1,4 @@
-"""Our own loops, through the public API."""
+"""Our own loops, through the public API. The released pharaoh-gym runs them too, as a peer."""
 
 import importlib
 import random
@@ -15,14 +15,14 @@ WARM_UP_STEPS = 4000
 PLAYOUTS_A_CALL = 32
 
 
-def _options(game: str, trade: bool = False) -> dict[str, Any]:
-    return {"players": 4} | ({"max_offers": 0} if game == "cheops" and not trade else {})
+def _options(game: str, trade: bool = False, **more: Any) -> dict[str, Any]:
+    return {"players": 4, **more} | ({"max_offers": 0} if game == "cheops" and not trade else {})
 
 
 def games_in_mid_play(
-    game: str, size: int = BATCH_SIZE, threads: int = 1, trade: bool = False
+    game: str, size: int = BATCH_SIZE, threads: int = 1, **options: Any
 ) -> pharaoh_gym.Batch:
-    rules = pharaoh_gym.load(game, **_options(game, trade))
+    rules = pharaoh_gym.load(game, **_options(game, **options))
     played = rules.new_batch(min(size, BATCH_SIZE), seed=1)
     for _ in range(WARM_UP_STEPS):
         played.step(played.random_actions())
@@ -36,11 +36,11 @@ def batch(
     game: str,
     size: int = BATCH_SIZE,
     threads: int = 1,
-    trade: bool = False,
     observations: bool = True,
     floats: bool = False,
+    **options: Any,
 ) -> Loop:
-    games = games_in_mid_play(game, size, threads, trade)
+    games = games_in_mid_play(game, size, threads, **options)
     converted = np.empty(games.observations.shape, np.float32) if floats else None
 
     def step() -> object:
@@ -84,12 +84,12 @@ def bare_outputs(game: str) -> Loop:
     return Loop(repeated(step, 8, BATCH_SIZE))
 
 
-def playouts(game: str, trade: bool = False) -> Loop:
-    games = pharaoh_gym.load(game, **_options(game, trade)).new_batch(PLAYOUTS_A_CALL, seed=1)
+def playouts(game: str, agent: str = "random", **options: Any) -> Loop:
+    games = pharaoh_gym.load(game, **_options(game, **options)).new_batch(PLAYOUTS_A_CALL, seed=1)
 
     def advance() -> int:
         before = games.moves_played.sum()
-        games.playout()
+        games.playout(agent)
         return int(games.moves_played.sum() - before)
 
     return Loop(advance)

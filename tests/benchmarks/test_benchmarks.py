@@ -2,16 +2,20 @@
 
 import importlib
 import sys
+import sysconfig
+import venv
+from pathlib import Path
 
 import pytest
 
 from benchmarks import __main__ as cli
-from benchmarks import peers, report, rows
+from benchmarks import peers, report, rows, timing
 from benchmarks.loops import pharaoh_gym as loops
 from benchmarks.peers import BenchmarkError, Peer
 from benchmarks.timing import Case, Timing, time_cases
 
 CASES = [row.ours for compared in rows.COMPARISONS.values() for row in compared]
+CASES += [case for _, case, _ in rows.SHUFFLE + rows.RELEASED]
 OURS = {f"{case.loop}{dict(case.options)}": case for case in CASES + rows.CASES["profile"]}
 
 
@@ -30,7 +34,7 @@ def test_each_of_our_loops_takes_steps(name):
 
 def test_a_batch_loop_counts_the_moves_that_were_played(monkeypatch):
     games = loops.games_in_mid_play("faraon", 300)
-    monkeypatch.setattr(loops, "games_in_mid_play", lambda *_: games)
+    monkeypatch.setattr(loops, "games_in_mid_play", lambda *_, **__: games)
     assert loops.batch("faraon", 300).advance() == games.moves_played.sum()
 
 
@@ -41,22 +45,31 @@ def test_workers_time_every_round_and_report_a_failure():
         time_cases([Case("missing.loop")], 2, 0)
 
 
-@pytest.mark.parametrize(
-    ("rate", "cells"),
-    [
-        (3e6, ["3.00M ±5%", "3.00", "aim"]),
-        (1.5e6, ["1.50M ±5%", "1.50", "must"]),
-        (123_456, ["123,000 ±5%", "0.12", "**neither**"]),
-    ],
-)
-def test_a_row_says_which_target_its_ratio_reaches(rate, cells):
+def test_a_ratio_pairs_the_rounds_so_that_a_slow_one_cancels():
     row = rows.COMPARISONS["observations"][0]
     timings = {
-        row.ours: Timing(rates=[0.9 * rate, rate, 1.1 * rate]),
-        row.theirs: Timing(rates=[1e6] * 3),
+        row.ours: Timing(rates=[2.7e6, 3e6, 1.1e6]),
+        row.theirs: Timing(rates=[9e5, 1e6, 1e5]),
     }
-    line = report.comparisons([row], timings).splitlines()[-1].replace(report.TIMES, "")
-    assert [line.strip("| ").split(" | ")[column] for column in (1, 4, 6)] == cells
+    cells = report.comparisons([row], timings).splitlines()[-1].strip("| ").split(" | ")
+    assert (cells[1], cells[4]) == ("2.70M ±18%", f"3.00{report.TIMES} ±67%")
+
+
+def test_a_peer_imports_its_own_package_and_not_this_checkout(monkeypatch, tmp_path):
+    venv.create(tmp_path)
+    paths = sysconfig.get_paths("venv", {"base": tmp_path, "platbase": tmp_path})
+    # The loops import Gymnasium first. This one notes the answer, and then they fail on NumPy.
+    Path(paths["purelib"], "gymnasium.py").write_text(
+        "import importlib.util, pathlib\n"
+        f"pathlib.Path({str(tmp_path / 'found')!r}).write_text("
+        "importlib.util.find_spec('pharaoh_gym').origin)\n"
+    )
+    own = Path(paths["purelib"], "pharaoh_gym.py")
+    own.touch()
+    monkeypatch.setattr(timing, "install", lambda _: Path(paths["scripts"], "python"))
+    with pytest.raises(BenchmarkError):
+        time_cases([rows.RELEASED[0][2]], 2, 0)
+    assert (tmp_path / "found").read_text() == str(own)
 
 
 @pytest.mark.parametrize(("share", "is_busy"), [(0.5, True), (1.0, False)])
