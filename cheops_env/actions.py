@@ -51,6 +51,14 @@ OUTCOME_TEXTS: dict[int, Sequence[str]] = {
 
 
 def action_layout(board: Board) -> Layout:
+    """Number the actions on a map.
+
+    Args:
+        board: The map. Only its counts of hexes, corners and sides matter.
+
+    Returns:
+        One field for each `Verb`, under its name in lower case.
+    """
     corners, sides, opponents = (board.num_corners,), (board.num_sides,), (MAX_SEATS - 1,)
     fields = {
         Verb.MONOPOLY: ((RESOURCES,), "`monopoly ore`, by resource"),
@@ -82,7 +90,15 @@ def action_layout(board: Board) -> Layout:
 
 
 def move_texts(board: Board, opponents: list[int]) -> list[str]:
-    """Every action's text, for a mover whose three `opponents` follow in this order."""
+    """Put every action into words.
+
+    Args:
+        board: The map.
+        opponents: The three seats after the mover, in turn order, with any empty ones last.
+
+    Returns:
+        The short text of each action, by its number.
+    """
     vias = ["", *(f" via {seat}" for seat in opponents)]
     sides = [f"{low} {high}" for low, high in board.side_corners.tolist()]
     trades = [f"{give} {get}{via}" for via in vias for give in KIND_NAMES for get in KIND_NAMES]
@@ -106,7 +122,14 @@ def move_texts(board: Board, opponents: list[int]) -> list[str]:
 
 
 def usual_wording(words: list[str]) -> list[str]:
-    """A side's corners may be typed in either order."""
+    """Put the corners of a typed side in rising order.
+
+    Args:
+        words: The words of a typed move.
+
+    Returns:
+        The words as `move_texts` has them.
+    """
     if len(words) == 3 and words[0] in ("road", "ship", "lift"):
         return [words[0], *sorted(words[1:], key=lambda corner: (len(corner), corner))]
     return words

@@ -63,14 +63,17 @@ class Board:
 
     @property
     def num_hexes(self) -> int:
+        """How many hexes the map has, water and site included."""
         return len(self.hex_xy)
 
     @property
     def num_corners(self) -> int:
+        """How many corners the map has (C3)."""
         return len(self.corner_xy)
 
     @property
     def num_sides(self) -> int:
+        """How many sides fit a road or a ship (C2)."""
         return len(self.side_corners)
 
     def __post_init__(self) -> None:
@@ -85,6 +88,17 @@ def _padded(rows: Iterable[list[int]]) -> Indices:
 
 @functools.lru_cache(maxsize=16)
 def build_board(game_map: Map) -> Board:
+    """Work out a map's corners and sides (C2 to C4).
+
+    Args:
+        game_map: A map from `load_map`.
+
+    Returns:
+        Its arrays. Equal maps may share one `Board`.
+
+    Raises:
+        FormatError: If it has more corners or sides than a game has room for.
+    """
     terrains = {each.cell: each.terrain for each in game_map.hexes}
     fits: dict[frozenset[Point], tuple[bool, bool]] = {}
     for cell, terrain in terrains.items():
@@ -147,7 +161,15 @@ def build_board(game_map: Map) -> Board:
 
 
 def retile(board: Board, dealt: Map) -> Board:
-    """As `build_board`, but faster, for a map that C37 deals from that of `board`."""
+    """As `build_board`, but faster, for a board that C37 has dealt.
+
+    Args:
+        board: The board that was shuffled.
+        dealt: The same outline, with other terrain, numbers and harbours.
+
+    Returns:
+        The arrays of `dealt`. Those of the outline are shared with `board`.
+    """
     return replace(
         board, **_tiles(dealt, board.side_corners[board.harbour_sides], board.num_corners)
     )
@@ -173,7 +195,15 @@ def _one_side_away(point: Point) -> list[Point]:
 
 
 def check_room_to_found(board: Board, players: int) -> None:
-    """Refuse a map on which some order of founding (C7) leaves a player with no corner."""
+    """Refuse a map on which some order of founding (C7) leaves a player with no corner.
+
+    Args:
+        board: The map.
+        players: How many found on it.
+
+    Raises:
+        FormatError: If there is such an order.
+    """
     closes = [
         frozenset([corner, *near]) for corner, near in enumerate(board.corner_neighbours.tolist())
     ]

@@ -15,6 +15,8 @@ class Kind(IntEnum):
 
 
 class Card(IntEnum):
+    """The development cards (C6)."""
+
     KNIGHT = 0
     POINT = 1
     ROADS = 2

@@ -1,4 +1,4 @@
-"""The board that a shuffled game was dealt (C37): from its record, and back into one."""
+"""The board that a shuffled game was dealt (C37): from its position, and back into one."""
 
 import dataclasses
 import functools
@@ -15,7 +15,15 @@ _FIELDS = ("terrain", "numbers", "harbours")
 
 
 def dealt_board(record: Any, source: Board) -> Board:
-    """The board in the record of a game that shuffles `source`."""
+    """Read the board out of a shuffled game.
+
+    Args:
+        record: The game's NumPy record.
+        source: The board that it shuffled.
+
+    Returns:
+        The board that it was dealt.
+    """
     return _dealt_board(source, *(record[name].tobytes() for name in _FIELDS))
 
 
@@ -33,13 +41,20 @@ def _dealt_board(source: Board, terrain: bytes, numbers: bytes, trades: bytes) -
 
 
 def lay_out(record: Any, dealt: Map, source: Board) -> None:
-    """Put a board into the record of a game that shuffles `source`, before anything is built.
+    """Put a board into a shuffled game, before anything is built.
+
+    Args:
+        record: The game's NumPy record, which is changed.
+        dealt: The board to put there.
+        source: The board that the game shuffles.
 
     Raises:
         FormatError: If C37 could not deal that board.
     """
     if fault := _why_not_dealt(dealt, source):
-        raise FormatError(f"This position's map is no deal of {source.map!r:.60}: {fault} (C37).")
+        raise FormatError(
+            f"This position's map is no shuffle of {source.map!r:.60}: {fault} (C37)."
+        )
     record["terrain"] = [TERRAINS.index(each.terrain) for each in dealt.hexes]
     record["numbers"] = [each.number for each in dealt.hexes]
     record["harbours"] = [TRADES.index(harbour.trade) for harbour in dealt.harbours]

@@ -24,6 +24,16 @@ from pharaoh_gym.state import State, View
 
 
 class Cheops(Definition):
+    """The game that `load("cheops")` finds. `Definition` describes its methods.
+
+    Args:
+        options: The checked options.
+
+    Raises:
+        ArgumentError: If the option `map` is no map's name, path or dict.
+        FormatError: If the map is faulty, has no room to found, or cannot be shuffled (C37).
+    """
+
     name = "cheops"
     version = 0
     options_schema = Options

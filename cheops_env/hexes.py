@@ -42,15 +42,18 @@ class Cell(NamedTuple):
 
     @property
     def letters(self) -> str:
+        """The column's name, such as "C"."""
         high, low = divmod(self.column, 26)
         return (chr(ord("A") + high - 1) if high else "") + chr(ord("A") + low)
 
     @property
     def name(self) -> str:
+        """The cell's name, such as "C4"."""
         return f"{self.letters}{self.row + 1}"
 
     @property
     def centre(self) -> Point:
+        """The middle of the hex, in units that make it 2 wide and 4 high."""
         return 2 * self.column + self.row % 2, 3 * self.row
 
     @property
@@ -60,16 +63,20 @@ class Cell(NamedTuple):
         return [(x + right, y + down) for right, down in _CORNER_OFFSETS]
 
     def side(self, direction: int) -> tuple[Point, Point]:
+        """The two ends of the side that faces `direction`, an index of `DIRECTIONS`."""
         corners = self.corners
         return corners[direction], corners[(direction + 1) % 6]
 
     def neighbour(self, direction: int) -> "Cell":
+        """The cell beyond that side. It may be off the board."""
         (x, y), (first, second) = self.centre, self.side(direction)
         row = (first[1] + second[1] - y) // 3
         return Cell(row, (first[0] + second[0] - x - row % 2) // 2)
 
 
 class Hex(NamedTuple):
+    """One hex of a map. Its terrain is one of `TERRAINS`."""
+
     cell: Cell
     terrain: str
     number: int
@@ -77,6 +84,8 @@ class Hex(NamedTuple):
 
 
 class Harbour(NamedTuple):
+    """A harbour on the side of `cell` that `DIRECTIONS[direction]` names, with one of `TRADES`."""
+
     cell: Cell
     direction: int
     trade: str

@@ -103,13 +103,28 @@ def _as_toml(game_map: Map) -> str:
 
 
 def map_names() -> list[str]:
-    """The maps that ship with the library."""
+    """List the maps that ship with the library.
+
+    Returns:
+        Their names in alphabetical order, as the option `map` takes them.
+    """
     files = (file.name for file in _SHIPPED.iterdir())
     return sorted(name.removesuffix(".toml") for name in files if name.endswith(".toml"))
 
 
 def load_map(source: object) -> Map:
-    """A map from a shipped map's name, a file's path, or a dict with a map file's keys."""
+    """Read and check a map.
+
+    Args:
+        source: A shipped map's name, a map file's path, or a dict with a map file's keys.
+
+    Returns:
+        The map, in one form however it was typed.
+
+    Raises:
+        ArgumentError: If `source` is none of those.
+        FormatError: If the file cannot be read or the map has a fault, with its place and cause.
+    """
     if isinstance(source, Map):
         return source
     if isinstance(source, Mapping):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from cheops_env.components import CARDS, KINDS, SUPPLIED_ITEMS, Card
-from cheops_env.observation_layout import HIDDEN_PARTS, LIFTED_SHIP, PLACED_SHIP, TABLE_PARTS
+from cheops_env.observation_layout import FIXED_SIZE_PARTS, HIDDEN_PARTS, LIFTED_SHIP, PLACED_SHIP
 from cheops_env.rules.hands import card_count, resource_count
 from cheops_env.rules.hidden import is_secret
 from cheops_env.rules.routes import perks, reaches_rim
@@ -16,9 +16,9 @@ from pharaoh_gym.native import bits, simd
 from pharaoh_gym.native.kernels import inline, kernel
 from pharaoh_gym.native.structs import Array, Bytes, byte_struct, struct_at
 
-_Table = byte_struct("Table", {part.name: part.shape for part in TABLE_PARTS})
+_FixedSize = byte_struct("FixedSize", {part.name: part.shape for part in FIXED_SIZE_PARTS})
 _Hidden = byte_struct("Hidden", {part.name: part.shape for part in HIDDEN_PARTS})
-_TABLE_BYTES = _Table.dtype.itemsize
+_FIXED_BYTES = _FixedSize.dtype.itemsize
 
 
 @inline
@@ -32,6 +32,7 @@ def _write_places(out: Bytes, owned: Array, doubled: Array, seats: Array, places
 
 @kernel
 def observe(game: Position, tables: Tables, seat: int, out: Bytes) -> None:
+    """Write every byte of what `seat` may know into `out`."""
     seats = tables.seats_from[seat]
     sides = out[tables.corners * MAX_SEATS :]
     robber = sides[tables.sides * MAX_SEATS :]
@@ -45,12 +46,12 @@ def observe(game: Position, tables: Tables, seat: int, out: Bytes) -> None:
 
     fill(robber, 0)  # This blanks all the later fields too.
     robber[game.robber] = 1
-    table = struct_at(_Table, robber[tables.hexes :].ctypes.data)
-    _write_seats(game, tables, seat, table)
-    _write_cards(game, seat, table)
-    _write_turn(game, tables, table)
+    fields = struct_at(_FixedSize, robber[tables.hexes :].ctypes.data)
+    _write_seats(game, tables, seat, fields)
+    _write_cards(game, seat, fields)
+    _write_turn(game, tables, fields)
     if tables.shuffle:
-        copy_board(robber[tables.hexes + _TABLE_BYTES :], game, tables)
+        copy_board(robber[tables.hexes + _FIXED_BYTES :], game, tables)
 
 
 @inline
@@ -113,6 +114,7 @@ def _write_turn(game: Position, tables: Tables, out: Any) -> None:
 
 @kernel
 def reveal(game: Position, tables: Tables, seat: int, out: Bytes) -> None:
+    """Write the `HIDDEN_PARTS` into `out`, with the seats counted from `seat`."""
     hidden = struct_at(_Hidden, out.ctypes.data)
     for steps in range(MAX_SEATS):
         other = tables.seats_from[seat, steps]

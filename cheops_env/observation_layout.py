@@ -35,7 +35,7 @@ _BEST_SCORE = (
     + BLESSING_POINTS
 )
 
-TABLE_PARTS = [
+FIXED_SIZE_PARTS = [
     Part("phase", (PHASES,), "The decision that the game waits for, by `Phase`"),
     Part("seats", _SEATS, "Whether each seat plays"),
     Part("to_move", _SEATS, "The seat to move; all zero once the game is over"),
@@ -107,7 +107,16 @@ def _dealt_parts(board: Board) -> list[Part]:
 
 
 def observation_layout(board: Board, *, full: bool = False, shuffle: bool = False) -> Layout:
-    """The fields on a map: with the dealt board under `shuffle`, and the hidden ones if `full`."""
+    """Name the bytes of an observation.
+
+    Args:
+        board: The map. Only its counts of hexes, corners, sides and harbours matter.
+        full: Whether the hidden fields follow at the end.
+        shuffle: Whether the dealt board follows the fields of a fixed one.
+
+    Returns:
+        The fields, in order.
+    """
     board_parts = [
         Part("corners", (board.num_corners, MAX_SEATS), "By seat: 1 a settlement, 2 a city", 2),
         Part(
@@ -119,4 +128,7 @@ def observation_layout(board: Board, *, full: bool = False, shuffle: bool = Fals
         Part("robber", (board.num_hexes,), "The robber's hex"),
     ]
     dealt_parts = _dealt_parts(board) if shuffle else []
-    return Layout(board_parts + TABLE_PARTS + dealt_parts + (HIDDEN_PARTS if full else []))
+    return Layout(board_parts + FIXED_SIZE_PARTS + dealt_parts + (HIDDEN_PARTS if full else []))
+
+
+TABLE_PARTS = FIXED_SIZE_PARTS  # Its earlier name.

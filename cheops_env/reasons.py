@@ -77,6 +77,16 @@ _NEEDS_IN_PHASE = {
 
 
 def why_illegal(record: Any, action: int, tables: Any) -> str:
+    """Explain why an action is not legal.
+
+    Args:
+        record: The NumPy record of a game in play.
+        action: An action that is illegal there.
+        tables: The game's `Tables`, as a NumPy record.
+
+    Returns:
+        The reason, as a clause.
+    """
     phase, verb = Phase(record["phase"]), Verb(tables["verb"][action])
     decision, verbs = _EXPECTED[phase]
     if verb not in verbs:

@@ -43,7 +43,14 @@ class Spacing(NamedTuple):
 
 
 def neighbours(board: Board) -> dict[int, set[int]]:
-    """For each numbered hex, the numbered hexes beside it."""
+    """Find the hexes that C37 keeps from both having a 6 or an 8.
+
+    Args:
+        board: The map.
+
+    Returns:
+        For each numbered hex, the numbered hexes beside it.
+    """
     numbered = set(np.flatnonzero(board.hex_number).tolist())
     return {
         place: numbered.intersection(board.corner_hexes[board.hex_corners[place]].ravel().tolist())

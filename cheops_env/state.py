@@ -1,4 +1,4 @@
-"""The record of one game. It fits 1 KiB, which is what limits a map's size."""
+"""The position of one game. On a fixed board it fits 1 KiB, which is what limits a map's size."""
 
 from enum import IntEnum
 
@@ -46,6 +46,12 @@ PHASES = len(Phase)
 
 
 class Position(Header):
+    """One game, as the rules read and change it. Seats are absolute.
+
+    Under `shuffle` the game's board follows these fields. So a kernel copies a game with
+    `rules.shuffling.copy_position`, and never with `copy_struct`.
+    """
+
     # The turn. The fields that most moves touch come first, to share cache lines.
     phase: int = field(np.int8)
     active: int = field(np.int8)  # Whose turn it is. Others move only to discard or answer.
@@ -71,7 +77,7 @@ class Position(Header):
     bank: Array = field(np.int8, KINDS)
     deck: Array = field(np.int8, CARDS)
     cards: Array = field(np.int8, MAX_SEATS, CARDS)
-    # Only in a concealed record: how many cards are missing from `hands` and `cards`.
+    # Only in a concealed position: how many cards are missing from `hands` and `cards`.
     hidden_resources: Array = field(np.int8, MAX_SEATS)
     hidden_cards: Array = field(np.int8, MAX_SEATS)
 
@@ -99,13 +105,21 @@ class Position(Header):
 
 
 class PositionRoom(Position):
-    """Room for a game on any board. A shuffled game's own record ends where its board does."""
+    """Room for a game on any board. A shuffled game's position ends where its board does."""
 
     dealt: Array = field(np.int8, 2 * MAX_HEXES + MAX_HARBOURS)  # Terrain, numbers, harbours.
 
 
 def shuffled_position(num_hexes: int, num_harbours: int) -> type[Position]:
-    """The record of a game that deals its own board (C37), on a map with these counts."""
+    """Declare the position of a game that deals its own board (C37).
+
+    Args:
+        num_hexes: How many hexes the map has.
+        num_harbours: How many harbours it has.
+
+    Returns:
+        A `Position` that goes on with `terrain`, `numbers` and `harbours`.
+    """
 
     class ShuffledPosition(Position):
         terrain: Array = field(np.int8, num_hexes)

@@ -1,4 +1,4 @@
-"""What a state or a view shows of the table, as plain values for pictures, text and the page."""
+"""What a state or a view shows of a game, as plain values for pictures, text and the page."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -38,6 +38,8 @@ ENDINGS = {
 
 @dataclass(frozen=True)
 class Player:
+    """What is in sight of one seat. Buildings are corners, and pieces are indices of sides."""
+
     score: int
     hand: Counts
     """By kind. Where `is_open` is false, only the cards that everyone could have counted."""
@@ -59,12 +61,15 @@ class Player:
 
     @property
     def honours(self) -> list[str]:
+        """Those of "army", "blessed" and "cursed" that apply."""
         held = {"army": self.army, "blessed": self.blessed, "cursed": self.cursed}
         return [name for name, is_held in held.items() if is_held]
 
 
 @dataclass(frozen=True)
 class Summary:
+    """What is in sight of a game. `give` and `want` are the active seat's offer."""
+
     board: Board
     """This game's own, under `shuffle`."""
     players: list[Player]
@@ -93,6 +98,14 @@ def _counts(names: Iterable[str], row: Any) -> Counts:
 
 
 def summarise(position: State | View) -> Summary:
+    """Read a position into plain values.
+
+    Args:
+        position: A state, which shows everything, or a view, which shows what its seat knows.
+
+    Returns:
+        The summary, with absolute seats.
+    """
     game, record = position.game, position.fields
     observer = position.seat if isinstance(position, View) else 0
     observation = position.observation if isinstance(position, View) else position.observe(0)
@@ -147,12 +160,21 @@ def hidden_resources(player: Player) -> int:
 
 
 def in_words(counts: Counts, none: str = "nothing") -> str:
-    """Such as "2 wood, 1 ore"."""
+    """Put `counts` into words such as "2 wood, 1 ore", or give `none` if all are 0."""
     return ", ".join(f"{count} {name}" for name, count in counts.items() if count > 0) or none
 
 
 def caption(position: State | View, summary: Summary, names: Sequence[str]) -> str:
-    """What the game waits for, or how it ended."""
+    """Say what the game waits for, or how it ended.
+
+    Args:
+        position: A state or a view.
+        summary: Its summary.
+        names: What to call each seat.
+
+    Returns:
+        One line, with no full stop.
+    """
     if position.truncated:
         return outcome(position, names)
     if position.is_over:

@@ -30,6 +30,8 @@ PERK_SETS = 256
 
 
 class Tables(Struct):
+    """All that the games of one `Game` share, and that no move changes."""
+
     players: int = field(np.int64)
     max_offers: int = field(np.int64)
     offer_size: int = field(np.int64)
@@ -83,7 +85,15 @@ class Tables(Struct):
 
 
 def seats_from(seat: int, players: int) -> list[int]:
-    """All four seats as `seat` counts them: itself, its opponents in turn, and the empty ones."""
+    """Order the seats as one of them counts them.
+
+    Args:
+        seat: The seat that counts.
+        players: How many play.
+
+    Returns:
+        All four seats: itself, its opponents in turn, and the empty ones.
+    """
     return [(seat + steps) % players if steps < players else steps for steps in range(MAX_SEATS)]
 
 
@@ -113,7 +123,17 @@ def _dealing(board: Board, spacing: Spacing) -> dict[str, Any]:
 def build_tables(
     board: Board, options: Options, actions: Layout, spacing: Spacing | None = None
 ) -> Array:
-    """An array of one `Tables`. Under `shuffle` it points into `spacing`, so keep that alive."""
+    """Write a map and the options as the kernels read them.
+
+    Args:
+        board: The map.
+        options: The options.
+        actions: The map's action layout.
+        spacing: Needed under `shuffle`. The result points into it, so keep it alive.
+
+    Returns:
+        An array of one `Tables`.
+    """
 
     def sets(rows: list[list[int]], words: int) -> list[Array]:
         return [bits.pack(set(row) - {NONE}, words) for row in rows]

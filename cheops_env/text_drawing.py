@@ -14,6 +14,15 @@ _KEY = "Seat 0's: =S0 settlement, =C0 city, r0 road, s0 ship. C4:6 hex:number. *
 
 
 def draw_text(position: State | View, names: Sequence[str] | None = None) -> str:
+    """Draw a position for a terminal.
+
+    Args:
+        position: A state, or a view to show only what its seat knows.
+        names: What to call each seat. By default, its number.
+
+    Returns:
+        The map with its corners' numbers, and then the bank, the players and the turn.
+    """
     summary = summarise(position)
     board = summary.board
     names = names or seat_names(position.game.num_players)

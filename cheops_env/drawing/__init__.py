@@ -11,6 +11,15 @@ _LARGEST_SCALE, _WIDEST_IN_PANELS = 1.6, 6
 
 
 def draw_picture(position: State | View, overlays: Overlays) -> Picture:
+    """Draw the board, and beside it the players.
+
+    Args:
+        position: A state, or a view to show only what its seat knows.
+        overlays: The names, labels and heat map to add.
+
+    Returns:
+        SVG elements with their size and caption.
+    """
     summary = summarise(position)
     board = draw_board(position.game, summary, overlays)
     side = panel.draw_panel(position, summary, overlays.names)

@@ -94,11 +94,13 @@ _PIPS = {
 
 
 def definitions() -> str:
+    """The SVG `defs` element that `symbol` refers to."""
     symbols = (svg.tag("g", drawn, id=f"cheops-{name}") for name, drawn in SYMBOLS.items())
     return svg.tag("defs", *symbols)
 
 
 def symbol(name: str, place: svg.Point, scale: float = 1) -> str:
+    """SVG for the entry `name` of `SYMBOLS`, centred on `place` and enlarged by `scale`."""
     return svg.use(f"cheops-{name}", place, scale)
 
 
@@ -108,23 +110,28 @@ def _piece(shape: str, seat: int) -> str:
 
 
 def settlement(seat: int) -> str:
+    """SVG for a settlement of `seat`, centred on the origin."""
     return _piece(_SETTLEMENT, seat) + seat_mark(seat, (0, 1), 4.3)
 
 
 def city(seat: int) -> str:
+    """SVG for a city of `seat`, centred on the origin."""
     return _piece(_CITY, seat) + seat_mark(seat, (0, 2), 5)
 
 
 def road(seat: int, turn: float) -> str:
+    """SVG for a road of `seat`, centred on the origin and turned by `turn` degrees."""
     bar = svg.at((0, 0), _piece("M-16-4.5h32v9h-32z", seat), turn=turn)
     return bar + seat_mark(seat, (0, 0), 2.7)
 
 
 def ship(seat: int) -> str:
+    """SVG for a ship of `seat`, centred on the origin."""
     drawn = _piece(_HULL + _SAIL, seat) + seat_mark(seat, (1, -5.5), 3.2)
     return svg.at((0, 1), drawn, scale=0.88)
 
 
 def die(face: int) -> str:
+    """SVG for a die that shows `face`, from 1 to 6, centred on the origin."""
     pips = (circle((7.5 * x, 7.5 * y), 2.8, INK) for x, y in _PIPS[face])
     return svg.box(-15, -15, 30, 30, CARD, stroke=INK, stroke_width=1.4, rx=6) + "".join(pips)

@@ -21,6 +21,16 @@ _SYMBOL_Y, _TOKEN_Y = -19, 13
 
 
 def draw_board(game: "Game", summary: Summary, overlays: Overlays) -> Picture:
+    """Draw the map, the pyramid and the pieces.
+
+    Args:
+        game: The rules, for the places of their actions.
+        summary: The position, with its board.
+        overlays: The labels and heat map to add.
+
+    Returns:
+        SVG elements in the coordinates of `measure`.
+    """
     board, geometry = summary.board, measure(game.board)
     parts = [_ground(board)]
     if geometry.site:

@@ -25,6 +25,8 @@ HEXAGON = [
 
 @dataclass(frozen=True)
 class Geometry:
+    """The size of a map's picture, and the centres of its hexes, corners and sides in it."""
+
     width: float
     height: float
     hexes: list[Point]
@@ -52,6 +54,14 @@ class Geometry:
 
 @functools.lru_cache(maxsize=16)
 def measure(board: Board) -> Geometry:
+    """Lay a map out in its picture.
+
+    Args:
+        board: The map. Only its outline matters.
+
+    Returns:
+        The places, in the order of the board's arrays.
+    """
     low, high = board.hex_xy.min(axis=0) - (1, 2), board.hex_xy.max(axis=0) + np.array((1, 2))
 
     def scaled(grid: object) -> list[Point]:

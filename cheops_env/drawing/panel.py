@@ -14,6 +14,16 @@ _HONOURS = {"army": (NIGHT, CARD), "blessed": (GOLD, INK), "cursed": ("#5a2a6e",
 
 
 def draw_panel(position: State | View, summary: Summary, names: Sequence[str]) -> Picture:
+    """Draw the turn, the players and the bank.
+
+    Args:
+        position: A state or a view.
+        summary: Its summary.
+        names: What to call each seat.
+
+    Returns:
+        SVG elements with their size.
+    """
     parts, y = [_head(summary, position.game.options["target"])], _HEAD + _GAP
     in_front = position.winners if position.is_over else [position.to_move]
     for seat, player in enumerate(summary.players):

@@ -28,6 +28,7 @@ _SLOTS = [
 
 
 def block_colour(builder: int | None) -> str:
+    """The colour of a block of the seat `builder`, or of the pharaoh for `None`."""
     return PHARAOH_COLOUR if builder is None else SEAT_COLOURS[builder]
 
 
@@ -44,6 +45,7 @@ def _block(builder: int | None) -> str:
 
 
 def draw_pyramid(blocks: Sequence[int | None]) -> str:
+    """SVG for the pyramid, given the builders of its `blocks` as `Summary.blocks` lists them."""
     half = _SIDES[0] / 2
     ground = [_project(right * half, left * half, 0) for right, left in _GROUND]
     apex = _project(0, 0, len(_SIDES) + 1)

@@ -1,4 +1,4 @@
-"""What every step of reading a position needs: the record, the board, and a way to refuse."""
+"""What every step of reading a position needs: the game, the board, and a way to refuse."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -15,12 +15,25 @@ from pharaoh_gym.native.structs import Array
 
 
 def require(condition: object, otherwise: str) -> None:
+    """Raise a `FormatError` with the cause `otherwise`, unless `condition` holds."""
     if not condition:
         raise FormatError(f"This position is impossible: {otherwise}.")
 
 
 def counts(named: Mapping[str, int], names: Sequence[str], what: str) -> Indices:
-    """Counts by name, as an array in the order of `names`."""
+    """Turn counts by name into an array.
+
+    Args:
+        named: The counts. A name that is left out counts 0.
+        names: All the names, in the array's order.
+        what: What they are names of, for an error.
+
+    Returns:
+        A count for each of `names`.
+
+    Raises:
+        FormatError: If `named` has another name.
+    """
     for name in named:
         if name not in names:
             raise FormatError(unknown(what, name, names))
@@ -29,6 +42,8 @@ def counts(named: Mapping[str, int], names: Sequence[str], what: str) -> Indices
 
 @dataclass(frozen=True)
 class Reader:
+    """A stored position, and the game that it is being read into."""
+
     stored: StoredPosition
     players: list[StoredPlayer]
     records: Array
@@ -38,6 +53,7 @@ class Reader:
 
     @property
     def record(self) -> Any:
+        """The NumPy record that is being filled in."""
         return self.records[0]
 
     @property
@@ -46,11 +62,13 @@ class Reader:
         return np.frombuffer(self.records, Position.dtype, count=1)
 
     def side(self, corners: list[int]) -> int:
+        """The index of the side between two `corners`; `FormatError` if none joins them."""
         sides = self.board.side_corners.tolist()
         require(sorted(corners) in sides, f"no side joins corners {corners[0]} and {corners[1]}")
         return sides.index(sorted(corners))
 
     def seat(self, seat: int, role: str) -> int:
+        """The same `seat`; `FormatError`, which names the key `role`, if it does not play."""
         require(
             0 <= seat < self.options.players, f"{role!r} names seat {seat}, which is not playing"
         )

@@ -1,4 +1,4 @@
-"""From plain data to a record: the board, the cards and the points. The turn is in `turn`."""
+"""From plain data to a NumPy position: the board, the cards and the points. See also `turn`."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -36,6 +36,18 @@ from pharaoh_gym.native.structs import Array
 def read_position(
     data: Mapping[str, Any], records: Array, tables: Array, board: Board, options: Options
 ) -> None:
+    """Check a position, and write it into a new game.
+
+    Args:
+        data: The keys of `StoredPosition`.
+        records: An array of one new game, which is changed.
+        tables: The game's `Tables`.
+        board: Its map, before any shuffle.
+        options: Its options.
+
+    Raises:
+        FormatError: If a key is wrong, or the position breaks a rule.
+    """
     stored = checks.parse(StoredPosition, data, "position key", FormatError)
     players = [StoredPlayer()] * options.players if stored.players is None else stored.players
     require(len(players) == options.players, f"it has {len(players)} players of {options.players}")

@@ -15,6 +15,8 @@ Dice = Annotated[list[Annotated[int, Field(ge=1, le=6)]], Field(min_length=2, ma
 
 
 class StoredPlayer(Schema):
+    """One entry of a position's `players`."""
+
     hand: Counts = Field(default={"gold": STARTING_GOLD})
     known: Counts = Field(default={})
     """The resources that everyone knows to be in the hand."""
@@ -30,6 +32,8 @@ class StoredPlayer(Schema):
 
 
 class StoredOffer(Schema):
+    """The offer being drafted or answered, with the seats that have accepted it."""
+
     give: Counts = Field(default={})
     want: Counts = Field(default={})
     accepted: list[int] = Field(default=[])
@@ -58,3 +62,4 @@ class StoredPosition(Schema):
     placed_ships: list[Side] = Field(default=[], max_length=SUPPLY[Item.SHIP])
     lifted: Side | None = None
     map: dict[str, Any] | None = None
+    """A shuffled game's board. If it is left out, the seed deals one."""

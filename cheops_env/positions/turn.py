@@ -1,4 +1,4 @@
-"""From plain data to a record: the phase, and all that lasts for one turn."""
+"""From plain data to a NumPy position: the phase, and all that lasts for one turn."""
 
 from typing import TypeVar
 
@@ -33,6 +33,14 @@ _BARGAINING = {Phase.DRAFT, Phase.ANSWER, Phase.DEAL}
 
 
 def read_turn(reader: Reader) -> None:
+    """Fill in the phase and the progress of the turn, once the pieces and cards are in place.
+
+    Args:
+        reader: The position and its game.
+
+    Raises:
+        FormatError: If they do not fit the rest of the position.
+    """
     stored, record = reader.stored, reader.record
     name = stored.phase or ("main" if record["buildings"].any() else "found_settlement")
     if name not in _PHASES:

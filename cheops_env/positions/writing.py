@@ -1,4 +1,4 @@
-"""From a record to plain data."""
+"""From a NumPy position to plain data."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -20,6 +20,16 @@ def _seat(seat: int) -> int | None:
 
 
 def write_position(record: Any, board: Board, options: Options) -> dict[str, Any]:
+    """Write a position as plain data, which `read_position` takes.
+
+    Args:
+        record: The game's NumPy record.
+        board: That game's own board.
+        options: Its options.
+
+    Returns:
+        The keys of `StoredPosition`, with `map` only under `shuffle`.
+    """
     sides, placed = board.side_corners, record["placed_ships"][: record["placed_count"]]
     return {
         "phase": Phase(record["phase"]).name.lower(),

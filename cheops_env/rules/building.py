@@ -61,6 +61,7 @@ def list_pieces_on(tables: Tables, sides: Array, roads: bool, ships: bool, legal
 
 @kernel
 def list_pieces(game: Position, tables: Tables, roads: bool, ships: bool, legal: Choices) -> None:
+    """C10: where the active seat may place `roads`, `ships` or both, whatever they cost."""
     sides = scratch(Sides)
     find_open_sides(game, tables, game.active, game.reached[game.active], sides)
     list_pieces_on(tables, sides.words, roads, ships, legal)
@@ -85,6 +86,7 @@ def list_building(game: Position, tables: Tables, legal: Choices) -> None:
 
 @kernel
 def place_settlement(game: Position, tables: Tables, seat: int, corner: int) -> None:
+    """Put a settlement on a corner, with the income and the links that it brings."""
     game.supply[seat, Item.SETTLEMENT] -= 1
     bits.add(game.buildings[seat], corner)
     bits.add_all(game.crowded, tables.closed_by[corner])

@@ -19,21 +19,24 @@ FREE_PIECES = FREE_RESOURCES = 2
 
 @inline
 def deck_size(game: Position) -> int:
+    """How many development cards are left to buy."""
     total = 0
     for card in range(CARDS):
         total += game.deck[card]
-    for seat in range(MAX_SEATS):  # A concealed record's deck also holds the opponents' cards.
+    for seat in range(MAX_SEATS):  # A concealed position's deck also holds the opponents' cards.
         total -= game.hidden_cards[seat]
     return total
 
 
 @inline
 def can_buy_card(game: Position, tables: Tables) -> bool:
+    """C18: the active seat can pay, and the deck has a card."""
     return can_afford(game, tables, game.active, Item.CARD) & (deck_size(game) > 0)
 
 
 @kernel
 def buy_card(game: Position, tables: Tables, named: int) -> int:
+    """C18: buy a random card, or the one `named`, and return it."""
     drawn = chance.pick(game.card_stream, game.deck)
     card = drawn if named == BY_CHANCE else named
     pay_for(game, tables, game.active, Item.CARD)
@@ -52,6 +55,7 @@ def can_play(game: Position, card: int) -> bool:
 
 @inline
 def list_cards(game: Position, tables: Tables, legal: Choices) -> None:
+    """C18 to C21: the cards that the active seat may play now."""
     allow_move(legal, tables, Verb.KNIGHT, 0, can_play(game, Card.KNIGHT))
     if can_play(game, Card.ROADS):
         allow_move(legal, tables, Verb.ROADS, 0, _can_place_free_piece(game, tables))
@@ -81,6 +85,7 @@ def play_knight(game: Position) -> None:
 
 @kernel
 def list_free_pieces(game: Position, tables: Tables, legal: Choices) -> None:
+    """C20: roads and ships, as far as the supply has them."""
     supply = game.supply[game.active]
     list_pieces(game, tables, supply[Item.ROAD] > 0, supply[Item.SHIP] > 0, legal)
 
@@ -95,6 +100,7 @@ def _can_place_free_piece(game: Position, tables: Tables) -> bool:
 
 @inline
 def play_roads(game: Position) -> None:
+    """C20: two free pieces are now due."""
     _spend(game, Card.ROADS)
     game.phase, game.remaining = Phase.FREE_PIECE, FREE_PIECES
 
@@ -122,12 +128,14 @@ def _bank_has_resource(game: Position) -> bool:
 
 @inline
 def play_plenty(game: Position) -> None:
+    """C21: two free resources are now due."""
     _spend(game, Card.PLENTY)
     game.phase, game.remaining = Phase.PLENTY, FREE_RESOURCES
 
 
 @kernel
 def list_free_resources(game: Position, tables: Tables, legal: Choices) -> None:
+    """C21: any resource that the bank has."""
     for resource in range(RESOURCES):
         allow_move(legal, tables, Verb.TAKE, resource, game.bank[resource] > 0)
 

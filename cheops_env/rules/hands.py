@@ -14,6 +14,7 @@ _ALL_HANDS = MAX_SEATS * KINDS
 
 @inline
 def resource_count(game: Position, seat: int) -> int:
+    """How many resources a seat holds, concealed ones included. Gold is not one."""
     total = game.hidden_resources[seat]
     for resource in range(RESOURCES):
         total += game.hands[seat, resource]
@@ -22,6 +23,7 @@ def resource_count(game: Position, seat: int) -> int:
 
 @inline
 def card_count(game: Position, seat: int) -> int:
+    """How many unplayed development cards a seat holds, concealed ones included."""
     total = game.hidden_cards[seat]
     for card in range(CARDS):
         total += game.cards[seat, card]
@@ -30,12 +32,14 @@ def card_count(game: Position, seat: int) -> int:
 
 @inline
 def gain(game: Position, seat: int, kind: int, count: int) -> None:
+    """Add cards to a hand, in everyone's sight."""
     game.hands[seat, kind] += count
     game.known[seat, kind] += count
 
 
 @inline
 def lose(game: Position, seat: int, kind: int, count: int) -> None:
+    """Take cards out of a hand, in everyone's sight."""
     game.hands[seat, kind] -= count
     game.known[seat, kind] = max(game.known[seat, kind] - count, 0)
 
@@ -48,6 +52,7 @@ def show(game: Position, seat: int, kind: int, count: int) -> None:
 
 @inline
 def take_from_bank(game: Position, seat: int, kind: int, count: int) -> None:
+    """Move cards from the bank, which has them, to a seat."""
     game.bank[kind] -= count
     gain(game, seat, kind, count)
 
@@ -69,12 +74,14 @@ def pay_everyone(game: Position, owed: Array) -> bool:
 
 @inline
 def pay_bank(game: Position, seat: int, kind: int, count: int) -> None:
+    """Move cards from a seat, which has them, to the bank."""
     lose(game, seat, kind, count)
     game.bank[kind] += count
 
 
 @inline
 def hand_over(game: Position, giver: int, taker: int, kind: int, count: int) -> None:
+    """Move cards between two seats, in everyone's sight."""
     lose(game, giver, kind, count)
     gain(game, taker, kind, count)
 
@@ -90,6 +97,7 @@ def hand_over_unseen(game: Position, giver: int, taker: int, resource: int) -> N
 
 @inline
 def hand_of(game: Position, seat: int) -> simd.Vector:
+    """A seat's cards of each kind, as one vector."""
     return simd.load(game.hands[seat], KINDS)
 
 
@@ -101,15 +109,18 @@ def kinds_in(cards: Array) -> int:
 
 @inline
 def holds(game: Position, seat: int, cards: Array) -> bool:
+    """Whether a seat has at least `cards` of each kind."""
     return simd.at_least(hand_of(game, seat), simd.load(cards, KINDS)) == ALL_KINDS
 
 
 @inline
 def can_afford(game: Position, tables: Tables, seat: int, item: int) -> bool:
+    """Whether a seat holds the cost of an `Item`."""
     return holds(game, seat, tables.costs[item])
 
 
 @kernel
 def pay_for(game: Position, tables: Tables, seat: int, item: int) -> None:
+    """Pay the bank the cost of an `Item`."""
     for kind in range(KINDS):
         pay_bank(game, seat, kind, tables.costs[item, kind])

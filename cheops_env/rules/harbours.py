@@ -43,6 +43,7 @@ def _rates(game: Position, tables: Tables, host: int) -> simd.Vector:
 
 @inline
 def list_trades(game: Position, tables: Tables, legal: Choices) -> None:
+    """C22, C24: the active seat's exchanges, at its own rates and at linked harbours."""
     seat = game.active
     sellable = simd.at_least(hand_of(game, seat), _rates(game, tables, seat))
     _list_exchanges(game, tables, 0, sellable, legal)
@@ -82,6 +83,7 @@ def _list_exchanges(game: Position, tables: Tables, steps: int, kinds: int, lega
 
 @kernel
 def trade(game: Position, tables: Tables, index: int) -> None:
+    """C22, C24: make the exchange with this `trade_index`, and pay any toll."""
     steps, give, get = trade_parts(index)
     seat, host = game.active, tables.seats_from[game.active, steps]
     if host != seat:

@@ -1,6 +1,6 @@
 """Hiding what a seat cannot know (C35), and dealing it anew.
 
-A concealed record holds, of each opponent, only the cards that all know of and a count of the rest.
+A concealed position holds, of each opponent, the cards that all know of and a count of the rest.
 Its deck holds every development card that the seat has not seen.
 """
 
@@ -33,6 +33,7 @@ def is_secret(game: Position, card: int) -> bool:
 
 @kernel
 def conceal(game: Position, tables: Tables, seat: int) -> None:
+    """C35: replace the cards that `seat` cannot see with their counts."""
     for steps in range(1, tables.players):
         other = tables.seats_from[seat, steps]
         for resource in range(RESOURCES):
@@ -51,6 +52,7 @@ def conceal(game: Position, tables: Tables, seat: int) -> None:
 
 @kernel
 def deal(game: Position, tables: Tables, seat: int) -> None:
+    """Undo `conceal` at random: any cards that fit what `seat` knows."""
     bags = scratch(_Bags)
     _deal_resources(game, bags)
     _deal_points(game, tables, bags)

@@ -8,6 +8,7 @@ from pharaoh_gym.native.kernels import inline
 
 @inline
 def allow_move(legal: Choices, tables: Tables, verb: int, index: int, condition: bool) -> None:
+    """Allow `verb` at `index` if `condition` holds."""
     allow_if(legal, tables.first_action[verb] + index, condition)
 
 

@@ -13,6 +13,7 @@ from pharaoh_gym.native.kernels import inline, kernel
 
 @inline
 def cards_offered(game: Position, side: int) -> int:
+    """How many cards the offer has on its `GIVE` or its `WANT` side."""
     total = 0
     for kind in range(KINDS):
         total += game.offer[side, kind]
@@ -48,6 +49,7 @@ def give(game: Position, kind: int) -> None:
 
 @inline
 def withdraw(game: Position) -> None:
+    """Clear the offer, and go back to the turn."""
     fill(game.offer[GIVE], 0)
     fill(game.offer[WANT], 0)
     game.phase, game.accepted = Phase.MAIN, 0
@@ -74,6 +76,7 @@ def list_answers(game: Position, tables: Tables, legal: Choices) -> None:
 
 @kernel
 def accept(game: Position, tables: Tables) -> None:
+    """C26: accepting shows everyone that the seat holds the cards."""
     game.accepted |= 1 << game.to_move
     for kind in range(KINDS):
         show(game, game.to_move, kind, game.offer[WANT, kind])
@@ -82,6 +85,7 @@ def accept(game: Position, tables: Tables) -> None:
 
 @kernel
 def list_deals(game: Position, tables: Tables, legal: Choices) -> None:
+    """C26: deal with a seat that accepted, or cancel."""
     allow_move(legal, tables, Verb.CANCEL, 0, True)
     for steps in range(1, tables.players):
         partner = tables.seats_from[game.active, steps]
@@ -90,6 +94,7 @@ def list_deals(game: Position, tables: Tables, legal: Choices) -> None:
 
 @kernel
 def deal(game: Position, partner: int) -> None:
+    """C26: exchange the offer's cards with `partner`."""
     for kind in range(KINDS):
         hand_over(game, game.active, partner, kind, game.offer[GIVE, kind])
         hand_over(game, partner, game.active, kind, game.offer[WANT, kind])

@@ -42,12 +42,14 @@ def next_discarder(game: Position, tables: Tables) -> None:
 
 @kernel
 def list_discards(game: Position, tables: Tables, legal: Choices) -> None:
+    """C16: any resource in hand, and never gold."""
     held = kinds_in(game.hands[game.to_move])
     allow_moves(legal, tables, Verb.DISCARD, 0, held & ~(1 << Kind.GOLD))
 
 
 @kernel
 def discard(game: Position, tables: Tables, resource: int) -> None:
+    """C16: one card at a time, face up."""
     pay_bank(game, game.to_move, resource, 1)
     game.discards[game.to_move] -= 1
     next_discarder(game, tables)
@@ -71,6 +73,7 @@ def _can_be_robbed(game: Position, tables: Tables, seat: int) -> bool:
 
 @kernel
 def move_robber(game: Position, tables: Tables, place: int) -> None:
+    """C17: block the hex `place`. A theft follows if anyone there can be robbed."""
     recount_income(game, tables, game.robber, 1)
     recount_income(game, tables, place, -1)
     game.robber = place
@@ -82,6 +85,7 @@ def move_robber(game: Position, tables: Tables, place: int) -> None:
 
 @kernel
 def list_victims(game: Position, tables: Tables, legal: Choices) -> None:
+    """C17: the opponents who can be robbed on the robber's hex."""
     for steps in range(1, tables.players):
         victim = tables.seats_from[game.active, steps]
         allow_move(legal, tables, Verb.STEAL, steps - 1, _can_be_robbed(game, tables, victim))

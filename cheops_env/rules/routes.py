@@ -18,11 +18,13 @@ def perks(game: Position, seat: int, owner: int) -> int:
 
 @inline
 def reaches_rim(game: Position, seat: int, owner: int) -> bool:
+    """C29: whether `seat` owns, or is linked to, a building of `owner` on the rim."""
     return perks(game, seat, owner) >> RIM != 0
 
 
 @inline
 def owner_of(game: Position, corner: int) -> int:
+    """The seat with a building on a corner, or `NOBODY`."""
     owner = NOBODY
     for seat in range(MAX_SEATS):
         owner = seat if bits.has(game.buildings[seat], corner) else owner
@@ -40,11 +42,13 @@ def taken_sides(game: Position, word: int) -> int:
 
 @inline
 def is_taken(game: Position, side: int) -> bool:
+    """Whether anyone's piece is on a side."""
     return taken_sides(game, side // bits.WORD) >> side % bits.WORD & 1 != 0
 
 
 @inline
 def far_end(tables: Tables, side: int, corner: int) -> int:
+    """The end of `side` that is not `corner`."""
     return tables.side_corners[side, 0] + tables.side_corners[side, 1] - corner
 
 

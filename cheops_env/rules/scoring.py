@@ -17,6 +17,7 @@ def on_board(game: Position, seat: int, item: int) -> int:
 
 @inline
 def fewest_blocks(game: Position, tables: Tables) -> int:
+    """How many blocks the seat with the fewest has laid."""
     fewest = PYRAMID_BLOCKS
     for seat in range(tables.players):
         fewest = min(fewest, on_board(game, seat, Item.BLOCK))
@@ -59,6 +60,7 @@ def score(game: Position, tables: Tables, seat: int) -> int:
 
 @inline
 def forget_turn(game: Position) -> None:
+    """Clear all that is allowed once a turn, or counted within one."""
     game.rolled = game.card_played = game.offers_made = game.bought = 0
     game.ship_moved = game.placed_count = 0
     fill(game.new_cards, 0)
@@ -67,6 +69,7 @@ def forget_turn(game: Position) -> None:
 
 @inline
 def stop(game: Position, status: int) -> None:
+    """End the game, as `FINISHED` or `CUT_OFF`."""
     game.phase, game.status = Phase.OVER, status
     forget_turn(game)
 

@@ -16,6 +16,7 @@ from pharaoh_gym.native.structs import scratch
 
 @inline
 def note_placed_ship(game: Position, tables: Tables, side: int) -> None:
+    """C12: a ship cannot be lifted in the turn in which it was placed."""
     if tables.ship_moves:
         game.placed_ships[game.placed_count] = side
         game.placed_count += 1
@@ -51,6 +52,7 @@ def _can_lift(game: Position, tables: Tables, ship: int) -> bool:
 
 @kernel
 def list_lifts(game: Position, tables: Tables, legal: Choices) -> None:
+    """C12: the active seat's ships that may move."""
     for word in range(SIDE_WORDS):
         ships = game.pieces[game.active, word] & game.ships[word]
         while ships:
@@ -61,6 +63,7 @@ def list_lifts(game: Position, tables: Tables, legal: Choices) -> None:
 
 @kernel
 def lift(game: Position, tables: Tables, ship: int) -> None:
+    """C12: take up the ship on the side `ship`. It must be placed next."""
     seat = game.active
     bits.remove(game.pieces[seat], ship)
     bits.remove(game.ships, ship)

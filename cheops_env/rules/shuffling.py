@@ -1,6 +1,6 @@
 """A board of its own for each game (C37), and how a kernel reads either sort of board.
 
-A fixed board is in the tables. A shuffled one follows the `Position` in its game's record, so
+A fixed board is in the tables. A shuffled one follows its game's `Position` in memory, so
 kernels ask `terrain_at`, `number_at` and `perks_at`, and copy a game with `copy_position`.
 """
 

@@ -25,6 +25,7 @@ from pharaoh_gym.native.kernels import inline, kernel
 
 @kernel
 def list_legal(game: Position, tables: Tables, legal: Choices) -> None:
+    """Allow each legal action of a game in play, in rising order. `legal` arrives empty."""
     phase = game.phase
     if phase == Phase.MAIN:
         _list_main(game, tables, legal)
