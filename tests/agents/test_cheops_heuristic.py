@@ -1,16 +1,21 @@
 """The heuristic's habits, each in a position that shows one."""
 
+from pkgutil import resolve_name
+
 import numpy as np
 import pytest
 
 from cheops_env.components import SUPPLY, Item, Kind
 from cheops_env.rules import turn
+from cheops_env.state import Position
 from pharaoh_agents.cheops.heuristic import Heuristic
+from pharaoh_agents.cheops.heuristic.atlas import atlas
+from pharaoh_agents.cheops.heuristic.board_facts import look_beyond, study_board
 from pharaoh_agents.cheops.heuristic.decisions import decide_next
 from pharaoh_agents.cheops.heuristic.planning import forget_plans
 from pharaoh_gym.engine import BY_CHANCE, PLAYING, Choices
 from pharaoh_gym.native.kernels import entry
-from pharaoh_gym.native.structs import scratch
+from pharaoh_gym.native.structs import scratch, struct_at
 from tests.cheops.setups import chain, cheops, play, position, seat
 
 
@@ -104,17 +109,17 @@ def test_the_styles_play_as_they_are_named():
 
 
 @entry
-def play_as_rollouts_do(games, tables, minds, streams):
-    legal, mind = scratch(Choices), minds[0]
+def play_as_rollouts_do(games, tables, memories, streams):
+    legal, memory = scratch(Choices), memories[0]
     for index in range(len(games)):
-        game, mind.stream[0] = games[index], streams[index]
-        forget_plans(mind)
+        game, memory.stream[0] = games[index], streams[index]
+        forget_plans(memory)
         while game.status == PLAYING:
             legal.count = 0
             turn.list_legal(game, tables[0], legal)
             action = legal.actions[0]
             if legal.count > 1:
-                action = decide_next(game, tables[0], legal, mind)
+                action = decide_next(game, tables[0], legal, memory)
             turn.play(game, tables[0], action, BY_CHANCE)
 
 
@@ -125,3 +130,32 @@ def test_a_rollout_plays_as_the_agent_does_though_it_keeps_plans_and_conceals_no
     play_as_rollouts_do(games, game.definition.tables, Heuristic(game).new_memory(), streams)
     batch.playout("heuristic")
     assert (games == batch.states).all()
+
+
+@entry
+def study_every_corner(games, tables, memories):
+    study_board(struct_at(Position, games.ctypes.data), tables[0], memories[0])
+    for corner in range(tables[0].corners):
+        look_beyond(memories[0], corner)
+
+
+def test_it_knows_each_board_that_it_meets_as_numpy_counts_it():
+    game = cheops(shuffle=True, map="nubia")
+    memory = Heuristic(game).new_memory()
+    for state in game.new_batch(3, seed=0):
+        study_every_corner(np.frombuffer(state.fields, np.uint8), game.definition.tables, memory)
+        for name, facts in atlas(state.board).items():
+            assert np.array_equal(memory[name][0][tuple(map(slice, facts.shape))], facts), name
+
+
+def test_the_earlier_names_are_the_same_objects():
+    for old, new in {
+        "heuristic.agent:teach": "heuristic.agent:prepare_memory",
+        "heuristic.mind:HeuristicMind": "heuristic.memory:HeuristicMemory",
+        "heuristic.mind:Tastes": "heuristic.memory:StyleWeights",
+        "search.race:race": "search.elimination:best_candidate",
+        "search.race:SearchMind": "search.elimination:SearchMemory",
+        "search.value:ValueMind": "search.value:ValueMemory",
+    }.items():
+        first, second = (resolve_name(f"pharaoh_agents.cheops.{name}") for name in (old, new))
+        assert first is second

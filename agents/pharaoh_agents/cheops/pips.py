@@ -10,11 +10,26 @@ from pharaoh_gym.native.structs import Array
 
 
 def hex_pips(board: Board) -> Array:
+    """Count the chances in 36 that each hex's number is rolled.
+
+    Args:
+        board: The map. Under `shuffle`, give `state.board`.
+
+    Returns:
+        An array of shape (hexes,), with 0 for a hex that has no number.
+    """
     return np.where(board.hex_number, DIE_FACES - abs(board.hex_number - ROBBER_NUMBER), 0)
 
 
 def corner_pips(board: Board) -> Array:
-    """(corners, kinds): what a settlement earns."""
+    """Count what a settlement would earn on each corner.
+
+    Args:
+        board: The map. Under `shuffle`, give `state.board`.
+
+    Returns:
+        Pips, in an array of shape (corners, kinds).
+    """
     by_kind = hex_pips(board)[:, None] * (board.hex_terrain[:, None] == np.arange(KINDS))
     pips: Array = by_kind[board.corner_hexes] * (board.corner_hexes != NONE)[..., None]
     return pips.sum(axis=1)

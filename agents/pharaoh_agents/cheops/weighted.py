@@ -24,32 +24,47 @@ WEIGHTS = {
 """How many times as likely each action of a verb is as an action of any other."""
 
 
-class WeightedMind(Memory):
+class WeightedMemory(Memory):
+    """The weight of each `Verb`."""
+
     weights: Array = field(np.int64, VERBS)
 
 
 @kernel
-def _choose(game: Position, tables: Tables, legal: Choices, mind: WeightedMind) -> int:
+def _choose(game: Position, tables: Tables, legal: Choices, memory: WeightedMemory) -> int:
     win = winning_action(game, tables, legal)
     if win != NO_ACTION:
         return win
     total = 0
     for index in range(legal.count):
-        total += mind.weights[tables.verb[legal.actions[index]]]
-    left = chance.below(mind.stream, total)
+        total += memory.weights[tables.verb[legal.actions[index]]]
+    left = chance.below(memory.stream, total)
     for index in range(legal.count):
-        left -= mind.weights[tables.verb[legal.actions[index]]]
+        left -= memory.weights[tables.verb[legal.actions[index]]]
         if left < 0:
             break
     return legal.actions[index]
 
 
 class Weighted(CompiledAgent):
-    """Random, but it prefers building, and takes a win in one."""
+    """`weighted`: random, but it prefers building, and takes a win in one.
+
+    Args:
+        game: Cheops, with any map and options.
+        seed: Fixes its choices. None draws a fresh one.
+        **parameters: It has none.
+
+    Raises:
+        ArgumentError: If a parameter is given.
+    """
 
     policy = staticmethod(_choose)
 
     def new_memory(self) -> Array:
-        mind = WeightedMind.zeros()
-        mind["weights"] = [WEIGHTS.get(verb, 1) for verb in Verb]
-        return mind
+        """An array of one `WeightedMemory`."""
+        memory = WeightedMemory.zeros()
+        memory["weights"] = [WEIGHTS.get(verb, 1) for verb in Verb]
+        return memory
+
+
+WeightedMind = WeightedMemory  # Its earlier name.

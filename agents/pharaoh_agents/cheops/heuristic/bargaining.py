@@ -1,4 +1,4 @@
-"""Making offers to the table, and judging them."""
+"""Making offers to the other players, and judging them."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from cheops_env.rules.offers import cards_offered
 from cheops_env.state import GIVE, WANT, Position
 from cheops_env.tables import Tables
 from pharaoh_agents.cheops.heuristic.goals import NO_GOAL, Hand, best_goal, hand_worth
-from pharaoh_agents.cheops.heuristic.mind import HeuristicMind, Plan
+from pharaoh_agents.cheops.heuristic.memory import HeuristicMemory, Plan
 from pharaoh_agents.cheops.heuristic.spending import if_legal
 from pharaoh_agents.cheops.wins import NO_ACTION
 from pharaoh_gym.engine import Choices
@@ -59,14 +59,14 @@ def _best_swap(
 def _proposal(
     game: Position,
     tables: Tables,
-    mind: HeuristicMind,
+    memory: HeuristicMemory,
     plan: Plan,
     hand: Hand,
     goal: int,
     tried: int,
 ) -> tuple[int, int, int]:
     """One for one where that has a good chance, and after that or in its place, two for one."""
-    even = _best_swap(game, tables, plan, hand, goal, 1, mind.appeal)
+    even = _best_swap(game, tables, plan, hand, goal, 1, memory.appeal)
     has_even = even[0] != NONE
     if has_even and tried == 0:
         return even
@@ -80,25 +80,26 @@ def open_offer(
     game: Position,
     tables: Tables,
     legal: Choices,
-    mind: HeuristicMind,
+    memory: HeuristicMemory,
     plan: Plan,
     hand: Hand,
     goal: int,
 ) -> int:
-    if game.offers_made >= min(mind.offers, tables.max_offers):
+    """The first card of an offer that serves `goal`, or `NO_ACTION` if none is worth making."""
+    if game.offers_made >= min(memory.offers, tables.max_offers):
         return NO_ACTION
-    give = _proposal(game, tables, mind, plan, hand, goal, game.offers_made)[0]
+    give = _proposal(game, tables, memory, plan, hand, goal, game.offers_made)[0]
     return NO_ACTION if give == NONE else if_legal(tables, legal, Verb.GIVE, give)
 
 
 @kernel
 def draft(
-    game: Position, tables: Tables, legal: Choices, mind: HeuristicMind, plan: Plan, hand: Hand
+    game: Position, tables: Tables, legal: Choices, memory: HeuristicMemory, plan: Plan, hand: Hand
 ) -> int:
-    """Go on with the offer that `open_offer` had in mind, by working it out again."""
-    goal, action = best_goal(mind, plan, hand)[0], NO_ACTION
+    """Go on with the offer that `open_offer` had in memory, by working it out again."""
+    goal, action = best_goal(memory, plan, hand)[0], NO_ACTION
     if goal != NO_GOAL:
-        give, count, want = _proposal(game, tables, mind, plan, hand, goal, game.offers_made - 1)
+        give, count, want = _proposal(game, tables, memory, plan, hand, goal, game.offers_made - 1)
         if give != NONE and game.offer[GIVE, give] == cards_offered(game, GIVE):
             if game.offer[GIVE, give] < count:
                 action = if_legal(tables, legal, Verb.GIVE, give)
@@ -109,27 +110,27 @@ def draft(
 
 @kernel
 def _gain(
-    game: Position, mind: HeuristicMind, plan: Plan, hand: Hand, gets: int, pays: int
+    game: Position, memory: HeuristicMemory, plan: Plan, hand: Hand, gets: int, pays: int
 ) -> float:
     """How much better the hand is with one side of the offer in place of the other."""
     after = scratch(Hand)
     for kind in range(KINDS):
         after.cards[kind] = hand.cards[kind] + game.offer[gets, kind] - game.offer[pays, kind]
-    return hand_worth(mind, plan, after) - hand_worth(mind, plan, hand)
+    return hand_worth(memory, plan, after) - hand_worth(memory, plan, hand)
 
 
 @inline
-def is_worth_a_thought(game: Position, mind: HeuristicMind) -> bool:
+def is_worth_a_thought(game: Position, memory: HeuristicMemory) -> bool:
     """It never gives more cards than it gets."""
-    return mind.offers > 0 and cards_offered(game, WANT) <= cards_offered(game, GIVE)
+    return memory.offers > 0 and cards_offered(game, WANT) <= cards_offered(game, GIVE)
 
 
 @kernel
-def answer(game: Position, tables: Tables, mind: HeuristicMind, plan: Plan, hand: Hand) -> int:
+def answer(game: Position, tables: Tables, memory: HeuristicMemory, plan: Plan, hand: Hand) -> int:
     """Accept a clear gain, and ask more of a seat that leads."""
     if not _is_about_to_win(tables, plan, game.active):
         behind = max(plan.standing[game.active] - plan.standing[plan.seat], 0.0)
-        if _gain(game, mind, plan, hand, GIVE, WANT) > mind.margin + mind.envy * behind:
+        if _gain(game, memory, plan, hand, GIVE, WANT) > memory.margin + memory.envy * behind:
             return tables.first_action[Verb.ACCEPT]
     return tables.first_action[Verb.REJECT]
 

@@ -1,6 +1,6 @@
 """The heuristic's policy: which of its judgements each phase calls on.
 
-It reads only what the seat to move may know, so a rollout can ask it without concealing the record.
+It reads only what the seat to move may know, so a rollout can ask it with nothing concealed.
 """
 
 from cheops_env.actions import Verb
@@ -10,7 +10,7 @@ from cheops_env.tables import Tables
 from pharaoh_agents.cheops.heuristic import bargaining, cards, founding, robbing, spending
 from pharaoh_agents.cheops.heuristic.economy import assess
 from pharaoh_agents.cheops.heuristic.goals import NO_GOAL, Hand, best_goal, pick_up
-from pharaoh_agents.cheops.heuristic.mind import HeuristicMind, Plan
+from pharaoh_agents.cheops.heuristic.memory import HeuristicMemory, Plan
 from pharaoh_agents.cheops.heuristic.planning import forget_plans, plan_address
 from pharaoh_agents.cheops.wins import NO_ACTION, winning_action
 from pharaoh_gym.engine import Choices
@@ -19,14 +19,14 @@ from pharaoh_gym.native.structs import scratch, struct_at
 
 
 @kernel
-def decide(game: Position, tables: Tables, legal: Choices, mind: HeuristicMind) -> int:
+def decide(game: Position, tables: Tables, legal: Choices, memory: HeuristicMemory) -> int:
     """The action for any position."""
-    forget_plans(mind)
-    return decide_next(game, tables, legal, mind)
+    forget_plans(memory)
+    return decide_next(game, tables, legal, memory)
 
 
 @kernel
-def decide_next(game: Position, tables: Tables, legal: Choices, mind: HeuristicMind) -> int:
+def decide_next(game: Position, tables: Tables, legal: Choices, memory: HeuristicMemory) -> int:
     """As `decide`, later in the same game. It is faster, because it keeps the plans that hold."""
     phase = game.phase
     if phase == Phase.ROLL or phase == Phase.MAIN:
@@ -39,67 +39,71 @@ def decide_next(game: Position, tables: Tables, legal: Choices, mind: HeuristicM
         return knight if is_urgent else tables.first_action[Verb.ROLL]
     if phase == Phase.DRAFT and cards_offered(game, WANT):
         return tables.first_action[Verb.OFFER]
-    if phase == Phase.ANSWER and not bargaining.is_worth_a_thought(game, mind):
+    if phase == Phase.ANSWER and not bargaining.is_worth_a_thought(game, memory):
         return tables.first_action[Verb.REJECT]
     if phase == Phase.DEAL or phase == Phase.ROBBER or phase == Phase.STEAL:
-        return _choose_opponent(game, tables, legal, mind)
-    return _follow_plan(game, tables, legal, mind)
+        return _choose_opponent(game, tables, legal, memory)
+    return _follow_plan(game, tables, legal, memory)
 
 
 @inline
-def _choose_opponent(game: Position, tables: Tables, legal: Choices, mind: HeuristicMind) -> int:
+def _choose_opponent(
+    game: Position, tables: Tables, legal: Choices, memory: HeuristicMemory
+) -> int:
     """These choices need no goals, which are the dear part of a plan."""
     plan = scratch(Plan)
-    assess(game, tables, mind, plan)
+    assess(game, tables, memory, plan)
     if game.phase == Phase.DEAL:
         return bargaining.choose_partner(tables, legal, plan)
     if game.phase == Phase.ROBBER:
-        return robbing.choose_hex(game, tables, legal, mind, plan)
-    return robbing.choose_victim(game, tables, legal, mind, plan)
+        return robbing.choose_hex(game, tables, legal, memory, plan)
+    return robbing.choose_victim(game, tables, legal, memory, plan)
 
 
 @inline
-def _follow_plan(game: Position, tables: Tables, legal: Choices, mind: HeuristicMind) -> int:
-    plan, hand = struct_at(Plan, plan_address(game, tables, mind)), scratch(Hand)
+def _follow_plan(game: Position, tables: Tables, legal: Choices, memory: HeuristicMemory) -> int:
+    plan, hand = struct_at(Plan, plan_address(game, tables, memory)), scratch(Hand)
     pick_up(game, hand)
     phase = game.phase
     if phase == Phase.MAIN:
-        return _take_turn(game, tables, legal, mind, plan, hand)
+        return _take_turn(game, tables, legal, memory, plan, hand)
     if phase == Phase.DRAFT:
-        return bargaining.draft(game, tables, legal, mind, plan, hand)
+        return bargaining.draft(game, tables, legal, memory, plan, hand)
     if phase == Phase.ANSWER:
-        return bargaining.answer(game, tables, mind, plan, hand)
+        return bargaining.answer(game, tables, memory, plan, hand)
     if phase == Phase.DISCARD:
-        return cards.choose_resource(tables, legal, mind, plan, hand, -1)
+        return cards.choose_resource(tables, legal, memory, plan, hand, -1)
     if phase == Phase.PLENTY:
-        return cards.choose_resource(tables, legal, mind, plan, hand, 1)
+        return cards.choose_resource(tables, legal, memory, plan, hand, 1)
     if phase == Phase.FOUND_SETTLEMENT:
-        return founding.choose_settlement(game, tables, legal, mind, plan)
-    return _place_free_piece(game, tables, legal, mind, plan, hand)
+        return founding.choose_settlement(game, tables, legal, memory, plan)
+    return _place_free_piece(game, tables, legal, memory, plan, hand)
 
 
 @inline
 def _take_turn(
-    game: Position, tables: Tables, legal: Choices, mind: HeuristicMind, plan: Plan, hand: Hand
+    game: Position, tables: Tables, legal: Choices, memory: HeuristicMemory, plan: Plan, hand: Hand
 ) -> int:
-    action = cards.play_card(game, tables, legal, mind, plan, hand)
-    goal = best_goal(mind, plan, hand)[0]
+    action = cards.play_card(game, tables, legal, memory, plan, hand)
+    goal = best_goal(memory, plan, hand)[0]
     if goal != NO_GOAL:
         if action == NO_ACTION:
             action = spending.next_step(tables, legal, plan, goal)
         if action == NO_ACTION:
-            action = bargaining.open_offer(game, tables, legal, mind, plan, hand, goal)
+            action = bargaining.open_offer(game, tables, legal, memory, plan, hand, goal)
         if action == NO_ACTION:
             action = spending.bank_trade(game, tables, legal, plan, hand, goal)
         if action == NO_ACTION:
-            action = spending.side_purchase(game, tables, legal, mind, plan, hand, goal)
+            action = spending.side_purchase(game, tables, legal, memory, plan, hand, goal)
     return tables.first_action[Verb.END] if action == NO_ACTION else action
 
 
 @inline
 def _place_free_piece(
-    game: Position, tables: Tables, legal: Choices, mind: HeuristicMind, plan: Plan, hand: Hand
+    game: Position, tables: Tables, legal: Choices, memory: HeuristicMemory, plan: Plan, hand: Hand
 ) -> int:
-    route = cards.best_route(mind, plan, hand)
+    route = cards.best_route(memory, plan, hand)
     action = NO_ACTION if route == NO_GOAL else spending.next_step(tables, legal, plan, route)
-    return founding.choose_piece(game, tables, legal, mind, plan) if action == NO_ACTION else action
+    return (
+        founding.choose_piece(game, tables, legal, memory, plan) if action == NO_ACTION else action
+    )

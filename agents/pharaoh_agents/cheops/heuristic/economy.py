@@ -9,8 +9,8 @@ from cheops_env.rules.scoring import fewest_blocks, is_cursed, open_score, pyram
 from cheops_env.rules.shuffling import perks_at
 from cheops_env.state import CORNER_WORDS, RIM, Phase, Position
 from cheops_env.tables import Tables
-from pharaoh_agents.cheops.heuristic.atlas import look_beyond, study_board
-from pharaoh_agents.cheops.heuristic.mind import HeuristicMind, Plan
+from pharaoh_agents.cheops.heuristic.board_facts import look_beyond, study_board
+from pharaoh_agents.cheops.heuristic.memory import HeuristicMemory, Plan
 from pharaoh_gym.engine import fill
 from pharaoh_gym.native import bits
 from pharaoh_gym.native.kernels import inline, kernel
@@ -21,39 +21,40 @@ POINTS_A_CARD = 0.4
 
 
 @kernel
-def assess(game: Position, tables: Tables, mind: HeuristicMind, plan: Plan) -> None:
+def assess(game: Position, tables: Tables, memory: HeuristicMemory, plan: Plan) -> None:
     """Fill in all of the plan but its goals, for the seat to move."""
-    study_board(game, tables, mind)
+    study_board(game, tables, memory)
     plan.seat = game.to_move
-    _assess_race(game, tables, mind, plan)
-    _assess_income(game, tables, mind, plan)
-    plan.rim_worth = _rim_worth(game, tables, mind, plan)
-    harbour = mind.founding_harbour if is_founding(game) else mind.harbour
-    plan.harbour_worth = harbour * mind.growth * plan.youth
+    _assess_time_left(game, tables, memory, plan)
+    _assess_income(game, tables, memory, plan)
+    plan.rim_worth = _rim_worth(game, tables, memory, plan)
+    harbour = memory.founding_harbour if is_founding(game) else memory.harbour
+    plan.harbour_worth = harbour * memory.growth * plan.youth
 
 
 @inline
 def is_founding(game: Position) -> bool:
+    """Whether the first settlements and pieces are still being placed (C7)."""
     return game.phase <= Phase.FOUND_PIECE
 
 
 @inline
-def _assess_race(game: Position, tables: Tables, mind: HeuristicMind, plan: Plan) -> None:
+def _assess_time_left(game: Position, tables: Tables, memory: HeuristicMemory, plan: Plan) -> None:
     fewest, best = fewest_blocks(game, tables), 0.0
     for seat in range(tables.players):
         is_own = seat == plan.seat
         unseen = game.cards[seat, Card.POINT] if is_own else POINTS_A_CARD * card_count(game, seat)
         plan.standing[seat] = open_score(game, seat, fewest) + unseen
         best = max(best, plan.standing[seat])
-    rolls = max(tables.target - best, 0.5) * mind.rolls_a_point
+    rolls = max(tables.target - best, 0.5) * memory.rolls_a_point
     if pharaoh_builds(game, tables):
         room = PYRAMID_BLOCKS - pyramid_height(game, tables)
         rolls = min(rolls, ROLLS_A_SEVEN * min(BLACK_BLOCKS - game.black_blocks, room))
-    plan.rolls_left, plan.youth = rolls, min(rolls / mind.long_game, 1.0)
+    plan.rolls_left, plan.youth = rolls, min(rolls / memory.long_game, 1.0)
 
 
 @inline
-def _assess_income(game: Position, tables: Tables, mind: HeuristicMind, plan: Plan) -> None:
+def _assess_income(game: Position, tables: Tables, memory: HeuristicMemory, plan: Plan) -> None:
     """The robber is left out: it moves on sooner than a plan is carried out."""
     fill(plan.income, 0)
     for word in range(CORNER_WORDS):
@@ -62,15 +63,15 @@ def _assess_income(game: Position, tables: Tables, mind: HeuristicMind, plan: Pl
             place, buildings = bits.pop_lowest(buildings)
             shares = 1 + (game.cities[word] >> place & 1)
             for kind in range(KINDS):
-                plan.income[kind] += shares * mind.corner_pips[word * bits.WORD + place, kind]
+                plan.income[kind] += shares * memory.corner_pips[word * bits.WORD + place, kind]
     total = 0.0
     for kind in range(KINDS):
         plan.exchange[kind] = 1 / rate(game, tables, plan.seat, plan.seat, kind)
-        need = plan.youth * mind.early_need[kind] + (1 - plan.youth) * mind.late_need[kind]
-        need = mind.founding_need[kind] if is_founding(game) else need
-        unmet = mind.enough_pips / (mind.enough_pips + plan.income[kind])
+        need = plan.youth * memory.early_need[kind] + (1 - plan.youth) * memory.late_need[kind]
+        need = memory.founding_need[kind] if is_founding(game) else need
+        unmet = memory.enough_pips / (memory.enough_pips + plan.income[kind])
         plan.need[kind] = need * unmet
-        plan.price[kind] = need * unmet + mind.surplus * plan.exchange[kind]
+        plan.price[kind] = need * unmet + memory.surplus * plan.exchange[kind]
         total += plan.price[kind]
     for kind in range(KINDS):
         plan.price[kind] *= KINDS / total
@@ -87,6 +88,7 @@ def lead(tables: Tables, plan: Plan) -> float:
 
 @inline
 def can_reach_pyramid(game: Position, tables: Tables, seat: int) -> bool:
+    """C29: whether a seat has a building on the rim, or a link to one."""
     can_reach = False
     for host in range(tables.players):
         can_reach |= reaches_rim(game, seat, host)
@@ -94,45 +96,45 @@ def can_reach_pyramid(game: Position, tables: Tables, seat: int) -> bool:
 
 
 @inline
-def _rim_worth(game: Position, tables: Tables, mind: HeuristicMind, plan: Plan) -> float:
+def _rim_worth(game: Position, tables: Tables, memory: HeuristicMemory, plan: Plan) -> float:
     if reaches_rim(game, plan.seat, plan.seat):
         return 0.0
     if can_reach_pyramid(game, tables, plan.seat):
-        return mind.rim_when_linked
+        return memory.rim_when_linked
     if is_cursed(game, plan.seat, fewest_blocks(game, tables)):
-        return mind.rim_when_cursed
+        return memory.rim_when_cursed
     if pharaoh_builds(game, tables):
-        return mind.rim
-    return max(mind.rim + mind.clock * lead(tables, plan), 0.0)
+        return memory.rim
+    return max(memory.rim + memory.clock * lead(tables, plan), 0.0)
 
 
 @inline
-def income_worth(mind: HeuristicMind, plan: Plan, corner: int) -> float:
+def income_worth(memory: HeuristicMemory, plan: Plan, corner: int) -> float:
     """What one more share of a corner's hexes is worth. Each pip of a kind adds less."""
     worth = 0.0
     for kind in range(KINDS):
-        pips = mind.corner_pips[corner, kind]
-        unmet = mind.enough_pips / (mind.enough_pips + plan.income[kind] + pips)
-        worth += pips * (plan.need[kind] * unmet + mind.surplus * plan.exchange[kind])
-    return worth * mind.growth * plan.youth
+        pips = memory.corner_pips[corner, kind]
+        unmet = memory.enough_pips / (memory.enough_pips + plan.income[kind] + pips)
+        worth += pips * (plan.need[kind] * unmet + memory.surplus * plan.exchange[kind])
+    return worth * memory.growth * plan.youth
 
 
 @inline
 def site_worth(
-    game: Position, tables: Tables, mind: HeuristicMind, plan: Plan, corner: int
+    game: Position, tables: Tables, memory: HeuristicMemory, plan: Plan, corner: int
 ) -> float:
     """What a settlement on `corner` brings beside its point: income, a harbour or the rim."""
-    look_beyond(mind, corner)
+    look_beyond(memory, corner)
     beyond = 0.0
     for kind in range(KINDS):
-        beyond += mind.pips_beyond[corner, kind] * plan.need[kind]
-    worth = income_worth(mind, plan, corner) + beyond * mind.outlook * plan.youth**2
+        beyond += memory.pips_beyond[corner, kind] * plan.need[kind]
+    worth = income_worth(memory, plan, corner) + beyond * memory.outlook * plan.youth**2
     offered = perks_at(game, tables, corner)
     if offered:
         together, sales = offered | perks(game, plan.seat, plan.seat), 0.0
         for kind in range(KINDS):
             better = 1 / tables.rates[together, kind] - plan.exchange[kind]
-            sales += better * (plan.income[kind] + mind.corner_pips[corner, kind])
+            sales += better * (plan.income[kind] + memory.corner_pips[corner, kind])
         worth += sales * plan.harbour_worth
         worth += (offered >> RIM) * plan.rim_worth
     return worth

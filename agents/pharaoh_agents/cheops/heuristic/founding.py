@@ -6,7 +6,7 @@ from cheops_env.rules.building import free_corners
 from cheops_env.state import CORNER_WORDS, MAX_CORNERS, Position
 from cheops_env.tables import Tables
 from pharaoh_agents.cheops.heuristic.economy import is_founding, site_worth
-from pharaoh_agents.cheops.heuristic.mind import FAR, SITE_SPACING, HeuristicMind, Plan
+from pharaoh_agents.cheops.heuristic.memory import FAR, SITE_SPACING, HeuristicMemory, Plan
 from pharaoh_gym.engine import Choices
 from pharaoh_gym.native import bits, chance
 from pharaoh_gym.native.kernels import inline, kernel
@@ -28,11 +28,11 @@ class _Prospects(Struct):
 
 @kernel
 def _find_prospects(
-    game: Position, tables: Tables, mind: HeuristicMind, plan: Plan, out: _Prospects
+    game: Position, tables: Tables, memory: HeuristicMemory, plan: Plan, out: _Prospects
 ) -> None:
     out.count, out.left_at[0] = 0, 1.0
     for distance in range(FAR):
-        out.left_at[distance + 1] = out.left_at[distance] * mind.nearness
+        out.left_at[distance + 1] = out.left_at[distance] * memory.nearness
     for word in range(CORNER_WORDS):
         corners = free_corners(game, tables, word)
         if is_founding(game):  # The other founders will close most of the start corners.
@@ -40,29 +40,29 @@ def _find_prospects(
         while corners:
             place, corners = bits.pop_lowest(corners)
             corner = word * bits.WORD + place
-            worth = site_worth(game, tables, mind, plan, corner)
+            worth = site_worth(game, tables, memory, plan, corner)
             out.corner[out.count], out.worth[out.count] = corner, worth
-            out.in_hand[out.count] = worth * out.left_at[_distance_to(game, mind, corner)]
+            out.in_hand[out.count] = worth * out.left_at[_distance_to(game, memory, corner)]
             out.count += 1
 
 
 @inline
-def _distance_to(game: Position, mind: HeuristicMind, corner: int) -> int:
+def _distance_to(game: Position, memory: HeuristicMemory, corner: int) -> int:
     nearest = FAR
     for word in range(CORNER_WORDS):
         own = game.reached[game.to_move, word] | game.buildings[game.to_move, word]
         while own:
             place, own = bits.pop_lowest(own)
-            nearest = min(nearest, mind.distance[corner, word * bits.WORD + place])
+            nearest = min(nearest, memory.distance[corner, word * bits.WORD + place])
     return nearest
 
 
 @kernel
-def _promise(mind: HeuristicMind, sites: _Prospects, corner: int, spacing: int) -> float:
+def _promise(memory: HeuristicMemory, sites: _Prospects, corner: int, spacing: int) -> float:
     """How much nearer `corner` brings the sites that are at least `spacing` sides from it."""
     best = total = 0.0
     for site in range(sites.count):
-        distance = mind.distance[corner, sites.corner[site]]
+        distance = memory.distance[corner, sites.corner[site]]
         gain = max(sites.worth[site] * sites.left_at[distance] - sites.in_hand[site], 0.0)
         gain *= distance >= spacing
         best, total = max(best, gain), total + gain
@@ -71,16 +71,17 @@ def _promise(mind: HeuristicMind, sites: _Prospects, corner: int, spacing: int) 
 
 @kernel
 def choose_settlement(
-    game: Position, tables: Tables, legal: Choices, mind: HeuristicMind, plan: Plan
+    game: Position, tables: Tables, legal: Choices, memory: HeuristicMemory, plan: Plan
 ) -> int:
+    """The corner that is worth most, with the sites that it brings into reach."""
     sites = scratch(_Prospects)
-    _find_prospects(game, tables, mind, plan, sites)
+    _find_prospects(game, tables, memory, plan, sites)
     best, chosen = -np.inf, legal.actions[0]
     for action in legal.actions[: legal.count]:
         corner = tables.index[action]
-        worth = site_worth(game, tables, mind, plan, corner)
-        worth += mind.prospects * _promise(mind, sites, corner, SITE_SPACING)
-        worth *= 1 + mind.whim * chance.uniform(mind.stream)
+        worth = site_worth(game, tables, memory, plan, corner)
+        worth += memory.prospects * _promise(memory, sites, corner, SITE_SPACING)
+        worth *= 1 + memory.whim * chance.uniform(memory.stream)
         if worth > best:
             best, chosen = worth, action
     return chosen
@@ -88,15 +89,15 @@ def choose_settlement(
 
 @kernel
 def choose_piece(
-    game: Position, tables: Tables, legal: Choices, mind: HeuristicMind, plan: Plan
+    game: Position, tables: Tables, legal: Choices, memory: HeuristicMemory, plan: Plan
 ) -> int:
     """The piece that leads toward the best sites. Of a road and a ship, it saves the ship."""
     sites = scratch(_Prospects)
-    _find_prospects(game, tables, mind, plan, sites)
+    _find_prospects(game, tables, memory, plan, sites)
     best, chosen = -np.inf, legal.actions[0]
     for action in legal.actions[: legal.count]:
         for corner in tables.side_corners[tables.index[action]]:
-            promise = _promise(mind, sites, corner, 0)
+            promise = _promise(memory, sites, corner, 0)
             if promise > best:
                 best, chosen = promise, action
     return chosen

@@ -5,7 +5,7 @@ import numpy as np
 from cheops_env.components import KINDS
 from cheops_env.state import Position
 from cheops_env.tables import Tables
-from pharaoh_agents.cheops.heuristic.mind import PIPS, HeuristicMind, Plan
+from pharaoh_agents.cheops.heuristic.memory import PIPS, HeuristicMemory, Plan
 from pharaoh_gym.engine import fill
 from pharaoh_gym.native.kernels import inline, kernel
 from pharaoh_gym.native.structs import Array, Struct, field
@@ -38,13 +38,14 @@ def add_goal(plan: Plan, worth: float, item: int, place: int) -> None:
 
 @kernel
 def add_cost(tables: Tables, plan: Plan, item: int, count: int) -> None:
+    """Add `count` of an `Item` to what the newest goal takes."""
     plan.steps[plan.goals - 1] += count
     for kind in range(KINDS):
         plan.cost[plan.goals - 1, kind] += count * tables.costs[item, kind]
 
 
 @inline
-def weigh_efforts(mind: HeuristicMind, plan: Plan) -> None:
+def weigh_efforts(memory: HeuristicMemory, plan: Plan) -> None:
     """Cards in hand are not free: they would have served the next goal."""
     income = 1.0
     for kind in range(KINDS):
@@ -53,16 +54,17 @@ def weigh_efforts(mind: HeuristicMind, plan: Plan) -> None:
         cost = 0.0
         for kind in range(KINDS):
             cost += plan.cost[goal, kind] * plan.price[kind]
-        plan.effort[goal] = mind.patience + mind.thrift * cost * PIPS / income
+        plan.effort[goal] = memory.patience + memory.thrift * cost * PIPS / income
 
 
 @inline
 def whole_trades(plan: Plan, kind: int, cards: float) -> float:
+    """How many cards the bank gives for `cards` of a kind."""
     return np.floor(cards * plan.exchange[kind] + _TINY)
 
 
 @kernel
-def wait_for(mind: HeuristicMind, plan: Plan, hand: Hand, goal: int) -> float:
+def wait_for(memory: HeuristicMemory, plan: Plan, hand: Hand, goal: int) -> float:
     """The rolls until income, and selling the rest to the bank, pay for a goal."""
     missing = trades = sales = pace = 0.0
     for kind in range(KINDS):
@@ -72,7 +74,7 @@ def wait_for(mind: HeuristicMind, plan: Plan, hand: Hand, goal: int) -> float:
         sales += max(spare, 0.0) * plan.exchange[kind]
         pace += plan.income[kind] * (1.0 if spare < 0 else plan.exchange[kind])
     if trades >= missing:
-        return missing * mind.missing_card
+        return missing * memory.missing_card
     # Two steps of Newton's method: income slows as each missing kind turns into surplus.
     time, balance, later_pace = max(missing - sales, 0.0) / (pace + _TINY), 0.0, _TINY
     for kind in range(KINDS):
@@ -81,39 +83,39 @@ def wait_for(mind: HeuristicMind, plan: Plan, hand: Hand, goal: int) -> float:
         balance += spare * counts_for
         later_pace += plan.income[kind] * counts_for
     time += max(-balance, 0.0) / later_pace
-    return mind.next_turn + PIPS * time + (2 * missing - trades) * mind.missing_card
+    return memory.next_turn + PIPS * time + (2 * missing - trades) * memory.missing_card
 
 
 @inline
-def merit(mind: HeuristicMind, plan: Plan, hand: Hand, goal: int) -> float:
+def merit(memory: HeuristicMemory, plan: Plan, hand: Hand, goal: int) -> float:
     """A goal's worth for each roll that it takes, and less if the game may end first."""
-    wait = wait_for(mind, plan, hand, goal)
-    lateness = 1 + mind.haste * wait / plan.rolls_left
+    wait = wait_for(memory, plan, hand, goal)
+    lateness = 1 + memory.haste * wait / plan.rolls_left
     return plan.worth[goal] / ((plan.effort[goal] + wait) * lateness)
 
 
 @kernel
-def best_goal(mind: HeuristicMind, plan: Plan, hand: Hand) -> tuple[int, float]:
+def best_goal(memory: HeuristicMemory, plan: Plan, hand: Hand) -> tuple[int, float]:
     """The goal with the most merit, or `NO_GOAL`, and that merit, which is above 0."""
     chosen, best = NO_GOAL, _TINY
     for goal in range(plan.goals):
         if plan.worth[goal] > best * plan.effort[goal]:
-            found = merit(mind, plan, hand, goal)
+            found = merit(memory, plan, hand, goal)
             if found > best:
                 chosen, best = goal, found
     return chosen, best
 
 
 @inline
-def card_worth(mind: HeuristicMind, plan: Plan, kind: int, count: float) -> float:
+def card_worth(memory: HeuristicMemory, plan: Plan, kind: int, count: float) -> float:
     """What `count` cards of a kind are worth, whatever the goal. The bank sets the floor."""
-    return count * (plan.price[kind] / (1 + mind.glut * count) + plan.exchange[kind])
+    return count * (plan.price[kind] / (1 + memory.glut * count) + plan.exchange[kind])
 
 
 @kernel
-def hand_worth(mind: HeuristicMind, plan: Plan, hand: Hand) -> float:
+def hand_worth(memory: HeuristicMemory, plan: Plan, hand: Hand) -> float:
     """In average cards. Only the difference between two hands means anything."""
-    worth = mind.progress * np.log(best_goal(mind, plan, hand)[1])
+    worth = memory.progress * np.log(best_goal(memory, plan, hand)[1])
     for kind in range(KINDS):
-        worth += card_worth(mind, plan, kind, hand.cards[kind])
+        worth += card_worth(memory, plan, kind, hand.cards[kind])
     return worth

@@ -15,7 +15,7 @@ from pharaoh_agents.cheops.heuristic.economy import (
     lead,
 )
 from pharaoh_agents.cheops.heuristic.goals import add_cost, add_goal, weigh_efforts
-from pharaoh_agents.cheops.heuristic.mind import HeuristicMind, Plan
+from pharaoh_agents.cheops.heuristic.memory import HeuristicMemory, Plan
 from pharaoh_agents.cheops.heuristic.routes import add_route_goals
 from pharaoh_gym.engine import MAX_SEATS, NOBODY
 from pharaoh_gym.native import bits
@@ -28,10 +28,10 @@ _STALE = -1
 
 
 @inline
-def forget_plans(mind: HeuristicMind) -> None:
+def forget_plans(memory: HeuristicMemory) -> None:
     """Call this before any position that does not follow from the last by the heuristic's moves."""
     for seat in range(MAX_SEATS):
-        struct_at(Plan, mind.plans[seat].ctypes.data).stamp = _STALE
+        struct_at(Plan, memory.plans[seat].ctypes.data).stamp = _STALE
 
 
 @inline
@@ -48,30 +48,30 @@ def _stamp(game: Position) -> int:
 
 
 @kernel
-def plan_address(game: Position, tables: Tables, mind: HeuristicMind) -> int:
+def plan_address(game: Position, tables: Tables, memory: HeuristicMemory) -> int:
     """Where the plan of the seat to move is, after making it anew if the game has moved on."""
-    plan, stamp = struct_at(Plan, mind.plans[game.to_move].ctypes.data), _stamp(game)
+    plan, stamp = struct_at(Plan, memory.plans[game.to_move].ctypes.data), _stamp(game)
     if plan.stamp != stamp:
-        _make_plan(game, tables, mind, plan)
+        _make_plan(game, tables, memory, plan)
         plan.stamp = stamp
     return address_of(plan)
 
 
 @kernel
-def _make_plan(game: Position, tables: Tables, mind: HeuristicMind, plan: Plan) -> None:
-    assess(game, tables, mind, plan)
+def _make_plan(game: Position, tables: Tables, memory: HeuristicMemory, plan: Plan) -> None:
+    assess(game, tables, memory, plan)
     plan.goals = 0
     if is_founding(game):
         return
-    add_route_goals(game, tables, mind, plan)
+    add_route_goals(game, tables, memory, plan)
     for goal in range(plan.goals):
         if plan.cost[goal, Kind.GRAIN]:  # Of the routes, only those to a site cost grain.
             plan.worth[goal] += _win_bonus(tables, plan, 1)
-    _add_city(game, tables, mind, plan)
-    _add_card(game, tables, mind, plan)
+    _add_city(game, tables, memory, plan)
+    _add_card(game, tables, memory, plan)
     if can_reach_pyramid(game, tables, plan.seat):
-        _add_pyramid_goals(game, tables, mind, plan)
-    weigh_efforts(mind, plan)
+        _add_pyramid_goals(game, tables, memory, plan)
+    weigh_efforts(memory, plan)
 
 
 @inline
@@ -80,24 +80,24 @@ def _win_bonus(tables: Tables, plan: Plan, points: int) -> float:
 
 
 @inline
-def _add_city(game: Position, tables: Tables, mind: HeuristicMind, plan: Plan) -> None:
+def _add_city(game: Position, tables: Tables, memory: HeuristicMemory, plan: Plan) -> None:
     best, chosen = -1.0, NOWHERE
     for word in range(CORNER_WORDS):
         settlements = game.buildings[plan.seat, word] & ~game.cities[word]
         while settlements:
             place, settlements = bits.pop_lowest(settlements)
-            worth = income_worth(mind, plan, word * bits.WORD + place)
+            worth = income_worth(memory, plan, word * bits.WORD + place)
             if worth > best:
                 best, chosen = worth, word * bits.WORD + place
     if chosen != NOWHERE and game.supply[plan.seat, Item.CITY]:
-        worth = mind.city + mind.city_income * best + _win_bonus(tables, plan, 1)
-        worth += mind.freed_settlement * (game.supply[plan.seat, Item.SETTLEMENT] == 0)
+        worth = memory.city + memory.city_income * best + _win_bonus(tables, plan, 1)
+        worth += memory.freed_settlement * (game.supply[plan.seat, Item.SETTLEMENT] == 0)
         add_goal(plan, worth, Item.CITY, chosen)
         add_cost(tables, plan, Item.CITY, 1)
 
 
 @inline
-def _add_card(game: Position, tables: Tables, mind: HeuristicMind, plan: Plan) -> None:
+def _add_card(game: Position, tables: Tables, memory: HeuristicMemory, plan: Plan) -> None:
     if deck_size(game) == 0:
         return
     to_beat = SMALLEST_ARMY - 1
@@ -105,38 +105,40 @@ def _add_card(game: Position, tables: Tables, mind: HeuristicMind, plan: Plan) -
         to_beat = max(to_beat, game.knights[tables.seats_from[plan.seat, steps]])
     ahead = game.knights[plan.seat] + game.cards[plan.seat, Card.KNIGHT] - to_beat
     knights_off = 1 - ahead if ahead <= 0 else 1 + 2 * ahead
-    worth = mind.card + mind.early_card * plan.youth + mind.army / knights_off
+    worth = memory.card + memory.early_card * plan.youth + memory.army / knights_off
     add_goal(plan, worth + _win_bonus(tables, plan, 1) / 4, Item.CARD, 0)
     add_cost(tables, plan, Item.CARD, 1)
 
 
 @kernel
-def _add_pyramid_goals(game: Position, tables: Tables, mind: HeuristicMind, plan: Plan) -> None:
+def _add_pyramid_goals(game: Position, tables: Tables, memory: HeuristicMemory, plan: Plan) -> None:
     """The blocks that lift the curse or take the blessing, or one that keeps things as they are."""
     own, fewest, most = on_board(game, plan.seat, Item.BLOCK), PYRAMID_BLOCKS, 0
     for steps in range(1, tables.players):
         blocks = on_board(game, tables.seats_from[plan.seat, steps], Item.BLOCK)
         fewest, most = min(fewest, blocks), max(most, blocks)
     if game.blessed == NOBODY:
-        worth = mind.first_block + mind.late_first_block * (1 - plan.youth) ** 2
-        _add_blocks(game, tables, mind, plan, 1, worth, BLESSING_POINTS)
+        worth = memory.first_block + memory.late_first_block * (1 - plan.youth) ** 2
+        _add_blocks(game, tables, memory, plan, 1, worth, BLESSING_POINTS)
     elif game.blessed == plan.seat:
-        _add_blocks(game, tables, mind, plan, 1, mind.keep_blessing / (1 + own - most) ** 2, 0)
+        _add_blocks(game, tables, memory, plan, 1, memory.keep_blessing / (1 + own - most) ** 2, 0)
     else:
-        worth, points = mind.blessing, BLESSING_POINTS
+        worth, points = memory.blessing, BLESSING_POINTS
         if own <= fewest:
-            _add_blocks(game, tables, mind, plan, fewest + 1 - own, mind.curse, -CURSE_POINTS)
-            worth, points = worth + mind.curse, points - CURSE_POINTS
+            _add_blocks(game, tables, memory, plan, fewest + 1 - own, memory.curse, -CURSE_POINTS)
+            worth, points = worth + memory.curse, points - CURSE_POINTS
         else:
-            _add_blocks(game, tables, mind, plan, 1, mind.keep_off_curse / (own - fewest) ** 2, 0)
-        _add_blocks(game, tables, mind, plan, most + 1 - own, worth, points)
+            _add_blocks(
+                game, tables, memory, plan, 1, memory.keep_off_curse / (own - fewest) ** 2, 0
+            )
+        _add_blocks(game, tables, memory, plan, most + 1 - own, worth, points)
 
 
 @kernel
 def _add_blocks(
     game: Position,
     tables: Tables,
-    mind: HeuristicMind,
+    memory: HeuristicMemory,
     plan: Plan,
     count: int,
     worth: float,
@@ -145,7 +147,7 @@ def _add_blocks(
     room = PYRAMID_BLOCKS - pyramid_height(game, tables)
     if count > min(room, game.supply[plan.seat, Item.BLOCK]):
         return
-    worth = worth / (1 + mind.blocks_can_wait * plan.youth) + _win_bonus(tables, plan, points)
+    worth = worth / (1 + memory.blocks_can_wait * plan.youth) + _win_bonus(tables, plan, points)
     if count == room:  # The last block ends the game, so only a leader lays it.
         if lead(tables, plan) + points <= 0:
             return

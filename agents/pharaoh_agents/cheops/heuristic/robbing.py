@@ -8,7 +8,7 @@ from cheops_env.rules.production import shares_in
 from cheops_env.rules.shuffling import number_at, terrain_at
 from cheops_env.state import Position
 from cheops_env.tables import Tables
-from pharaoh_agents.cheops.heuristic.mind import HeuristicMind, Plan
+from pharaoh_agents.cheops.heuristic.memory import HeuristicMemory, Plan
 from pharaoh_gym.engine import MAX_SEATS, Choices
 from pharaoh_gym.native import chance
 from pharaoh_gym.native.kernels import inline, kernel
@@ -25,14 +25,14 @@ class _Targets(Struct):
 
 @kernel
 def _size_up(
-    game: Position, tables: Tables, mind: HeuristicMind, plan: Plan, out: _Targets
+    game: Position, tables: Tables, memory: HeuristicMemory, plan: Plan, out: _Targets
 ) -> None:
     """What it is worth to block each seat, and to steal from it by the count of its cards."""
     out.threat[plan.seat], out.theft[plan.seat] = -OWN_LOSS, 0.0
     total = 0.0
     for steps in range(1, tables.players):
         other = tables.seats_from[plan.seat, steps]
-        out.threat[other] = np.exp(mind.spite * plan.standing[other])
+        out.threat[other] = np.exp(memory.spite * plan.standing[other])
         total += out.threat[other]
     for steps in range(1, tables.players):
         other = tables.seats_from[plan.seat, steps]
@@ -41,7 +41,7 @@ def _size_up(
         loot = float(held)
         for resource in range(RESOURCES):
             loot += game.known[other, resource] * (plan.price[resource] - 1)
-        out.theft[other] = out.threat[other] + mind.loot * loot / held if held else 0.0
+        out.theft[other] = out.threat[other] + memory.loot * loot / held if held else 0.0
 
 
 @inline
@@ -53,10 +53,11 @@ def is_blocked(game: Position, tables: Tables) -> bool:
 
 @kernel
 def choose_hex(
-    game: Position, tables: Tables, legal: Choices, mind: HeuristicMind, plan: Plan
+    game: Position, tables: Tables, legal: Choices, memory: HeuristicMemory, plan: Plan
 ) -> int:
+    """Where the robber harms the leaders most, and finds a card to steal."""
     targets = scratch(_Targets)
-    _size_up(game, tables, mind, plan, targets)
+    _size_up(game, tables, memory, plan, targets)
     best, chosen = -np.inf, legal.actions[0]
     for action in legal.actions[: legal.count]:
         place, harm, theft = tables.index[action], 0.0, 0.0
@@ -65,9 +66,11 @@ def choose_hex(
             harm += shares * targets.threat[seat]
             theft = max(theft, targets.theft[seat] * (shares > 0))
         worth = theft
-        if mind.hex_pips[place]:
-            worth += harm * mind.hex_pips[place] * mind.blockade[terrain_at(game, tables, place)]
-        worth *= 1 + mind.whim * chance.uniform(mind.stream)
+        if memory.hex_pips[place]:
+            worth += (
+                harm * memory.hex_pips[place] * memory.blockade[terrain_at(game, tables, place)]
+            )
+        worth *= 1 + memory.whim * chance.uniform(memory.stream)
         if worth > best:
             best, chosen = worth, action
     return chosen
@@ -75,10 +78,11 @@ def choose_hex(
 
 @kernel
 def choose_victim(
-    game: Position, tables: Tables, legal: Choices, mind: HeuristicMind, plan: Plan
+    game: Position, tables: Tables, legal: Choices, memory: HeuristicMemory, plan: Plan
 ) -> int:
+    """The opponent whose card is most worth stealing."""
     targets = scratch(_Targets)
-    _size_up(game, tables, mind, plan, targets)
+    _size_up(game, tables, memory, plan, targets)
     best, chosen = -np.inf, legal.actions[0]
     for action in legal.actions[: legal.count]:
         theft = targets.theft[tables.seats_from[plan.seat, tables.index[action] + 1]]

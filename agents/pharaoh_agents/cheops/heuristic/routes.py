@@ -11,7 +11,7 @@ from cheops_env.state import CORNER_WORDS, MAX_CORNERS, RIM, SIDE_WORDS, Corners
 from cheops_env.tables import Tables
 from pharaoh_agents.cheops.heuristic.economy import can_reach_pyramid, site_worth
 from pharaoh_agents.cheops.heuristic.goals import add_cost, add_goal
-from pharaoh_agents.cheops.heuristic.mind import LONGEST_ROUTE, HeuristicMind, Plan
+from pharaoh_agents.cheops.heuristic.memory import LONGEST_ROUTE, HeuristicMemory, Plan
 from pharaoh_gym.engine import fill
 from pharaoh_gym.native import bits
 from pharaoh_gym.native.kernels import inline, kernel
@@ -97,7 +97,7 @@ def _add_route(tables: Tables, plan: Plan, survey: _Survey, at: int, worth: floa
 
 @inline
 def _add_sites(
-    game: Position, tables: Tables, mind: HeuristicMind, plan: Plan, survey: _Survey
+    game: Position, tables: Tables, memory: HeuristicMemory, plan: Plan, survey: _Survey
 ) -> None:
     """A site becomes a goal if it is the best at its distance, and beats all nearer ones."""
     free, contested = scratch(Corners).words, scratch(Corners).words
@@ -106,14 +106,14 @@ def _add_sites(
         for steps in range(1, tables.players):
             contested[word] |= game.reached[tables.seats_from[plan.seat, steps], word]
     is_last = game.supply[plan.seat, Item.SETTLEMENT] == 1
-    point = mind.settlement - mind.last_settlement * plan.youth * is_last
+    point = memory.settlement - memory.last_settlement * plan.youth * is_last
     best, chosen = 0.0, NONE
     for at in range(survey.count):
         corner, length = survey.corner[at], survey.length[at]
         if bits.has(free, corner) and _has_pieces_for(game, plan.seat, survey, at):
             is_at_risk = (length > 0) & bits.overlap(contested, tables.closed_by[corner])
-            risk = 1 + mind.route_risk * length + mind.contest_risk * is_at_risk
-            worth = (point + site_worth(game, tables, mind, plan, corner)) / risk
+            risk = 1 + memory.route_risk * length + memory.contest_risk * is_at_risk
+            worth = (point + site_worth(game, tables, memory, plan, corner)) / risk
             if worth > best:
                 best, chosen = worth, at
         if chosen != NONE and (at + 1 == survey.count or survey.length[at + 1] > length):
@@ -139,26 +139,27 @@ def _find_rim_routes(game: Position, tables: Tables, out: Corners) -> None:
 
 @inline
 def _add_link(
-    game: Position, tables: Tables, mind: HeuristicMind, plan: Plan, survey: _Survey
+    game: Position, tables: Tables, memory: HeuristicMemory, plan: Plan, survey: _Survey
 ) -> None:
     linked = scratch(Corners)
     _find_rim_routes(game, tables, linked)
     for at in range(survey.count):
         is_new = survey.length[at] > 0 and bits.has(linked.words, survey.corner[at])
         if is_new and _has_pieces_for(game, plan.seat, survey, at):
-            _add_route(tables, plan, survey, at, mind.link * plan.rim_worth)
+            _add_route(tables, plan, survey, at, memory.link * plan.rim_worth)
             add_cost(tables, plan, Item.BLOCK, 1)
             return
 
 
 @kernel
-def add_route_goals(game: Position, tables: Tables, mind: HeuristicMind, plan: Plan) -> None:
+def add_route_goals(game: Position, tables: Tables, memory: HeuristicMemory, plan: Plan) -> None:
+    """Add the sites to settle, and a link to the rim if the seat has none."""
     can_settle = game.supply[plan.seat, Item.SETTLEMENT] > 0
     needs_link = not can_reach_pyramid(game, tables, plan.seat)
     if can_settle or needs_link:
         survey = scratch(_Survey)
         _survey(game, tables, plan, survey)
         if can_settle:
-            _add_sites(game, tables, mind, plan, survey)
+            _add_sites(game, tables, memory, plan, survey)
         if needs_link:
-            _add_link(game, tables, mind, plan, survey)
+            _add_link(game, tables, memory, plan, survey)

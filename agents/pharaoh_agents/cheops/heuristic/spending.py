@@ -10,7 +10,7 @@ from cheops_env.rules.robber import HAND_LIMIT
 from cheops_env.state import Position
 from cheops_env.tables import Tables
 from pharaoh_agents.cheops.heuristic.goals import Hand, merit, whole_trades
-from pharaoh_agents.cheops.heuristic.mind import HeuristicMind, Plan
+from pharaoh_agents.cheops.heuristic.memory import HeuristicMemory, Plan
 from pharaoh_agents.cheops.wins import NO_ACTION
 from pharaoh_gym.engine import Choices, is_allowed
 from pharaoh_gym.native.kernels import inline, kernel
@@ -23,12 +23,14 @@ _VERB_OF_ITEM = tuple(
 
 @kernel
 def if_legal(tables: Tables, legal: Choices, verb: int, index: int) -> int:
+    """The action of `verb` at `index`, or `NO_ACTION` if it is not legal."""
     action = tables.first_action[verb] + index
     return action if is_allowed(legal, action) else NO_ACTION
 
 
 @inline
 def is_piece(item: int) -> bool:
+    """Whether an `Item` is a road or a ship."""
     return item == Item.ROAD or item == Item.SHIP
 
 
@@ -50,6 +52,7 @@ def next_step(tables: Tables, legal: Choices, plan: Plan, goal: int) -> int:
 
 @inline
 def fears_seven(game: Position) -> bool:
+    """Whether a 7 would make the seat to move discard (C16)."""
     return resource_count(game, game.to_move) > HAND_LIMIT
 
 
@@ -58,14 +61,14 @@ def side_purchase(
     game: Position,
     tables: Tables,
     legal: Choices,
-    mind: HeuristicMind,
+    memory: HeuristicMemory,
     plan: Plan,
     hand: Hand,
     goal: int,
 ) -> int:
     """A step toward another goal that is worth more than what it sets the chosen one back."""
     best, chosen, after = 0.0, NO_ACTION, scratch(Hand)
-    focus = mind.focus / 2 if fears_seven(game) else mind.focus
+    focus = memory.focus / 2 if fears_seven(game) else memory.focus
     for other in range(plan.goals):
         item, is_affordable = plan.item[other], True
         for kind in range(KINDS):
@@ -74,7 +77,7 @@ def side_purchase(
         # Pieces along two routes at once would reach neither site.
         if not is_affordable or (is_piece(item) and is_piece(plan.item[goal])):
             continue
-        delay = merit(mind, plan, hand, goal) / merit(mind, plan, after, goal) - 1
+        delay = merit(memory, plan, hand, goal) / merit(memory, plan, after, goal) - 1
         gain = plan.worth[other] / plan.steps[other] - focus * delay * plan.worth[goal]
         action = next_step(tables, legal, plan, other)
         if gain > best and action != NO_ACTION:

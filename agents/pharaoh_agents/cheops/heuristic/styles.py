@@ -1,6 +1,7 @@
-"""The values of the heuristic's `Tastes`, for each style.
+"""The values of the heuristic's `StyleWeights`, for each style.
 
-The balanced ones were tuned by an evolution strategy, in self-play under the default options.
+The balanced ones come from an evolution strategy, in self-play under the default options:
+`tuning.py` runs one. What the other styles change was chosen, and not fitted.
 """
 
 from typing import Literal, TypeAlias

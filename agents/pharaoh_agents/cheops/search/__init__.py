@@ -1,4 +1,4 @@
-"""`search`: a race between a few candidate moves, by rollouts in resampled worlds."""
+"""`search`: the best of a few candidate moves, by rollouts in resampled worlds."""
 
 from pharaoh_agents.cheops.search.agent import Search
 

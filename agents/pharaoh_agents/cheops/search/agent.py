@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from pharaoh_agents.cheops.heuristic.agent import teach
+from pharaoh_agents.cheops.heuristic.agent import prepare_memory
 from pharaoh_agents.cheops.search.candidates import choose
 from pharaoh_agents.cheops.search.trait_weights import TRAIT_WEIGHTS
-from pharaoh_agents.cheops.search.value import Trait, ValueMind, evaluate
+from pharaoh_agents.cheops.search.value import Trait, ValueMemory, evaluate
 from pharaoh_gym.agent import CompiledAgent
 from pharaoh_gym.checks import Schema
 from pharaoh_gym.native.kernels import kernel_address
@@ -13,20 +13,32 @@ from pharaoh_gym.native.structs import Array
 
 
 class Search(CompiledAgent):
-    """Tries the heuristic's move and its rivals in worlds that the seat cannot tell apart."""
+    """`search`: tries the heuristic's move and its rivals in worlds that fit the seat's view.
+
+    Args:
+        game: Cheops, with any map and options.
+        seed: Fixes the worlds that it draws. None draws a fresh one.
+        **parameters: Those of `Parameters`.
+
+    Raises:
+        ArgumentError: If a parameter is unknown or has a wrong value.
+    """
 
     policy = staticmethod(choose)
 
     class Parameters(Schema):
+        """The settings, as in `search:nodes=5000`."""
+
         nodes: int = Field(default=20_000, ge=1, le=10**15)
         """After how many positions a decision stops searching."""
         rounds: int = Field(default=2, ge=1, le=10**6)
         """How many rounds a rollout plays before its position is valued."""
 
     def new_memory(self) -> Array:
-        mind = teach(ValueMind.zeros(), self.game)
-        mind["evaluate"] = kernel_address(evaluate)
-        mind["trait_weights"] = [TRAIT_WEIGHTS[trait] for trait in Trait]
-        mind["nodes"] = self.parameters.nodes
-        mind["turns"] = self.parameters.rounds * self.game.num_players
-        return mind
+        """An array of one `ValueMemory`, with the fitted weights and this agent's budget."""
+        memory = prepare_memory(ValueMemory.zeros(), self.game)
+        memory["evaluate"] = kernel_address(evaluate)
+        memory["trait_weights"] = [TRAIT_WEIGHTS[trait] for trait in Trait]
+        memory["nodes"] = self.parameters.nodes
+        memory["turns"] = self.parameters.rounds * self.game.num_players
+        return memory

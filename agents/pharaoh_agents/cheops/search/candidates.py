@@ -5,10 +5,16 @@ from cheops_env.state import Phase, Position
 from cheops_env.tables import Tables
 from pharaoh_agents.cheops.heuristic.decisions import decide, decide_next
 from pharaoh_agents.cheops.heuristic.goals import Hand, pick_up
-from pharaoh_agents.cheops.heuristic.mind import HeuristicMind, Plan
+from pharaoh_agents.cheops.heuristic.memory import HeuristicMemory, Plan
 from pharaoh_agents.cheops.heuristic.planning import plan_address
 from pharaoh_agents.cheops.heuristic.spending import bank_trade, next_step
-from pharaoh_agents.cheops.search.race import Candidates, SearchMind, as_heuristic, nominate, race
+from pharaoh_agents.cheops.search.elimination import (
+    Candidates,
+    SearchMemory,
+    as_heuristic,
+    best_candidate,
+    nominate,
+)
 from pharaoh_agents.cheops.wins import NO_ACTION, winning_action
 from pharaoh_gym.engine import Choices, allow_if
 from pharaoh_gym.native.kernels import inline, kernel
@@ -22,43 +28,47 @@ FOUNDING_SCALE, FOUNDING_REACH = 8, 4
 
 
 @kernel
-def choose(game: Position, tables: Tables, legal: Choices, mind: SearchMind) -> int:
+def choose(game: Position, tables: Tables, legal: Choices, memory: SearchMemory) -> int:
+    """The policy of `search`: a win in one, or else the best candidate."""
     win = winning_action(game, tables, legal)
     if win != NO_ACTION:
         return win
     candidates = scratch(Candidates)
-    list_candidates(game, tables, legal, as_heuristic(mind), candidates)
+    list_candidates(game, tables, legal, as_heuristic(memory), candidates)
     scale = FOUNDING_SCALE if game.phase == Phase.FOUND_SETTLEMENT else 1
     reach = FOUNDING_REACH if game.phase <= Phase.FOUND_PIECE else 1
-    return race(game, tables, candidates, mind, scale * mind.nodes, reach * mind.turns)
+    return best_candidate(
+        game, tables, candidates, memory, scale * memory.nodes, reach * memory.turns
+    )
 
 
 @kernel
 def list_candidates(
-    game: Position, tables: Tables, legal: Choices, mind: HeuristicMind, out: Candidates
+    game: Position, tables: Tables, legal: Choices, memory: HeuristicMemory, out: Candidates
 ) -> None:
-    favourite, phase = decide(game, tables, legal, mind), game.phase
+    """Fill `out` with the heuristic's move, which gets a head start, and its rivals."""
+    favourite, phase = decide(game, tables, legal, memory), game.phase
     out.count = 0
     nominate(out, favourite, HEAD_START)
     # An offer costs nothing, and the rest of the turn is searched once it is settled.
     if phase == Phase.DRAFT or tables.verb[favourite] == Verb.GIVE:
         return
     if phase == Phase.MAIN:
-        _list_purchases(game, tables, legal, mind, out)
+        _list_purchases(game, tables, legal, memory, out)
     elif phase == Phase.ROLL or phase == Phase.ANSWER or phase == Phase.DEAL:
         for action in legal.actions[: legal.count]:
             nominate(out, action, 0.0)
     else:
         wanted = CORNERS_TRIED if phase == Phase.FOUND_SETTLEMENT else OTHERS_TRIED
-        _list_runners_up(game, tables, legal, mind, out, min(wanted, legal.count))
+        _list_runners_up(game, tables, legal, memory, out, min(wanted, legal.count))
 
 
 @inline
 def _list_purchases(
-    game: Position, tables: Tables, legal: Choices, mind: HeuristicMind, out: Candidates
+    game: Position, tables: Tables, legal: Choices, memory: HeuristicMemory, out: Candidates
 ) -> None:
     """Every move but the many trades and pieces, and of those the ones that serve some goal."""
-    plan, hand = struct_at(Plan, plan_address(game, tables, mind)), scratch(Hand)
+    plan, hand = struct_at(Plan, plan_address(game, tables, memory)), scratch(Hand)
     pick_up(game, hand)
     for action in legal.actions[: legal.count]:
         verb = tables.verb[action]
@@ -73,7 +83,12 @@ def _list_purchases(
 
 @inline
 def _list_runners_up(
-    game: Position, tables: Tables, legal: Choices, mind: HeuristicMind, out: Candidates, count: int
+    game: Position,
+    tables: Tables,
+    legal: Choices,
+    memory: HeuristicMemory,
+    out: Candidates,
+    count: int,
 ) -> None:
     """Ask the heuristic again and again, each time without the move that it last chose."""
     rest = scratch(Choices)
@@ -82,4 +97,4 @@ def _list_runners_up(
         before, rest.count = rest.count, 0
         for action in rest.actions[:before]:
             allow_if(rest, action, action != out.actions[out.count - 1])
-        nominate(out, decide_next(game, tables, rest, mind), 0.0)
+        nominate(out, decide_next(game, tables, rest, memory), 0.0)

@@ -1,7 +1,7 @@
 """What each trait adds to a seat's strength: in a young game, and at its end.
 
 They are a multinomial logistic regression of the winner, on 73,761 positions from 12,000 games
-between four `heuristic` players under the default options.
+between four `heuristic` players under the default options. `fitting.py` fits them anew.
 """
 
 from pharaoh_agents.cheops.search.value import Trait

@@ -14,9 +14,9 @@ from cheops_env.state import Position
 from cheops_env.tables import Tables
 from pharaoh_agents.cheops.heuristic.economy import can_reach_pyramid
 from pharaoh_agents.cheops.heuristic.goals import Hand, best_goal, pick_up
-from pharaoh_agents.cheops.heuristic.mind import HeuristicMind, Plan
+from pharaoh_agents.cheops.heuristic.memory import HeuristicMemory, Plan
 from pharaoh_agents.cheops.heuristic.planning import plan_address
-from pharaoh_agents.cheops.search.race import CERTAIN, SearchMind
+from pharaoh_agents.cheops.search.elimination import CERTAIN, SearchMemory
 from pharaoh_gym.engine import steps_between
 from pharaoh_gym.native.kernels import inline, kernel
 from pharaoh_gym.native.structs import Array, Struct, address_of, field, scratch, struct_at
@@ -63,29 +63,35 @@ TRAITS = len(Trait)
 
 
 class Traits(Struct):
+    """One seat's value of each `Trait`, and the `Plan.youth` that it sees."""
+
     youth: float = field(np.float64)
     values: Array = field(np.float64, TRAITS)
 
 
-class ValueMind(SearchMind):
+class ValueMemory(SearchMemory):
+    """The memory of `search`."""
+
     trait_weights: Array = field(np.float64, TRAITS, 2)  # In a young game, and at its end.
 
 
 @kernel
-def describe(world: Position, tables: Tables, seat: int, mind: HeuristicMind, out: Traits) -> None:
+def describe(
+    world: Position, tables: Tables, seat: int, memory: HeuristicMemory, out: Traits
+) -> None:
     """The traits of a seat, in a world with nothing concealed. It makes that seat the mover."""
     world.to_move = seat
-    plan, hand = struct_at(Plan, plan_address(world, tables, mind)), scratch(Hand)
+    plan, hand = struct_at(Plan, plan_address(world, tables, memory)), scratch(Hand)
     pick_up(world, hand)
     out.youth = plan.youth
-    _describe_economy(world, tables, mind, plan, hand, out.values)
+    _describe_economy(world, tables, memory, plan, hand, out.values)
     _describe_cards(world, seat, out.values)
     _describe_points(world, tables, seat, out.values)
 
 
 @inline
 def _describe_economy(
-    world: Position, tables: Tables, mind: HeuristicMind, plan: Plan, hand: Hand, out: Array
+    world: Position, tables: Tables, memory: HeuristicMemory, plan: Plan, hand: Hand, out: Array
 ) -> None:
     seat, sales, best_site = plan.seat, 0.0, 0.0
     for kind in range(KINDS):
@@ -95,9 +101,9 @@ def _describe_economy(
         if plan.item[goal] != Item.CITY and plan.item[goal] < Item.BLOCK:
             best_site = max(best_site, np.log1p(plan.worth[goal]) / (1 + plan.steps[goal]))
     out[Trait.SALES], out[Trait.BEST_SITE] = sales, best_site
-    out[Trait.MERIT] = np.log(LEAST_MERIT + best_goal(mind, plan, hand)[1])
+    out[Trait.MERIT] = np.log(LEAST_MERIT + best_goal(memory, plan, hand)[1])
     robber = world.robber
-    out[Trait.BLOCKED_PIPS] = shares_in(world, tables, seat, robber) * mind.hex_pips[robber]
+    out[Trait.BLOCKED_PIPS] = shares_in(world, tables, seat, robber) * memory.hex_pips[robber]
     out[Trait.PIECES] = on_board(world, seat, Item.ROAD) + on_board(world, seat, Item.SHIP)
     out[Trait.CITIES] = on_board(world, seat, Item.CITY)
 
@@ -133,16 +139,20 @@ def _describe_points(world: Position, tables: Tables, seat: int, out: Array) -> 
 
 
 @kernel
-def evaluate(world: Position, tables: Tables, seat: int, mind: ValueMind) -> int:
+def evaluate(world: Position, tables: Tables, seat: int, memory: ValueMemory) -> int:
+    """A seat's chance to win, from 0 to `CERTAIN`, in a world with nothing concealed."""
     traits, own, total, youth = scratch(Traits), 0.0, 0.0, 0.0
     for steps in range(tables.players):
-        heuristic = struct_at(HeuristicMind, address_of(mind))
+        heuristic = struct_at(HeuristicMemory, address_of(memory))
         describe(world, tables, tables.seats_from[seat, steps], heuristic, traits)
         youth = youth if steps else traits.youth  # One scale for all seats.
         strength = 0.0
         for trait in range(TRAITS):
-            early, late = mind.trait_weights[trait, 0], mind.trait_weights[trait, 1]
+            early, late = memory.trait_weights[trait, 0], memory.trait_weights[trait, 1]
             strength += traits.values[trait] * (youth * early + (1 - youth) * late)
         own = own if steps else strength
         total += np.exp(strength - own)
     return int(CERTAIN / total)
+
+
+ValueMind = ValueMemory  # Its earlier name.

@@ -1,4 +1,4 @@
-"""The heuristic's records: its tastes, what it knows of the map, and its plan.
+"""The heuristic's memory: its style, what it knows of the board, and its plan.
 
 Worth is counted in points, time in rolls, and income in pips: cards in 36 rolls.
 """
@@ -44,59 +44,59 @@ class Plan(Struct):
     place: Array = field(np.int64, MAX_GOALS)
 
 
-class Tastes(Memory):
+class StyleWeights(Memory):
     """The weights that make a style. `styles.py` gives their values."""
 
     # Income.
-    founding_need: Array = field(np.float64, KINDS)
+    founding_need: Array = field(np.float64, KINDS)  # What a first pip is worth, by stage.
     early_need: Array = field(np.float64, KINDS)
     late_need: Array = field(np.float64, KINDS)
     enough_pips: float = field(np.float64)  # Where more of one kind starts to be surplus.
-    surplus: float = field(np.float64)
-    founding_harbour: float = field(np.float64)
+    surplus: float = field(np.float64)  # What a pip is worth for selling it.
+    founding_harbour: float = field(np.float64)  # What a better rate is worth, by stage.
     harbour: float = field(np.float64)
     growth: float = field(np.float64)  # The points that income is worth in a young game.
     rolls_a_point: float = field(np.float64)  # How fast the leader is expected to finish.
-    long_game: float = field(np.float64)
+    long_game: float = field(np.float64)  # The rolls left from which a game counts as young.
 
     # Sites.
     prospects: float = field(np.float64)  # In founding: the sites in reach, against the corner.
     nearness: float = field(np.float64)  # In founding: what each side on the way leaves of a site.
-    settlement: float = field(np.float64)
+    settlement: float = field(np.float64)  # A settlement's worth, beside its site's.
     last_settlement: float = field(np.float64)  # What it loses if it empties the supply.
     outlook: float = field(np.float64)  # The hexes beyond a site, against its own.
-    route_risk: float = field(np.float64)
-    contest_risk: float = field(np.float64)
-    city: float = field(np.float64)
-    city_income: float = field(np.float64)
-    freed_settlement: float = field(np.float64)
+    route_risk: float = field(np.float64)  # For each piece on the way to a site.
+    contest_risk: float = field(np.float64)  # If an opponent's piece is near the site.
+    city: float = field(np.float64)  # A city's worth, beside its income.
+    city_income: float = field(np.float64)  # How much that income counts.
+    freed_settlement: float = field(np.float64)  # If it refills an empty supply.
 
     # The pyramid.
-    rim: float = field(np.float64)
+    rim: float = field(np.float64)  # A corner on the rim.
     rim_when_cursed: float = field(np.float64)
     rim_when_linked: float = field(np.float64)
     clock: float = field(np.float64)  # For each point ahead: starting the pharaoh's clock.
-    link: float = field(np.float64)
-    first_block: float = field(np.float64)
+    link: float = field(np.float64)  # A link to the rim, as a share of that.
+    first_block: float = field(np.float64)  # The game's first block.
     late_first_block: float = field(np.float64)  # What it gains as the time to answer it runs out.
-    blessing: float = field(np.float64)
-    curse: float = field(np.float64)
-    keep_blessing: float = field(np.float64)
-    keep_off_curse: float = field(np.float64)
-    blocks_can_wait: float = field(np.float64)
+    blessing: float = field(np.float64)  # Taking the blessing.
+    curse: float = field(np.float64)  # Lifting a curse.
+    keep_blessing: float = field(np.float64)  # One more block, for the holder.
+    keep_off_curse: float = field(np.float64)  # One more, just above the fewest.
+    blocks_can_wait: float = field(np.float64)  # How much less blocks count in a young game.
 
     # Development cards.
-    card: float = field(np.float64)
-    early_card: float = field(np.float64)
-    army: float = field(np.float64)
-    monopoly_haul: float = field(np.float64)
+    card: float = field(np.float64)  # Any card.
+    early_card: float = field(np.float64)  # What it gains in a young game.
+    army: float = field(np.float64)  # What it gains as the largest army nears.
+    monopoly_haul: float = field(np.float64)  # The least to play it for, in a young game.
 
     # Saving and spending.
-    patience: float = field(np.float64)
-    thrift: float = field(np.float64)
-    missing_card: float = field(np.float64)
+    patience: float = field(np.float64)  # The rolls that any goal counts for.
+    thrift: float = field(np.float64)  # How much spending cards in hand counts as waiting.
+    missing_card: float = field(np.float64)  # The rolls that a missing card adds.
     next_turn: float = field(np.float64)  # The least wait for what cannot be had this turn.
-    haste: float = field(np.float64)
+    haste: float = field(np.float64)  # How much a wait counts against the time left.
     focus: float = field(np.float64)  # How much a delay to the goal counts against a purchase.
 
     # Opponents.
@@ -104,16 +104,18 @@ class Tastes(Memory):
     appeal: float = field(np.float64)  # The sign of interest that an even offer needs.
     glut: float = field(np.float64)  # How fast further cards of one kind lose their worth.
     progress: float = field(np.float64)  # In judging a hand: the goal, against the cards.
-    margin: float = field(np.float64)
+    margin: float = field(np.float64)  # The gain that an offer must bring.
     envy: float = field(np.float64)  # The further margin, for each point that a partner leads by.
     spite: float = field(np.float64)  # How much the robber prefers a seat, for each point.
     blockade: Array = field(np.float64, KINDS)  # What it is worth to block a pip of each kind.
-    loot: float = field(np.float64)
+    loot: float = field(np.float64)  # What a stolen card is worth.
     whim: float = field(np.float64)  # The noise that parts near-equal corners and hexes.
 
 
-class HeuristicMind(Tastes):
-    # What `atlas.py` has worked out of the board that it last saw.
+class HeuristicMemory(StyleWeights):
+    """The style, what is known of the board, and the last plan of each seat."""
+
+    # What `board_facts.py` has worked out of the board that it last saw.
     has_studied: bool = field(np.bool_)
     studied: Array = field(np.int8, 2 * MAX_HEXES)  # A shuffled board's terrain and numbers.
     sources: Array = field(np.int16, KINDS, MAX_CORNERS)  # The corners that earn each kind.
@@ -124,3 +126,6 @@ class HeuristicMind(Tastes):
     pips_beyond: Array = field(np.float64, MAX_CORNERS, KINDS)  # At the next sites along.
     distance: Array = field(np.int8, MAX_CORNERS, MAX_CORNERS)  # In sides, on an empty board.
     plans: Array = field(np.int64, MAX_SEATS, Plan.dtype.itemsize // 8)
+
+
+Tastes, HeuristicMind = StyleWeights, HeuristicMemory  # Their earlier names.

@@ -1,8 +1,8 @@
 """The search loop, for any source of candidates and any leaf value.
 
-A policy lists `Candidates` and calls `race`. Its mind begins as `SearchMind` does, and names a
-kernel `(world, tables, seat, mind) -> int` that gives the seat's chance to win, from 0 to
-`CERTAIN`. That kernel gets a game in play with nothing concealed, which it may overwrite.
+A policy lists `Candidates` and calls `best_candidate`. Its memory begins as `SearchMemory` does,
+and names a kernel `(world, tables, seat, memory) -> int` that gives the seat's chance to win, from
+0 to `CERTAIN`. That kernel gets a game in play with nothing concealed, which it may overwrite.
 """
 
 import numpy as np
@@ -12,10 +12,10 @@ from cheops_env.rules.shuffling import copy_position, position_in
 from cheops_env.state import Position, PositionRoom
 from cheops_env.tables import Tables
 from pharaoh_agents.cheops.heuristic.decisions import decide_next
-from pharaoh_agents.cheops.heuristic.mind import HeuristicMind
+from pharaoh_agents.cheops.heuristic.memory import HeuristicMemory
 from pharaoh_agents.cheops.heuristic.planning import forget_plans
 from pharaoh_gym.engine import BY_CHANCE, CUT_OFF, PLAYING, Choices, Header, fill, reseed
-from pharaoh_gym.native import bits, chance
+from pharaoh_gym.native import bits, chance, interrupts
 from pharaoh_gym.native.kernels import call_at, inline, kernel
 from pharaoh_gym.native.structs import (
     Array,
@@ -36,11 +36,13 @@ NEGLIGIBLE = 0.002
 """A gain in the chance to win that is not worth searching for."""
 
 
-class SearchMind(HeuristicMind):
+class SearchMemory(HeuristicMemory):
+    """The start of the memory of any policy that calls `best_candidate`."""
+
     evaluate: int = field(np.int64)  # The address of the leaf value's kernel.
     nodes: int = field(np.int64)
     turns: int = field(np.int64)  # How many turns a rollout ends. With 0 it stops after one move.
-    visited: int = field(np.int64)  # How many positions the last race took.
+    visited: int = field(np.int64)  # How many positions the last search took.
 
 
 class Candidates(Struct):
@@ -59,8 +61,9 @@ class _Tally(Struct):
 
 
 @inline
-def as_heuristic(mind: SearchMind) -> HeuristicMind:
-    return struct_at(HeuristicMind, address_of(mind))
+def as_heuristic(memory: SearchMemory) -> HeuristicMemory:
+    """The start of `memory`, as the heuristic's kernels take it."""
+    return struct_at(HeuristicMemory, address_of(memory))
 
 
 @kernel
@@ -76,56 +79,79 @@ def nominate(candidates: Candidates, action: int, head_start: float) -> None:
 
 
 @kernel
-def race(
-    game: Position, tables: Tables, candidates: Candidates, mind: SearchMind, nodes: int, turns: int
+def best_candidate(
+    game: Position,
+    tables: Tables,
+    candidates: Candidates,
+    memory: SearchMemory,
+    nodes: int,
+    turns: int,
 ) -> int:
-    """The best candidate in a concealed `game`, by rollouts of `turns` turns.
+    """Find the best move by rollouts, dropping each candidate that falls clearly behind.
 
     All candidates play each world with the same hidden cards and dice, so luck mostly cancels.
-    The race ends with one candidate left, or with the world in which `nodes` positions are passed.
+
+    Args:
+        game: A concealed position.
+        tables: Its game's constants.
+        candidates: One or more legal actions.
+        memory: Its `evaluate` values the end of a rollout.
+        nodes: No new world is begun once this many positions have been visited.
+        turns: How many turns end in a rollout. With 0 it stops after the candidate's move.
+
+    Returns:
+        The candidate that leads when it is the last one left, or when the nodes are spent.
+
+    Raises:
+        KeyboardInterrupt: After Ctrl-C.
     """
     tally, world = scratch(_Tally), position_in(scratch(PositionRoom))
-    tally.worlds = mind.visited = 0
+    tally.worlds = memory.visited = 0
     fill(tally.sums, 0)
     for index in range(candidates.count):
         fill(tally.squared_gaps[index], 0)
-    seed, running, leader = chance.draw(mind.stream), (1 << candidates.count) - 1, 0
-    stream = mind.stream[0]
-    while bits.count(running) > 1 and mind.visited < nodes:
+    seed, running, leader = chance.draw(memory.stream), (1 << candidates.count) - 1, 0
+    stream = memory.stream[0]
+    while bits.count(running) > 1 and memory.visited < nodes:
         copy_position(world, game, tables)
         reseed(struct_at(Header, address_of(world)), chance.derive(seed, 2 * tally.worlds))
         hidden.deal(world, tables, game.to_move)
         waiting = running
         while waiting:
+            interrupts.check_if_due(memory.timer)
             index, waiting = bits.pop_lowest(waiting)
-            mind.stream[0] = chance.derive(seed, 2 * tally.worlds + 1)
-            tally.latest[index] = _roll_out(world, tables, candidates.actions[index], mind, turns)
+            memory.stream[0] = chance.derive(seed, 2 * tally.worlds + 1)
+            tally.latest[index] = _roll_out(world, tables, candidates.actions[index], memory, turns)
         leader = _count_world(tally, candidates, running)
         if tally.worlds >= FIRST_CUT:
-            running = _cut(tally, running, leader, DOUBT * (1 - mind.visited / nodes))
-    mind.stream[0] = stream
+            running = _cut(tally, running, leader, DOUBT * (1 - memory.visited / nodes))
+    memory.stream[0] = stream
     return candidates.actions[leader]
 
 
 @kernel
-def _roll_out(start: Position, tables: Tables, action: int, mind: SearchMind, turns: int) -> float:
+def _roll_out(
+    start: Position, tables: Tables, action: int, memory: SearchMemory, turns: int
+) -> float:
     """The mover's chance to win after `action`, and the heuristic's play in every seat."""
     world, legal = position_in(scratch(PositionRoom)), scratch(Choices)
     copy_position(world, start, tables)
-    forget_plans(as_heuristic(mind))
+    forget_plans(as_heuristic(memory))
     while True:
         turn.play(world, tables, action, BY_CHANCE)
-        mind.visited += 1
+        memory.visited += 1
         if world.status != PLAYING or world.turns - start.turns >= turns:
             break
         legal.count = 0
         turn.list_legal(world, tables, legal)
         is_forced = legal.count == 1
         action = (
-            legal.actions[0] if is_forced else decide_next(world, tables, legal, as_heuristic(mind))
+            legal.actions[0]
+            if is_forced
+            else decide_next(world, tables, legal, as_heuristic(memory))
         )
     if world.status == PLAYING:
-        return call_at(mind.evaluate, (world, tables, np.int64(start.to_move), mind)) / CERTAIN
+        return call_at(memory.evaluate, (world, tables, np.int64(start.to_move), memory)) / CERTAIN
     if world.status == CUT_OFF:
         return 1 / tables.players
     return (world.winners >> start.to_move & 1) / bits.count(world.winners)
@@ -159,3 +185,6 @@ def _cut(tally: _Tally, running: int, leader: int, doubt: float) -> int:
         if doubt * np.sqrt(variance / tally.worlds) - behind > NEGLIGIBLE:
             kept |= 1 << index
     return kept
+
+
+SearchMind, race = SearchMemory, best_candidate  # Their earlier names.
