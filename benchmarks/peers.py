@@ -33,8 +33,7 @@ class Peer(NamedTuple):
 
     @property
     def requirements(self) -> list[str]:
-        wanted = f"@{self.source}" if self.source else f"=={self.version}"
-        return [self.package + wanted, *self.also]
+        return [self.source or f"{self.package}=={self.version}", *self.also]
 
 
 _CHOOSER = ("numba==0.68.1", "numpy==2.4.6")
