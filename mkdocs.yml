@@ -1,0 +1,71 @@
+site_name: pharaoh-gym
+site_description: Fast, exact reinforcement-learning environments for Faraon and Cheops
+site_dir: build/site
+use_directory_urls: false  # The site then opens from the disk too.
+theme:
+  name: readthedocs
+  highlightjs: false
+
+# The paths below are the repository's own: see this hook.
+hooks: [docs/mkdocs_hook.py]
+watch: [README.md, CONTRIBUTING.md]
+
+nav:
+  - Overview: README.md
+  - The games:
+      - Cheops: docs/cheops.md
+      - Faraon: docs/faraon.md
+      - Maps: docs/maps.md
+      - Faraon, solved: docs/solver.md
+  - Using them:
+      - Environments: docs/environments.md
+      - The Python API: docs/api.md
+      - OpenSpiel: docs/openspiel.md
+      - Other libraries: docs/other-libraries.md
+      - Pictures: docs/pictures.md
+      - Playing: docs/play.md
+  - Agents:
+      - Cheops' opponents: docs/cheops-agents.md
+      - Faraon's opponents: docs/faraon-agents.md
+      - The arena: docs/arena.md
+      - Training: docs/training.md
+      - Language models: docs/language-models.md
+  - API reference:
+      - Games and batches: docs/reference/core.md
+      - Environments: docs/reference/environments.md
+      - Agents and the arena: docs/reference/agents.md
+      - Training: docs/reference/training.md
+  - The project:
+      - Speed: docs/speed.md
+      - Architecture: docs/architecture.md
+      - Contributing: CONTRIBUTING.md
+
+validation:
+  omitted_files: warn
+  absolute_links: warn
+  unrecognized_links: warn
+  anchors: warn
+
+markdown_extensions:
+  - pymdownx.superfences
+  - pymdownx.highlight:
+      noclasses: true
+  - toc:
+      permalink: true
+
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [., agents, training]
+          options:
+            docstring_style: google
+            docstring_section_style: list
+            filters: ["!^_", "!^model_"]
+            inherited_members: true
+            members_order: source
+            merge_init_into_class: true
+            separate_signature: true
+            show_root_heading: true
+            show_source: false
