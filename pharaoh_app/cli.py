@@ -3,17 +3,30 @@
 import importlib
 import pkgutil
 import sys
+from importlib import metadata
+from typing import Annotated
 
 import typer
 
 from pharaoh_app import commands
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print("pharaoh-gym", metadata.version("pharaoh-gym"))
+        raise typer.Exit
+
+
+_Version = Annotated[
+    bool, typer.Option("--version", callback=_print_version, help="Print the version and exit.")
+]
+
+
 def build_app() -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
     @app.callback()
-    def describe() -> None:
+    def describe(version: _Version = False) -> None:
         """Play, solve, train and compare agents in the board games Faraon and Cheops."""
 
     for found in pkgutil.iter_modules(commands.__path__):

@@ -2,7 +2,7 @@
 
 import contextlib
 import copy
-import hashlib
+import functools
 import inspect
 import os
 import random
@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from pharaoh_agents.arena import fingerprint
 from pharaoh_agents.loading import is_made, load, unwrapped
 from pharaoh_gym import ArgumentError, Game, PharaohError
 from pharaoh_gym.agent import CompiledAgent, NamedAgent
@@ -32,6 +33,7 @@ class Entrant:
 
     def __init__(self, name: str, spec: Any, game: Game) -> None:
         self.name, self._spec, self._game = name, spec, game
+        self._folder = Path.cwd()
         with protected_globals():
             self._sample = agent = self._make(0)
         self.is_named = isinstance(agent, NamedAgent)
@@ -53,24 +55,18 @@ class Entrant:
 
     @property
     def version(self) -> int | str | None:
-        version = getattr(self._sample, "version", None)
-        return version if version is None or type(version) is int else str(version)
+        return fingerprint.version_of(self._sample)
 
-    def fingerprint(self) -> str:
-        """A hash that changes with the agent's version, parameters, model file or own source."""
-        digest = hashlib.sha256(repr(self.version).encode())
-        if isinstance(self._spec, str):
-            digest.update(os.fsencode(self._spec))
-        kind = type(unwrapped(self._sample))
-        if not kind.__module__.startswith(("pharaoh_gym.", "pharaoh_agents.")):
-            with contextlib.suppress(OSError, TypeError, KeyError):
-                holder = kind if kind.__module__ == "__main__" else sys.modules[kind.__module__]
-                digest.update(inspect.getsource(holder).encode())
-        for key, value in self._sample.parameters if self.is_named else ():
-            digest.update(repr((key, value)).encode())
-            with contextlib.suppress(OSError, TypeError, ValueError):
-                digest.update(Path(value).read_bytes())
-        return digest.hexdigest()[:16]
+    @functools.cached_property
+    def source_hash(self) -> str:
+        return fingerprint.of_source(self._spec, unwrapped(self._sample))
+
+    @functools.cached_property
+    def part_hashes(self) -> dict[str, str]:
+        with protected_globals():
+            agent, twin = self._sample, self._sample if self.is_named else self._make(0)
+        maker = None if is_made(self._spec) else self._spec
+        return fingerprint.of_parts(maker, unwrapped(agent), unwrapped(twin))
 
     def agent(self, seed: int, place: int = 0) -> Any:
         """An agent whose play depends on `seed` alone. Those at different places are distinct."""
@@ -84,6 +80,7 @@ class Entrant:
 
     def _make(self, seed: int) -> Any:
         seed_global_generators(seed)
+        os.chdir(self._folder)  # The spec may be a relative path.
         with self._blamed("make"):
             spec = copy.deepcopy(self._spec) if is_made(self._spec) else self._spec
             return load(spec, self._game, seed)
@@ -109,8 +106,9 @@ def seed_global_generators(seed: int) -> None:
 
 @contextlib.contextmanager
 def protected_globals() -> Iterator[None]:
-    """Leave the global generators as they were, and what agents print off standard output."""
+    """Restore the working folder and the global generators, and keep prints off stdout."""
     with contextlib.ExitStack() as stack:
+        stack.callback(os.chdir, Path.cwd())
         stack.callback(random.setstate, random.getstate())
         stack.callback(np.random.set_state, np.random.get_state(legacy=False))  # noqa: NPY002
         if torch := sys.modules.get("torch"):

@@ -1,5 +1,12 @@
-"""The entrants' blunder rates, in a game that is solved."""
+"""Judging an entrant's moves, in a game whose true values are known.
 
+A game registers a module in the entry points `pharaoh_gym.ground_truths`, with `is_solved(game)`,
+`blunder_rate(agent, game)` and, for a benchmark, `labelled_positions(name, count)`.
+"""
+
+import contextlib
+from collections.abc import Iterator
+from importlib.metadata import entry_points
 from typing import Any
 
 from pharaoh_agents.arena.entrants import (
@@ -10,27 +17,36 @@ from pharaoh_agents.arena.entrants import (
 )
 from pharaoh_agents.arena.statistics import Estimate
 from pharaoh_gym import Game, View
+from pharaoh_gym.errors import AgentUnavailableError
 
 _SEED = 0
 _NO_ACTION = -1
 
 
-def is_solved(game: Game) -> bool:
-    if game.name != "faraon":  # Other games need not wait for the solver's import.
-        return False
-    from pharaoh_agents.faraon import blunders
+def ground_truth_of(game: Game) -> Any:
+    """The module that the game registers, or None."""
+    found = entry_points(group="pharaoh_gym.ground_truths", name=game.name)
+    return found[game.name].load() if found else None
 
-    return blunders.has_table(game)
+
+def is_solved(game: Game) -> bool:
+    truth = ground_truth_of(game)
+    return truth is not None and truth.is_solved(game)
 
 
 def blunder_rate(entrant: Entrant, game: Game) -> Estimate:
-    from pharaoh_agents.faraon import blunders
+    with examined(entrant) as agent:
+        found = ground_truth_of(game).blunder_rate(agent, game)
+    return Estimate(found.rate, found.low, found.high)
 
+
+@contextlib.contextmanager
+def examined(entrant: Entrant) -> Iterator[Any]:
+    """The entrant's agent, seeded, to be asked about single positions."""
     with protected_globals():
         agent = entrant.agent(_SEED)
         seed_global_generators(_SEED)
-        found = blunders.blunder_rate(agent if entrant.is_compiled else _Caught(agent), game)
-    return Estimate(found.rate, found.low, found.high)
+        yield agent if entrant.is_compiled else _Caught(agent)
 
 
 class _Caught:
@@ -42,5 +58,7 @@ class _Caught:
     def act(self, view: View) -> int | str:
         try:
             return self._agent.act(view)
+        except AgentUnavailableError:
+            raise
         except AGENT_FAILURES:
             return _NO_ACTION

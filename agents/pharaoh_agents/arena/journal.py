@@ -3,10 +3,11 @@
 It is JSON Lines: the contest's settings, and then one line for each game, with a checksum.
 """
 
+import itertools
 import json
 import os
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -20,37 +21,42 @@ JOURNAL_VERSION = 1
 
 class Journal:
     def __init__(self, path: Path, settings: dict[str, Any]) -> None:
-        """Start the file, or read the games that it has from a contest with the same settings."""
-        self._path = path
-        self.outcomes: dict[int, Outcome] = {}
-        if not path.exists():
-            header = {"format": JOURNAL_FORMAT, "version": JOURNAL_VERSION} | settings
-            write_atomically(path, json.dumps(header) + "\n")
+        self._path, self._settings = path, settings
+
+    def read(self) -> Iterator[Outcome]:
+        """The games that the file has, if there is one. Its settings must be the same."""
+        if not self._path.exists():
             return
-        data = path.read_bytes()
-        *lines, torn = data.split(b"\n")
-        for number, line in enumerate(lines or [b""], 1):
-            try:
-                if number == 1:
-                    self._check_header(_parse(line), settings)
-                elif line.strip():
-                    outcome = _read_outcome(_parse(line))
-                    self.outcomes[outcome.number] = outcome
-            except FormatError as failure:
-                raise FormatError(f"{path}, line {number}: {failure}") from None
-        if torn:  # The run was killed while it wrote. That game is played again.
-            os.truncate(path, len(data) - len(torn))
+        with self._path.open("rb") as file:
+            for number, line in enumerate(itertools.chain([file.readline()], file), 1):
+                try:
+                    if number == 1:
+                        self._check_header(_parse(line if line.endswith(b"\n") else b""))
+                    elif not line.endswith(b"\n"):  # The run was killed while it wrote.
+                        os.truncate(self._path, file.tell() - len(line))
+                    elif line.strip():
+                        yield _read_outcome(_parse(line))
+                except FormatError as failure:
+                    raise FormatError(f"{self._path}, line {number}: {failure}") from None
+
+    def start(self) -> None:
+        if not self._path.exists():
+            header = {"format": JOURNAL_FORMAT, "version": JOURNAL_VERSION} | self._settings
+            write_atomically(self._path, json.dumps(header) + "\n")
 
     def add(self, outcomes: Iterable[Outcome]) -> None:
         with self._path.open("ab") as file:
             for outcome in outcomes:
-                unwanted = None if outcome.fault else {"moves", "fault"}
-                entry = outcome.model_dump(exclude=unwanted)
+                entry = outcome.model_dump(
+                    exclude=None if outcome.fault else {"moves"}, exclude_none=True
+                )
                 file.write(json.dumps(entry | {"check": _checksum(entry)}).encode() + b"\n")
 
-    def _check_header(self, header: dict[str, Any], settings: dict[str, Any]) -> None:
+    def _check_header(self, header: dict[str, Any]) -> None:
         check_format(header, JOURNAL_FORMAT, JOURNAL_VERSION)
-        for key, value in json.loads(json.dumps(settings)).items():
+        settings = json.loads(json.dumps(self._settings))
+        header.setdefault("parts", settings["parts"])  # The first release did not write these.
+        for key, value in settings.items():
             if header.get(key) != value:
                 raise ArgumentError(
                     f"{self._path.parent} holds the games of another contest: "
@@ -59,12 +65,18 @@ class Journal:
 
 
 def _difference(key: str, old: Any, new: Any) -> str:
-    if isinstance(old, dict) and isinstance(new, dict):
-        name = next((name for name in new if old.get(name) != new[name]), key)
-        if key == "agents":
-            return f"the code, model, parameters or version of agent {name} have changed"
-        return _difference(name, old.get(name), new.get(name)) if name != key else f"{key} differ"
-    return f"it has {key} {old!r:.200}, and this one {new!r:.200}"
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return f"it has {key} {old!r:.200}, and this one {new!r:.200}"
+    name = _first_change(old, new)
+    if key not in ("agents", "parts"):
+        return _difference(name, old.get(name), new.get(name))
+    parts = old.get(name), new.get(name)
+    detail = f" (its {_first_change(*parts)})" if all(type(p) is dict for p in parts) else ""
+    return f"the code, model, parameters or version of agent {name} have changed{detail}"
+
+
+def _first_change(old: Any, new: Any) -> str:
+    return next(name for name in new | old if old.get(name, ...) != new.get(name, ...))
 
 
 def _parse(line: bytes) -> dict[str, Any]:

@@ -39,6 +39,8 @@ class Outcome(Schema):
     """A hash of the moves and their chance outcomes."""
     decisions: list[int]
     nanoseconds: list[int]
+    counters: list[dict[str, int]] | None = None
+    """How far each agent's own `counters` rose, if any did."""
     fault: Fault | None = None
     moves: list[str] | None = None
     """Kept in a forfeit, and when records are wanted."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from pharaoh_agents.arena.statistics import Estimate
-from pharaoh_agents.arena.terminal import escaped, rating_text
+from pharaoh_agents.arena.terminal import circle_text, escaped, rating_text
 from pharaoh_gym.drawing import svg
 
 if TYPE_CHECKING:
@@ -44,14 +44,29 @@ def draw(report: "Report") -> str:
         for step, column in enumerate(order):
             if score := report.head_to_head[row][column]:
                 parts += _cell(left + step * _CELL_WIDTH, y, score)
+    if report.circle:
+        warning = circle_text(report)
+        size = svg.size_to_fit(warning, width - 2 * _MARGIN, 12)
+        parts.append(svg.text(warning, (_MARGIN, height - _MARGIN / 2), size, _INK, "start"))
     return svg.document(width, height, *parts, title=title)
 
 
-def _cell(x: int, y: int, score: Estimate) -> Iterator[str]:
-    far, distance = _WIN if score.value > 0.5 else _LOSS, abs(2 * score.value - 1)
+def shade(score: float) -> str:
+    """Orange at 0, grey at 0.5 and blue at 1."""
+    far, distance = _WIN if score > 0.5 else _LOSS, min(1, abs(2 * score - 1))
     channels = [round(a + (b - a) * distance) for a, b in zip(_LEVEL, far, strict=True)]
+    return f"#{bytes(channels).hex()}"
+
+
+def shortened(name: str, longest: int) -> str:
+    """`name` without its middle if it is long: paths and parameters differ at their ends."""
+    name = escaped(name)
+    return name if len(name) <= longest else f"{name[: longest // 2]}…{name[1 - longest // 2 :]}"
+
+
+def _cell(x: int, y: int, score: Estimate) -> Iterator[str]:
     middle = x + _CELL_WIDTH / 2
-    yield svg.box(x + 1, y + 1, _CELL_WIDTH - 2, _CELL_HEIGHT - 2, f"#{bytes(channels).hex()}")
+    yield svg.box(x + 1, y + 1, _CELL_WIDTH - 2, _CELL_HEIGHT - 2, shade(score.value))
     yield svg.text(f"{score.value:.1%}", (middle, y + 17), 15, _INK)
     yield svg.text(f"{100 * score.low:.1f} to {100 * score.high:.1f}", (middle, y + 36), 11, _INK)
 
@@ -67,7 +82,4 @@ def _standing(player: "Standing") -> str:
 
 
 def _label(index: int, player: "Standing", longest: int) -> str:
-    name = escaped(player.name)
-    if len(name) > longest:  # Paths and parameters tend to differ at their ends.
-        name = f"{name[: longest // 2]}…{name[1 - longest // 2 :]}"
-    return f"{index + 1} {name}"
+    return f"{index + 1} {shortened(player.name, longest)}"

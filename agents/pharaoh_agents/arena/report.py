@@ -4,11 +4,12 @@ import csv
 import dataclasses
 import io
 import json
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rich.console import Console, RenderableType
+from rich.console import RenderableType
 
 from pharaoh_agents.arena import picture, terminal
 from pharaoh_agents.arena.statistics import Estimate
@@ -24,52 +25,96 @@ REPORT_VERSION = 1
 
 @dataclass(frozen=True)
 class Standing:
-    """How one entrant did."""
+    """How one entrant did.
+
+    Attributes:
+        name: As it was given.
+        version: The agent's `version`, if it has one.
+        games: How many it played.
+        win_rate: `wins` over `games`.
+        low: The lower end of that rate's 95% interval.
+        high: Its upper end.
+        wins: A shared win is split among its winners.
+        losses: The games that only others won.
+        draws: The games that ended by the rules with no winner, or with every seat a winner.
+        cut_offs: The games that reached the game's limit of moves.
+        forfeits: The games that it lost by an error or an illegal move.
+        win_rate_by_seat: Its share of the wins in each seat.
+        mean_score: Its points, over the games that nobody forfeited.
+        decisions: The moves that it chose, which leaves out forced ones and the random opening.
+        seconds_per_decision: By the wall clock.
+        rating: In a tournament: on the Elo scale, with a mean of 0.
+        blunder_rate: In a solved game: the share of fixed positions in which it throws away a
+            win or a draw.
+        counters: How far the agent's own `counters` rose, such as a language model's tokens.
+    """
 
     name: str
     version: int | str | None
-    """The agent's `version`, if it has one."""
     games: int
     win_rate: float
-    """`wins` over `games`. `low` and `high` are its 95% interval."""
     low: float
     high: float
     wins: float
-    """A shared win is split among its winners."""
     losses: int
-    """The games that only others won."""
     draws: int
     cut_offs: int
     forfeits: int
     win_rate_by_seat: list[float]
     mean_score: float | None
-    """Over the games that nobody forfeited."""
     decisions: int
-    """The moves that it chose, which leaves out forced ones and the random opening."""
     seconds_per_decision: float | None
     rating: Estimate | None
-    """In a tournament: on the Elo scale, with a mean of 0."""
     blunder_rate: Estimate | None
-    """In a solved game: the share of fixed positions in which it throws away a win or a draw."""
+    counters: dict[str, int] = dataclasses.field(default_factory=dict)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, counters=state.get("counters", {}))  # Older pickles lack it.
 
 
 @dataclass(frozen=True)
 class Forfeit:
-    """A game in which an agent raised an error, or chose an illegal move."""
+    """A game in which an agent raised an error, or chose an illegal move.
+
+    Attributes:
+        number: The game's place in the contest, from 0.
+        player: The agent's index in `Report.players`.
+        reason: The error, and the line of the agent's code that it came from.
+        record: The game up to the move that the agent failed to make.
+        path: Where that record is saved, if the contest has a folder.
+    """
 
     number: int
     player: int
-    """The index in `Report.players`."""
     reason: str
     record: Record
-    """The game up to the move that the agent failed to make."""
     path: Path | None
-    """Where that record is saved."""
 
 
 @dataclass(frozen=True)
 class Report:
-    """What `match` and `tournament` return. Printing it gives tables."""
+    """What `match` and `tournament` return. Printing it gives tables.
+
+    Attributes:
+        game: The game, with its options.
+        seed: The seed that fixed every game.
+        opening_moves: The random moves that started each deal.
+        games: How many were played.
+        distinct_games: How many of them differ in their moves.
+        draws: The games that ended by the rules with no winner, or with every seat a winner.
+        cut_offs: The games that reached the game's limit of moves.
+        endings: How many games ended in each way.
+        mean_length: In moves, over the games that nobody forfeited.
+        win_rate_by_seat: Each seat's share of the wins.
+        players: A `Standing` for each entrant, in the order given.
+        head_to_head: The row's score against the column: 1 for a win, 0 for a loss, and a half
+            if neither won.
+        forfeits: Every forfeited game.
+        alone: In a tournament with lopsided seatings, the row's score alone against copies of
+            the column. 0.5 is even.
+        circle: In a tournament, entrants of whom each clearly beats the next, and the last the
+            first, so that the ratings mislead. None if there are no such.
+    """
 
     game: Game
     seed: int
@@ -77,17 +122,15 @@ class Report:
     games: int
     distinct_games: int
     draws: int
-    """The games that ended by the rules with no winner, or with every seat a winner."""
     cut_offs: int
     endings: dict[str, int]
     mean_length: float | None
-    """In moves, over the games that nobody forfeited."""
     win_rate_by_seat: list[float]
     players: list[Standing]
-    """In the order given."""
     head_to_head: list[list[Estimate | None]]
-    """The row's score against the column: 1 for a win, 0 for a loss, and a half if neither won."""
     forfeits: list[Forfeit]
+    alone: list[list[Estimate | None]] | None = None
+    circle: list[int] | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The report as plain data."""
@@ -101,13 +144,14 @@ class Report:
         return labels | _plain(self)
 
     def to_json(self) -> str:
+        """The text of `to_dict` as JSON."""
         return json.dumps(self.to_dict(), indent=1) + "\n"
 
     def to_csv(self) -> str:
-        """A row for each entrant."""
+        """The text of a CSV file, with a row for each entrant."""
         rows = [_csv_row(player) for player in self.players]
         text = io.StringIO()
-        writer = csv.DictWriter(text, rows[0])
+        writer = csv.DictWriter(text, dict.fromkeys(key for row in rows for key in row))
         writer.writeheader()
         writer.writerows(rows)
         return text.getvalue()
@@ -117,20 +161,29 @@ class Report:
         return picture.draw(self)
 
     def save(self, path: PathLike) -> None:
-        """Write a `.json`, `.csv` or `.svg` file."""
+        """Write the report to a file.
+
+        Args:
+            path: Its suffix chooses the form: `.json`, `.csv` or `.svg`.
+
+        Raises:
+            ArgumentError: The suffix is another.
+        """
         writers = {".json": self.to_json, ".csv": self.to_csv, ".svg": self.to_svg}
-        suffix = Path(path).suffix.lower()
-        if suffix not in writers:
-            raise ArgumentError(unknown("kind of report file", suffix, writers))
-        write_atomically(path, writers[suffix]())
+        write_atomically(path, writers[suffix_among(path, writers)]())
 
     def __rich__(self) -> RenderableType:
         return terminal.draw(self)
 
     def __str__(self) -> str:
-        text = io.StringIO()
-        Console(file=text, width=120, force_jupyter=False, color_system=None).print(self)
-        return text.getvalue().rstrip()
+        return terminal.as_text(self)
+
+
+def suffix_among(path: PathLike, suffixes: Collection[str]) -> str:
+    suffix = Path(path).suffix.lower()
+    if suffix not in suffixes:
+        raise ArgumentError(unknown("kind of report file", suffix, suffixes))
+    return suffix
 
 
 def _plain(value: Any) -> Any:
@@ -149,6 +202,8 @@ def _csv_row(player: Standing) -> dict[str, Any]:
     for key, value in vars(player).items():
         if key in ("rating", "blunder_rate"):
             row |= zip((key, f"{key}_low", f"{key}_high"), value or [None] * 3, strict=True)
+        elif key == "counters":
+            row |= {f"count_{terminal.escaped(name)}": count for name, count in value.items()}
         elif key == "win_rate_by_seat":
             row |= {f"win_rate_seat_{seat}": rate for seat, rate in enumerate(value)}
         else:

@@ -1,74 +1,102 @@
 """From the games' outcomes to each entrant's figures."""
 
+import graphlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pharaoh_agents.arena import statistics
 from pharaoh_agents.arena.outcome import Outcome
-from pharaoh_agents.arena.schedule import Fixture
+from pharaoh_agents.arena.schedule import Schedule
 from pharaoh_agents.arena.statistics import Estimate, Floats
+
+_NOBODY = -1
 
 
 class Scoresheet:
-    """The outcomes of whole deals, in the order of their fixtures."""
+    """A contest's outcomes, in about 50 bytes a game. Ask for figures once all are in."""
 
-    def __init__(self, fixtures: Sequence[Fixture], outcomes: Sequence[Outcome]) -> None:
-        self._outcomes, self._deals = outcomes, fixtures[-1].deal + 1
-        self._seatings = np.array([fixture.seating for fixture in fixtures])
+    def __init__(self, fixtures: Schedule, outcomes: Iterable[Outcome] = ()) -> None:
+        self._deals, self._seatings = fixtures.deals, fixtures.seatings()
+        games, seats = self._seatings.shape
         self._entrants = range(self._seatings.max() + 1)
-        won = np.zeros(self._seatings.shape, np.bool_)
-        for row, outcome in zip(won, outcomes, strict=True):
-            row[outcome.winners] = True
-        self._has_winner = won.any(axis=1)
-        self._seat_shares = won / np.maximum(won.sum(axis=1, keepdims=True), 1)
-        self._is_cut_off = self._column("ending") == "cut-off"
-        self._is_draw = (won.all(axis=1) | ~self._has_winner) & ~self._is_cut_off
-        self._forfeiting_seat = np.array(
-            [each.fault.seat if each.fault else -1 for each in outcomes]
-        )
-        self._is_played_out = self._forfeiting_seat < 0
+        self.is_done = np.zeros(games, np.bool_)
+        self.forfeited: dict[int, Outcome] = {}
+        self.digests = np.zeros(games, np.int64)
+        self._won = np.zeros((games, seats), np.bool_)
+        self._scores = np.zeros((games, seats), np.int32)
+        self._lengths = np.zeros(games, np.int64)
+        self._forfeiting_seat = np.full(games, _NOBODY, np.int8)
+        self._endings = np.zeros(games, np.uint8)
+        self._ending_codes = {"cut-off": 0}
+        self._effort = [Counter[str]() for _ in self._entrants]
+        self._counters = [Counter[str]() for _ in self._entrants]
+        for number, outcome in enumerate(outcomes):
+            self.add(number, outcome)
+
+    def add(self, number: int, outcome: Outcome) -> None:
+        codes = self._ending_codes
+        self.is_done[number] = self._won[number, outcome.winners] = True
+        self._endings[number] = codes.setdefault(outcome.ending, len(codes))
+        self._scores[number], self._lengths[number] = outcome.scores, outcome.length
+        self.digests[number] = outcome.digest
+        if outcome.fault:
+            self.forfeited[number], self._forfeiting_seat[number] = outcome, outcome.fault.seat
+        for seat, entrant in enumerate(self._seatings[number].tolist()):
+            self._effort[entrant]["decisions"] += outcome.decisions[seat]
+            self._effort[entrant]["nanoseconds"] += outcome.nanoseconds[seat]
+            if outcome.counters:
+                self._counters[entrant].update(outcome.counters[seat])
 
     def totals(self) -> dict[str, Any]:
         """The fields of a `Report` that concern all games."""
+        names = list(self._ending_codes)
+        endings = Counter(self._endings.tolist()).most_common()
         return {
-            "games": len(self._outcomes),
-            "distinct_games": len({outcome.digest for outcome in self._outcomes}),
+            "games": len(self._seatings),
+            "distinct_games": len(np.unique(self.digests)),
             "draws": int(self._is_draw.sum()),
             "cut_offs": int(self._is_cut_off.sum()),
-            "endings": dict(Counter(outcome.ending for outcome in self._outcomes).most_common()),
-            "mean_length": _mean(self._column("length")[self._is_played_out]),
+            "endings": {names[code]: count for code, count in endings},
+            "mean_length": _mean(self._lengths[self._forfeiting_seat == _NOBODY]),
             "win_rate_by_seat": self._seat_shares.mean(axis=0).tolist(),
-            "head_to_head": [
-                [self._score(row, column) for column in self._entrants] for row in self._entrants
-            ],
+            "head_to_head": self._grid(self._score),
         }
 
     def figures(self, entrant: int) -> dict[str, Any]:
         """The fields of a `Standing` that the outcomes settle."""
-        sits = self._seatings == entrant
-        plays, shares = sits.any(axis=1), self._shares(entrant)
-        win_rate, low, high = statistics.mean_share(self._by_deal(shares[plays]).mean(axis=1))
-        decisions = int(self._column("decisions")[sits].sum())
-        seconds = float(self._column("nanoseconds")[sits].sum()) / 1e9
-        forfeits = sits & (self._forfeiting_seat[:, None] == np.arange(sits.shape[1]))
+        games = self._games_of[entrant]
+        sits, shares = self._seatings[games] == entrant, self._shares(entrant, games)
+        win_rate, low, high = statistics.mean_share(self.shares_by_deal(entrant))
+        forfeiting, effort = self._forfeiting_seat[games, None], self._effort[entrant]
+        decisions = effort["decisions"]
         return {
-            "games": int(plays.sum()),
+            "games": len(games),
             "win_rate": win_rate,
             "low": low,
             "high": high,
             "wins": float(shares.sum()),
-            "losses": int((plays & self._has_winner & (shares == 0)).sum()),
-            "draws": int((plays & self._is_draw).sum()),
-            "cut_offs": int((plays & self._is_cut_off).sum()),
-            "forfeits": int(forfeits.sum()),
-            "win_rate_by_seat": self._seat_shares.mean(axis=0, where=sits).tolist(),
-            "mean_score": _mean(self._column("scores")[sits & self._is_played_out[:, None]]),
+            "losses": int((self._won[games].any(axis=1) & (shares == 0)).sum()),
+            "draws": int(self._is_draw[games].sum()),
+            "cut_offs": int(self._is_cut_off[games].sum()),
+            "forfeits": int((sits & (forfeiting == np.arange(sits.shape[1]))).sum()),
+            "win_rate_by_seat": self._seat_shares[games].mean(axis=0, where=sits).tolist(),
+            "mean_score": _mean(self._scores[games][sits & (forfeiting == _NOBODY)]),
             "decisions": decisions,
-            "seconds_per_decision": seconds / decisions if decisions else None,
+            "seconds_per_decision": effort["nanoseconds"] / 1e9 / decisions if decisions else None,
+            "counters": dict(sorted(self._counters[entrant].items())),
         }
+
+    def without_winner(self) -> int:
+        return int((~self._won.any(axis=1)).sum())
+
+    def shares_by_deal(self, entrant: int) -> Floats:
+        """The entrant's share of the wins in each deal."""
+        return self._by_deal(self._shares(entrant, self._games_of[entrant])).mean(axis=1)
 
     def ratings(self) -> list[Estimate]:
         points = np.zeros((self._deals, len(self._entrants), len(self._entrants)))
@@ -77,25 +105,73 @@ class Scoresheet:
                 points[:, row, column] = self._points(row, column).sum(axis=1)
         return statistics.ratings(points)
 
-    def _score(self, entrant: int, rival: int) -> Estimate | None:
-        if entrant == rival:
-            return None
-        return statistics.mean_share(self._points(entrant, rival).mean(axis=1))
+    def alone(self) -> list[list[Estimate | None]] | None:
+        """The row's score alone against copies of the column, if there were such games."""
+        seats = self._seatings.shape[1]
+        is_lopsided = seats > 2 and (np.count_nonzero(self._seatings == 0, axis=1) == seats - 1)
+        return self._grid(self._score_alone) if np.any(is_lopsided) else None
+
+    def circle(self) -> list[int] | None:
+        """Entrants of whom each clearly beats the next, and the last the first."""
+        measures = [self._score, *([self._score_alone] if self.alone() else [])]
+        among = len(measures) * len(self._entrants) * (len(self._entrants) - 1) // 2
+        beaten_by = graphlib.TopologicalSorter[int]()
+        for measure in measures:
+            for winner, row in enumerate(self._grid(measure, among)):
+                for loser, score in enumerate(row):
+                    if score and score.low > 0.5:
+                        beaten_by.add(loser, winner)
+        try:
+            beaten_by.prepare()
+        except graphlib.CycleError as found:
+            return found.args[1][:-1]
+        return None
+
+    def _grid(self, measure: Any, among: int = 1) -> list[list[Estimate | None]]:
+        everyone = self._entrants
+        return [[None if a == b else measure(a, b, among) for b in everyone] for a in everyone]
+
+    def _score(self, entrant: int, rival: int, among: int) -> Estimate:
+        return statistics.mean_share(self._points(entrant, rival).mean(axis=1), among)
+
+    def _score_alone(self, entrant: int, rival: int, among: int) -> Estimate:
+        games, seats = self._meetings(entrant, rival), self._seatings.shape[1]
+        games = games[np.count_nonzero(self._seatings[games] == entrant, axis=1) == 1]
+        shares = self._shares(entrant, games) + ~self._won[games].any(axis=1) / seats
+        share = statistics.mean_share(self._by_deal(shares).mean(axis=1), among)
+        return statistics.per_seat_score(share, 1, seats - 1)
 
     def _points(self, entrant: int, rival: int) -> Floats:
         """By deal, the entrant's score in each game that it has with `rival`."""
-        meet = (self._seatings == entrant).any(axis=1) & (self._seatings == rival).any(axis=1)
-        return self._by_deal((1 + self._shares(entrant) - self._shares(rival))[meet] / 2)
+        games = self._meetings(entrant, rival)
+        return self._by_deal((1 + self._shares(entrant, games) - self._shares(rival, games)) / 2)
 
-    def _shares(self, entrant: int) -> Floats:
-        return self._seat_shares.sum(axis=1, where=self._seatings == entrant)
+    def _meetings(self, entrant: int, rival: int) -> NDArray[np.intp]:
+        games = self._games_of[entrant]
+        return games[(self._seatings[games] == rival).any(axis=1)]
+
+    def _shares(self, entrant: int, games: NDArray[np.intp]) -> Floats:
+        return self._seat_shares[games].sum(axis=1, where=self._seatings[games] == entrant)
 
     def _by_deal(self, values: Floats) -> Floats:
         return values.reshape(self._deals, -1)
 
-    def _column(self, name: str) -> Any:
-        return np.array([getattr(outcome, name) for outcome in self._outcomes])
+    @cached_property
+    def _games_of(self) -> list[NDArray[np.intp]]:
+        return [np.flatnonzero((self._seatings == each).any(axis=1)) for each in self._entrants]
+
+    @cached_property
+    def _seat_shares(self) -> Floats:
+        return self._won / np.maximum(self._won.sum(axis=1, keepdims=True), 1)
+
+    @cached_property
+    def _is_cut_off(self) -> NDArray[np.bool_]:
+        return self._endings == self._ending_codes["cut-off"]
+
+    @cached_property
+    def _is_draw(self) -> NDArray[np.bool_]:
+        return (self._won.all(axis=1) | ~self._won.any(axis=1)) & ~self._is_cut_off
 
 
-def _mean(values: Floats) -> float | None:
+def _mean(values: NDArray[Any]) -> float | None:
     return float(values.mean()) if len(values) else None

@@ -1,6 +1,7 @@
 """Intervals and ratings. The games of one deal are not independent, so a deal is the unit."""
 
 import math
+from statistics import NormalDist
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -17,24 +18,40 @@ _RESAMPLES = 1000
 
 
 class Estimate(NamedTuple):
-    """A value, and its 95% interval."""
+    """A value, and its 95% interval.
+
+    Attributes:
+        value: What was measured.
+        low: The interval's lower end.
+        high: Its upper end.
+    """
 
     value: float
     low: float
     high: float
 
 
-def mean_share(shares: Floats) -> Estimate:
+def mean_share(shares: Floats, among: int = 1) -> Estimate:
     """The mean of each deal's share, from 0 to 1.
 
     The interval is Wilson's, for as many coin flips as would vary as little as these deals do.
+    It is widened so that `among` such intervals all hold at once 95% of the time.
     """
+    z = _Z if among == 1 else NormalDist().inv_cdf(1 - 0.025 / among)
     deals, mean = len(shares), float(shares.mean())
     observed, of_coins = float(((shares - mean) ** 2).sum()), deals * mean * (1 - mean)
     flips = deals * (of_coins + _DOUBT) / (observed + _DOUBT)
-    centre = (mean * flips + _Z**2 / 2) / (flips + _Z**2)
-    reach = _Z * math.sqrt(flips * mean * (1 - mean) + _Z**2 / 4) / (flips + _Z**2)
+    centre = (mean * flips + z**2 / 2) / (flips + z**2)
+    reach = z * math.sqrt(flips * mean * (1 - mean) + z**2 / 4) / (flips + z**2)
     return Estimate(mean, min(mean, max(0.0, centre - reach)), max(mean, min(1.0, centre + reach)))
+
+
+def per_seat_score(share: Estimate, seats: int, opposing_seats: int) -> Estimate:
+    """A side's share of the wins on a scale where 0.5 is even, however many seats it has.
+
+    It is a / (a + b), where a is the share of one of its seats, and b that of an opposing one.
+    """
+    return Estimate(*(w / seats / (w / seats + (1 - w) / opposing_seats) for w in share))
 
 
 def ratings(points: Floats, resamples: int = _RESAMPLES) -> list[Estimate]:

@@ -1,6 +1,7 @@
 """The games of one chunk, in lockstep."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +20,7 @@ from pharaoh_agents.arena.table_kernels import (
     WAITING,
     Table,
 )
-from pharaoh_gym import Game, IllegalMoveError, State
+from pharaoh_gym import IllegalMoveError, State
 from pharaoh_gym.native.structs import Array
 from pharaoh_gym.state.snapshot import TO_MOVE
 
@@ -29,9 +30,11 @@ _FIRST_LOG_SIZE = 1024
 class Tables:
     """Games as bare records with logs of their actions. A `State` is made only on demand."""
 
-    def __init__(self, game: Game, chunk: Chunk, seed: int, opening_moves: int) -> None:
+    def __init__(self, terms: Any, chunk: Chunk) -> None:
+        game, seed, opening_moves = terms.game, terms.seed, terms.opening_moves
         self._game, self._chunk = game, chunk
-        self._states = [game.new_state(derive_seed(seed, "deal", each.deal)) for each in chunk]
+        self._states = [terms.start(each.deal) for each in chunk]
+        self.counters: list[list[dict[str, int]]] = [[{} for _ in each.seating] for each in chunk]
         self._replayed = [0] * len(chunk)
         self._records = np.array([state._record for state in self._states])
         self._logs = np.empty((len(chunk), _FIRST_LOG_SIZE), np.int16)
@@ -39,7 +42,7 @@ class Tables:
         self._tables = tables = Table.zeros(len(chunk))
         tables["opening_moves"] = opening_moves
         tables["opening_stream"] = [[derive_seed(seed, "opening", each.deal)] for each in chunk]
-        tables["choice_stream"] = [[derive_seed(seed, "choices", each.number)] for each in chunk]
+        tables["choice_stream"] = [[terms.seed_for("choices", each)] for each in chunk]
         tables["seating"][:, : game.num_players] = [each.seating for each in chunk]
         self._status = tables["status"]
 
@@ -78,6 +81,9 @@ class Tables:
         self._replayed[index] = played
         return state
 
+    def to_move(self, index: int) -> int:
+        return self._records.item(index, TO_MOVE)
+
     def look(self, games: Sequence[int]) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
         """The observations and masks of the seats to move."""
         observations = np.empty((len(games), self._game.observation_layout.size), np.uint8)
@@ -114,6 +120,7 @@ class Tables:
             digest=int(table["digest"]),
             decisions=table["decisions"][: len(seating)].tolist(),
             nanoseconds=table["nanoseconds"][: len(seating)].tolist(),
+            counters=self.counters[index] if any(self.counters[index]) else None,
             fault=fault,
             moves=self.state(index).history if with_moves or fault else None,
         )

@@ -1,9 +1,10 @@
 """A report as tables for a terminal."""
 
+import io
 from typing import TYPE_CHECKING
 
 from rich import box
-from rich.console import Group, RenderableType
+from rich.console import Console, Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
@@ -20,6 +21,12 @@ def escaped(text: str) -> str:
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
 
 
+def as_text(drawing: RenderableType) -> str:
+    text = io.StringIO()
+    Console(file=text, width=120, force_jupyter=False, color_system=None).print(drawing)
+    return text.getvalue().rstrip()
+
+
 def draw(report: "Report") -> RenderableType:
     players = report.players
     results = {
@@ -33,17 +40,32 @@ def draw(report: "Report") -> RenderableType:
         "Version": ["" if p.version is None else str(p.version) for p in players],
         "By seat, %": [_by_seat(p.win_rate_by_seat) for p in players],
         "Score": ["" if p.mean_score is None else f"{p.mean_score:.2f}" for p in players],
-        "Decision": [_duration(p.seconds_per_decision) for p in players],
+        "Decision": [duration_text(p.seconds_per_decision) for p in players],
         "Blunders (95%)": [_percent(p.blunder_rate) for p in players],
     }
     tables = [_table(report, results), _table(report, details)]
+    if names := sorted({name for player in players for name in player.counters}):
+        counts = {name: [f"{p.counters.get(name, 0):,}" for p in players] for name in names}
+        tables.append(_table(report, counts))
     if players[0].rating:
-        columns = enumerate(zip(*report.head_to_head, strict=True), 1)
-        scores = {
-            f"v. {n}": [f"{e.value:.1%}" if e else "" for e in column] for n, column in columns
-        }
-        tables.append(_table(report, scores))
-    return Group(_lines(_summary(report)), *tables, _lines(_forfeits(report)))
+        tables.append(_table(report, _grid("v.", report.head_to_head)))
+    if report.alone:
+        tables.append(_table(report, _grid("alone v.", report.alone)))
+    notes = [circle_text(report)] if report.circle else []
+    return Group(lines(_summary(report)), *tables, lines(notes + _forfeits(report)))
+
+
+def circle_text(report: "Report") -> str:
+    circle = report.circle or []
+    steps = ", which beats ".join(str(index + 1) for index in [*circle[1:], circle[0]])
+    return f"The results go round in a circle, so ratings mislead: {circle[0] + 1} beats {steps}."
+
+
+def _grid(heading: str, scores: list[list[Estimate | None]]) -> dict[str, list[str]]:
+    columns = enumerate(zip(*scores, strict=True), 1)
+    return {
+        f"{heading} {n}": [f"{e.value:.1%}" if e else "" for e in cells] for n, cells in columns
+    }
 
 
 def _summary(report: "Report") -> list[str]:
@@ -59,23 +81,23 @@ def _summary(report: "Report") -> list[str]:
 
 
 def _forfeits(report: "Report") -> list[str]:
-    lines = []
+    texts = []
     for forfeit in report.forfeits[:_FORFEITS_SHOWN]:
         name = report.players[forfeit.player].name
-        lines.append(f"{name} forfeited game {forfeit.number}. {forfeit.reason}")
-        lines += [f"  Its record: {forfeit.path}"] if forfeit.path else []
+        texts.append(f"{name} forfeited game {forfeit.number}. {forfeit.reason}")
+        texts += [f"  Its record: {forfeit.path}"] if forfeit.path else []
     if len(report.forfeits) > _FORFEITS_SHOWN:
-        lines.append(f"There were {len(report.forfeits):,} forfeits in all.")
-    return lines
+        texts.append(f"There were {len(report.forfeits):,} forfeits in all.")
+    return texts
 
 
-def _lines(lines: list[str]) -> Group:
-    return Group(*(Text(escaped(line)) for line in lines))
+def lines(texts: list[str]) -> Group:
+    return Group(*(Text(escaped(text)) for text in texts))
 
 
 def _table(report: "Report", columns: dict[str, list[str]]) -> Table:
     shown = {title: cells for title, cells in columns.items() if any(cells)}
-    headers = [Column(title, justify="right", overflow="fold") for title in shown]
+    headers = [Column(Text(escaped(title)), justify="right", overflow="fold") for title in shown]
     names = Column("Agent", overflow="fold")
     table = Table("#", names, *headers, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for index, player in enumerate(report.players):
@@ -96,7 +118,7 @@ def _by_seat(rates: list[float]) -> str:
     return " ".join(f"{100 * rate:4.1f}" for rate in rates)
 
 
-def _duration(seconds: float | None) -> str:
+def duration_text(seconds: float | None) -> str:
     if seconds is None:
         return ""
     return f"{seconds * 1e6:.1f} us" if seconds < 1e-3 else f"{seconds * 1e3:,.1f} ms"

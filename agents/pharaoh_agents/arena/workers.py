@@ -1,71 +1,91 @@
-"""Spreading chunks over this machine's cores, or over a Ray cluster."""
+"""Spreading tasks over this machine's cores, or over a Ray cluster."""
 
 import contextlib
 import functools
+import itertools
 import os
 import uuid
 import warnings
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import BrokenExecutor
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import cloudpickle  # type: ignore[import-untyped]
 import joblib  # type: ignore[import-untyped]
 
-from pharaoh_agents.arena.outcome import Outcome
-from pharaoh_agents.arena.referee import Referee, Terms
-from pharaoh_agents.arena.schedule import Chunk
 from pharaoh_gym import ArgumentError, PharaohError
 
+MOST_WORKERS = 1024
 _IDLE_SECONDS = 10
-_RAY_TASKS_A_CORE = 50
+_RAY_CALLS_A_CORE = 50
+_MOST_TASKS_A_RAY_CALL = 256
 _WORKER_DIED = (
     "A worker process died: an agent crashed it, or memory ran out. "
     "With one worker, the games run in this process."
 )
 
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
 
 class _Job(NamedTuple):
     identity: str  # Workers outlive a contest, and must not carry its agents into the next.
     folder: Path
-    terms: bytes
+    work: bytes
 
 
-def play_locally(
-    referee: Referee, chunks: Sequence[Chunk], workers: int | None
-) -> Generator[list[Outcome]]:
-    """The chunks' outcomes, as they finish."""
-    workers = min(workers or joblib.cpu_count(), len(chunks))
-    if workers <= 1:
-        yield from map(referee.play, chunks)
-        return
+def spread(
+    work: Callable[[Task], Result],
+    tasks: Iterable[Task],
+    count: int,
+    workers: int | None = None,
+    ray: bool | str = False,
+) -> Generator[Result]:
+    """Do `work` on each task, and yield the results as they come. Close it to stop early.
+
+    Args:
+        work: It is sent once to each process, so it may keep what it has set up.
+        tasks: They are drawn only a little ahead of the work.
+        count: About how many tasks there are.
+        workers: How many processes. None is all cores, and 1 is this process.
+        ray: True or a cluster's address, to work on Ray instead.
+
+    Raises:
+        ArgumentError: `work` cannot be pickled, or the cluster cannot be reached.
+        PharaohError: A worker process died.
+    """
+    workers = min(workers or joblib.cpu_count(), count)
+    if ray and count:
+        yield from _on_ray(_pack(work), tasks, count, ray if isinstance(ray, str) else None)
+    elif workers > 1:
+        yield from _on_cores(_pack(work), tasks, workers)
+    else:
+        yield from map(work, tasks)
+
+
+def _on_cores(job: _Job, tasks: Iterable[Any], workers: int) -> Generator[Any]:
     with joblib.parallel_config("loky", inner_max_num_threads=1):
         pool = joblib.Parallel(
             workers,
             return_as="generator_unordered",
             idle_worker_timeout=_IDLE_SECONDS,
             initializer=_accept,
-            initargs=(_pack(referee.terms),),
+            initargs=(job,),
         )
-    results = pool(joblib.delayed(_play_accepted)(chunk) for chunk in chunks)
+    results = pool(map(joblib.delayed(_do_accepted), tasks))
     try:
         yield from results
     except BrokenExecutor as failure:
         raise PharaohError(_WORKER_DIED) from failure
     finally:
-        with warnings.catch_warnings(action="ignore"):  # It would warn of the games left unplayed.
+        with warnings.catch_warnings(action="ignore"):  # It would warn of the tasks left undone.
             results.close()
 
 
-def play_on_ray(
-    referee: Referee, chunks: Sequence[Chunk], address: str | None
-) -> Generator[list[Outcome]]:
-    """As `play_locally`, on the cluster at `address`, or on the one that `ray.init` finds."""
+def _on_ray(job: _Job, tasks: Iterable[Any], count: int, address: str | None) -> Generator[Any]:
     import ray
 
-    if not chunks:
-        return
     with contextlib.ExitStack() as stack:
         if not ray.is_initialized():
             try:
@@ -73,14 +93,18 @@ def play_on_ray(
             except (ConnectionError, ValueError) as failure:
                 raise ArgumentError(f"Cannot reach a Ray cluster: {failure}") from failure
             stack.callback(ray.shutdown)
-        job, task = ray.put(_pack(referee.terms)), ray.remote(num_cpus=1)(_play)
+        stored, remote = ray.put(job), ray.remote(num_cpus=1)(_do)
         cores = max(1, int(ray.cluster_resources().get("CPU", 1)))
-        size = -(-len(chunks) // (cores * _RAY_TASKS_A_CORE))
-        running = [task.remote(job, *chunks[at : at + size]) for at in range(0, len(chunks), size)]
+        size = min(-(-count // (cores * _RAY_CALLS_A_CORE)), _MOST_TASKS_A_RAY_CALL)
+        left = iter(tasks)
+        groups = iter(lambda: list(itertools.islice(left, size)), [])
+        calls = (remote.remote(stored, group) for group in groups)
+        running = list(itertools.islice(calls, cores * _RAY_CALLS_A_CORE))
         try:
             while running:
                 finished, running = ray.wait(running)
-                yield ray.get(finished[0])
+                running += itertools.islice(calls, 1)
+                yield from ray.get(finished[0])
         except ray.exceptions.RayTaskError as failure:
             raise failure.cause from failure
         except ray.exceptions.WorkerCrashedError as failure:
@@ -90,9 +114,9 @@ def play_on_ray(
                 ray.cancel(each)
 
 
-def _pack(terms: Terms) -> _Job:
+def _pack(work: Callable[[Any], Any]) -> _Job:
     try:
-        return _Job(uuid.uuid4().hex, Path.cwd(), cloudpickle.dumps(terms))
+        return _Job(uuid.uuid4().hex, Path.cwd(), cloudpickle.dumps(work))
     except Exception as failure:
         raise ArgumentError(
             f"An entrant cannot be sent to other processes: {failure}. "
@@ -107,16 +131,17 @@ def _accept(job: _Job) -> None:
     _accepted[:] = [job]
 
 
-def _play_accepted(chunk: Chunk) -> list[Outcome]:
-    return _play(_accepted[0], chunk)
+def _do_accepted(task: Any) -> Any:
+    return _unpack(_accepted[0])(task)
 
 
-def _play(job: _Job, *chunks: Chunk) -> list[Outcome]:
-    return [outcome for chunk in chunks for outcome in _referee(job).play(chunk)]
+def _do(job: _Job, tasks: list[Any]) -> list[Any]:
+    return list(map(_unpack(job), tasks))
 
 
 @functools.lru_cache(maxsize=1)
-def _referee(job: _Job) -> Referee:
+def _unpack(job: _Job) -> Callable[[Any], Any]:
     with contextlib.suppress(OSError):  # Another machine may not have this folder.
         os.chdir(job.folder)
-    return Referee(cloudpickle.loads(job.terms))
+    with contextlib.chdir(Path.cwd()):  # Unpickling imports the agents' modules.
+        return cloudpickle.loads(job.work)

@@ -1,0 +1,109 @@
+"""What follows from several scorecards: paired differences, and a method's score over seeds."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar
+
+import pharaoh_gym
+from pharaoh_agents.arena.statistics import Estimate
+from pharaoh_agents.benchmark import statistics
+from pharaoh_agents.benchmark.output import Output
+from pharaoh_agents.benchmark.page import Page, score_text
+from pharaoh_agents.benchmark.scorecard import Scorecard, TableResult, worst_and_mean
+from pharaoh_agents.benchmark.scores import Scores, TableScore, figures, summaries
+
+
+class Difference(Scores):
+    """One agent's scores less another's, on the same deals. It has the fields of `Scores`.
+
+    Its `worst` is the difference of their worst tables, which need not be the same one.
+    """
+
+
+class Comparison(Output):
+    """What `compare` returns.
+
+    Attributes:
+        differences: The first agent's scores less those of each other one.
+        scorecards: Each agent's own.
+    """
+
+    kind: ClassVar[str] = "comparison"
+    differences: list[Difference]
+    scorecards: list[Scorecard]
+
+    def pages(self) -> list[Page]:
+        """What to show."""
+        note = "Paired on the same deals. Worst is the difference of the two agents' worst tables."
+        differences = [Page(each, [note], is_difference=True) for each in self.differences]
+        return differences + [page for card in self.scorecards for page in card.pages()]
+
+
+class Aggregate(Scores, Output):
+    """What `aggregate` returns: each figure's mean over the training seeds of one method.
+
+    It has the fields of `Scores`, with intervals over the seeds.
+
+    Attributes:
+        scorecards: Each seed's own.
+    """
+
+    kind: ClassVar[str] = "aggregate"
+    scorecards: list[Scorecard]
+
+    def pages(self) -> list[Page]:
+        """What to show."""
+        notes = [
+            f"{card.agent}: worst {score_text(card.worst)}, mean {score_text(card.mean)}"
+            for card in self.scorecards
+        ]
+        method = "Each figure is a mean over the training seeds, with an interval over them."
+        return [Page(self, [*notes, method])]
+
+
+def comparison_of(cards: list[Scorecard]) -> Comparison:
+    differences = [_difference(cards[0], other) for other in cards[1:]]
+    return Comparison(differences=differences, scorecards=cards)
+
+
+def aggregate_of(cards: list[Scorecard]) -> Aggregate:
+    def score(results: Sequence[TableResult]) -> Estimate:
+        return statistics.over_seeds([result.sample.score() for result in results])
+
+    def measure(chosen: list[int]) -> tuple[Estimate, Estimate]:
+        worsts, means = zip(*(worst_and_mean(card.tables, chosen) for card in cards), strict=True)
+        return statistics.over_seeds(worsts, len(chosen) > 1), statistics.over_seeds(means)
+
+    tables = _joined(cards, score)
+    labels = _labels(cards[0], f"{len(cards)} training seeds")
+    return Aggregate(**labels, **summaries(tables, measure), tables=tables, scorecards=cards)
+
+
+def _difference(first: Scorecard, second: Scorecard) -> Difference:
+    def score(pair: Sequence[TableResult]) -> Estimate:
+        return statistics.paired_difference(pair[0].sample, pair[1].sample)
+
+    def measure(chosen: list[int]) -> tuple[Estimate, Estimate]:
+        ours, theirs = (worst_and_mean(card.tables, chosen)[0] for card in (first, second))
+        paired = [score([first.tables[index], second.tables[index]]) for index in chosen]
+        return statistics.difference(ours, theirs), statistics.mean(paired)
+
+    tables = _joined([first, second], score)
+    labels = _labels(first, f"{first.agent} less {second.agent}")
+    return Difference(**labels, **summaries(tables, measure), tables=tables)
+
+
+def _joined(
+    cards: list[Scorecard], score: Callable[[Sequence[TableResult]], Estimate]
+) -> list[TableScore]:
+    tables = []
+    for results in zip(*(card.tables for card in cards), strict=True):
+        pairs = zip(cards, results, strict=True)
+        reasons = [f"{card.agent}: {each.not_played}" for card, each in pairs if each.not_played]
+        found: dict[str, Any] = {"not_played": reasons[0]} if reasons else figures(score(results))
+        tables.append(TableScore(**results[0].setting, **found))
+    return tables
+
+
+def _labels(card: Scorecard, agent: str) -> dict[str, Any]:
+    shared = card.model_dump(include={"benchmark", "quick", "partial"})
+    return shared | {"agent": agent, "library_version": pharaoh_gym.__version__}

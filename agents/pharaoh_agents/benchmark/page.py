@@ -1,0 +1,103 @@
+"""What a result says, in words that every form of output shares."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pharaoh_agents.arena.statistics import Estimate
+from pharaoh_agents.benchmark.scores import Score, Scores, Summary, TableScore
+
+SEATINGS = ("Alone", "Two and two", "Against one")
+NOT_PLAYED = "not played"
+_NUMBERS = ("none", "one", "two", "three")
+
+
+class Page(NamedTuple):
+    """One set of scores, with the lines that go above and below its tables."""
+
+    scores: Scores
+    notes: Sequence[str]
+    is_difference: bool = False
+
+    @property
+    def title(self) -> str:
+        scores = self.scores
+        marks = ["QUICK RUN"] * scores.quick + ["SELECTED TABLES ONLY"] * scores.partial
+        return f"{scores.benchmark}: {scores.agent}" + (f" ({', '.join(marks)})" if marks else "")
+
+    @property
+    def worst_table(self) -> TableScore | None:
+        played = [table for table in self.scores.tables if table.estimate]
+        return min(played, key=lambda table: table.score or 0, default=None)
+
+    def headlines(self) -> list[str]:
+        scores, played, worst = self.scores, self.scores.played, self.worst_table
+        lines, missing = [], len(scores.tables) - (played.tables if played else 0)
+        if missing:
+            lines.append(f"No overall score: {missing} of {len(scores.tables)} tables not played")
+        if played and worst:
+            among = f" of the {played.tables} played" if missing else ""
+            lowest = min(each.score or 0 for each in scores.tables if each.estimate)
+            where = f", {describe(worst)}" if played.worst.score == lowest else ""
+            lines.append(f"Worst table{among}: {self.text(played.worst)}{where}")
+            lines.append(f"Mean{among}: {self.text(played.mean)}")
+        return lines
+
+    def footnotes(self) -> list[str]:
+        scores = self.scores
+        reasons = {table.track: table.not_played for table in scores.tables if table.not_played}
+        scale = "0 is no difference" if self.is_difference else "0.5 is even at every table"
+        held_out = f" Those tables: {self.summary(scores.held_out)}." if scores.held_out else ""
+        return [
+            *(f"Not played, {track}: {reason}" for track, reason in reasons.items()),
+            *self.notes,
+            f"* Held out from training.{held_out}",
+            f"{scale}; intervals are 95%. pharaoh-gym {scores.library_version}.",
+        ]
+
+    def grid(self) -> dict[str, dict[str, dict[str, TableScore]]]:
+        """The tables by track, opponent and seating."""
+        grid: dict[str, dict[str, dict[str, TableScore]]] = {}
+        for table in self.scores.tables:
+            seating = SEATINGS[0 if table.seats == 1 else 2 if len(table.opponents) == 1 else 1]
+            rivals = list(dict.fromkeys(table.opponents))
+            name = (rivals[0] if len(rivals) == 1 else "mixed") + " *" * table.held_out
+            grid.setdefault(table.track, {}).setdefault(name, {})[seating] = table
+        return grid
+
+    def rows(self) -> list[tuple[str, list[list[str]]]]:
+        """Each track's heading, and its rows: an opponent, and a cell for each seating."""
+        sections = []
+        for track, opponents in self.grid().items():
+            summary = self.scores.tracks.get(track)
+            rows = [
+                [name, *(self.text(row[s].estimate) if s in row else "" for s in SEATINGS)]
+                for name, row in opponents.items()
+            ]
+            heading = f"{track}: {self.summary(summary) if summary else NOT_PLAYED}"
+            sections.append((heading, rows if summary else []))
+        return sections
+
+    def summary(self, summary: Summary) -> str:
+        return f"worst {self.text(summary.worst)}, mean {self.text(summary.mean)}"
+
+    def text(self, score: Score | Estimate | None) -> str:
+        return score_text(score, self.is_difference)
+
+
+def score_text(score: Score | Estimate | None, is_signed: bool = False) -> str:
+    if score is None:
+        return NOT_PLAYED
+    values = score if isinstance(score, Estimate) else (score.score, score.low, score.high)
+    return "{} ({} to {})".format(*(number_text(value, is_signed) for value in values))
+
+
+def number_text(value: float, is_signed: bool = False) -> str:
+    return f"{value:+z.2f}" if is_signed else f"{value:.2f}"
+
+
+def describe(table: TableScore) -> str:
+    """Such as "three against one heuristic-v1 (default)"."""
+    rivals = list(dict.fromkeys(table.opponents))
+    side = "alone" if table.seats == 1 else _NUMBERS[table.seats]
+    count = f"{_NUMBERS[len(table.opponents)]} " if len(rivals) == 1 else ""
+    return f"{side} against {count}{', '.join(rivals)} ({table.track})"

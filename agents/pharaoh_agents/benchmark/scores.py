@@ -1,0 +1,139 @@
+"""The figures that scorecards, differences and aggregates have in common."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Self
+
+from pharaoh_agents.arena.statistics import Estimate
+from pharaoh_gym.checks import Schema
+
+
+class Score(Schema):
+    """A score, where 0.5 is even; or a difference of two.
+
+    Attributes:
+        score: What was measured.
+        low: The lower end of its 95% interval.
+        high: The upper end.
+    """
+
+    score: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, estimate: Estimate) -> Self:
+        """The same figures as the arena's `Estimate`."""
+        return cls(score=estimate.value, low=estimate.low, high=estimate.high)
+
+
+class Summary(Schema):
+    """The scores of several tables in two figures.
+
+    Attributes:
+        tables: How many tables.
+        worst: The lowest score. Its interval allows for the luck that a minimum picks out.
+        mean: The mean score.
+    """
+
+    tables: int
+    worst: Score
+    mean: Score
+
+
+class TableScore(Schema):
+    """The score at one table.
+
+    Attributes:
+        track: The track's name.
+        opponents: The agent in each opposing seat.
+        seats: How many seats the measured agent has.
+        held_out: Whether an opponent here may not be trained against.
+        score: a / (a + b), where one of the agent's seats wins the share a of the games and one
+            opposing seat the share b. A game that nobody wins counts for the opponents.
+        low: The lower end of its 95% interval.
+        high: The upper end.
+        not_played: Why the agent cannot play this table, which then has no score.
+    """
+
+    track: str
+    opponents: list[str]
+    seats: int
+    held_out: bool
+    score: float | None = None
+    low: float | None = None
+    high: float | None = None
+    not_played: str | None = None
+
+    @property
+    def estimate(self) -> Estimate | None:
+        """The score with its interval, if it was played."""
+        if self.score is None or self.low is None or self.high is None:
+            return None
+        return Estimate(self.score, self.low, self.high)
+
+    @property
+    def setting(self) -> dict[str, Any]:
+        """The fields that say which table this is."""
+        return self.model_dump(include={"track", "opponents", "seats", "held_out"})
+
+
+class Scores(Schema):
+    """Every table's score, and their summaries.
+
+    Attributes:
+        benchmark: Its name and version, such as "cheops-v1".
+        agent: What was measured.
+        quick: Whether this comes from a quick run, which has fewer games.
+        partial: Whether only some tracks or opponents were selected.
+        worst: The lowest score of all tables. None if any was not played.
+        mean: Their mean score. None if any was not played.
+        played: Those two figures for the tables that were played.
+        held_out: Those for the played tables with held-out opponents.
+        tracks: Those for each track that was played.
+        library_version: That of pharaoh-gym.
+        tables: Each table's own score.
+    """
+
+    benchmark: str
+    agent: str
+    quick: bool
+    partial: bool
+    worst: Score | None
+    mean: Score | None
+    played: Summary | None
+    held_out: Summary | None
+    tracks: dict[str, Summary]
+    library_version: str
+    tables: Sequence[TableScore]
+
+
+def summaries(
+    tables: Sequence[TableScore], measure: Callable[[list[int]], tuple[Estimate, Estimate]]
+) -> dict[str, Any]:
+    """The summarising fields of `Scores`. `measure` gives the worst and mean of some tables."""
+
+    def summary(is_wanted: Callable[[TableScore], bool]) -> Summary | None:
+        chosen = [i for i, table in enumerate(tables) if table.estimate and is_wanted(table)]
+        if not chosen:
+            return None
+        worst, mean = measure(chosen)
+        return Summary(tables=len(chosen), worst=Score.of(worst), mean=Score.of(mean))
+
+    def of_track(track: str) -> Summary | None:
+        return summary(lambda table: table.track == track)
+
+    played = summary(lambda _: True)
+    overall = played if played and played.tables == len(tables) else None
+    tracks = dict.fromkeys(table.track for table in tables if table.estimate)
+    return {
+        "worst": overall and overall.worst,
+        "mean": overall and overall.mean,
+        "played": played,
+        "held_out": summary(lambda table: table.held_out),
+        "tracks": {track: of_track(track) for track in tracks},
+    }
+
+
+def figures(estimate: Estimate) -> dict[str, float]:
+    """`estimate` as the fields of a `TableScore`."""
+    return dict(Score.of(estimate))

@@ -1,0 +1,87 @@
+"""`pharaoh-gym benchmark`: how strong is this agent, at its worst?"""
+
+import contextlib
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from pharaoh_app import contests
+
+
+def command(
+    name: Annotated[
+        str, Argument(metavar="GAME", help="cheops or faraon; cheops-v1 pins the benchmark.")
+    ],
+    agents: Annotated[
+        list[str],
+        Argument(
+            metavar="AGENT...",
+            help="Any agent that the arena takes, or a stored scorecard (.json). "
+            "With several, the first is compared with each other one.",
+        ),
+    ],
+    quick: Annotated[bool, Option("--quick", help="Play a tenth of the games.")] = False,
+    track: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Only this track. It can be repeated.")
+    ] = None,
+    opponent: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Only this opponent. It can be repeated.")
+    ] = None,
+    seeds: Annotated[
+        bool, Option("--seeds", help="The agents are training seeds of one method: aggregate them.")
+    ] = False,
+    exploit: Annotated[
+        bool, Option("--exploit", help="Also train a challenger against the agent.")
+    ] = False,
+    exploit_steps: Annotated[
+        int | None, Option(help="For how long; 2,000,000 by default. It implies --exploit.")
+    ] = None,
+    out: contests.Out = None,
+    records: contests.Records = False,
+    json: contests.Json = False,
+    save: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", dir_okay=False, help="Write a .json, .md, .tex, .svg or .png file."),
+    ] = None,
+    workers: contests.Workers = None,
+    ray: contests.Ray = False,
+    ray_address: contests.RayAddress = None,
+    blunders: contests.Blunders = True,
+    progress: contests.Progress = True,
+) -> None:
+    """Score an agent at a frozen list of tables, or compare several."""
+    from pharaoh_agents import benchmark
+    from pharaoh_agents.arena.report import suffix_among
+    from pharaoh_agents.benchmark.output import SUFFIXES
+
+    for path in save or []:
+        suffix_among(path, SUFFIXES)
+    options: dict[str, Any] = {
+        "quick": quick,
+        "tracks": track or [],
+        "opponents": opponent or [],
+        "records": records,
+        "workers": workers,
+        "ray": ray_address or ray,
+        "blunders": blunders,
+        "progress": progress,
+    }
+    if exploit_steps is not None:
+        options["exploit_steps"] = exploit_steps
+    if exploit or exploit_steps is not None:
+        from pharaoh_training import train_challenger
+
+        options["exploit"] = train_challenger
+
+    with contests.resumable(out, records) as folder:
+        with contextlib.redirect_stdout(sys.stderr):
+            if seeds or len(agents) > 1:
+                measure = benchmark.aggregate if seeds else benchmark.compare
+                result: Any = measure(name, agents, folder=folder, **options)
+            else:
+                result = benchmark.run(name, agents[0], folder=folder, **options)
+        contests.show(result, json)
+        for path in save or []:
+            result.save(path)
