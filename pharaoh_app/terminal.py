@@ -42,27 +42,37 @@ def _advice_in_words(name: str, advice: Advice, position: Position) -> str:
 
 
 def play(table: LiveGame) -> None:
-    """Run a game to its end, or until a person quits."""
+    """Run a game to its end, or until a person quits.
+
+    Args:
+        table: The game in play.
+
+    Raises:
+        AgentError: An agent failed.
+    """
+    live = table
     told: dict[int | None, list[Line]] = {}
     while True:
-        while table.runs_by_itself:
-            table.step()
-        if table.awaited is not None:
+        if live.is_covered:
             Console().clear()
-            if _ask(f"Press Enter when {table.presenter.names[table.awaited]} is here. ") in _QUIT:
+        while live.runs_by_itself:
+            live.step()
+        if live.awaited is not None:
+            Console().clear()
+            if _ask(f"Press Enter when {live.presenter.names[live.awaited]} is here. ") in _QUIT:
                 return
-            table.hand_over()
+            live.hand_over()
 
-        _draw(table.position, table.presenter)
-        log = table.log
-        for line in log[len(told.get(table.viewer, [])) :]:
+        _draw(live.position, live.presenter)
+        log = live.log
+        for line in log[len(told.get(live.viewer, [])) :]:
             print(line.text)
-        told[table.viewer] = log
-        view = table.decision
+        told[live.viewer] = log
+        view = live.decision
         if view is None:
-            print(table.presenter.scene(table.position, labels=False)["caption"] + ".")
+            print(live.presenter.scene(live.position, labels=False)["caption"] + ".")
             return
-        if not _decide(table, view):
+        if not _decide(live, view):
             return
 
 
@@ -109,7 +119,12 @@ def _obey(live: LiveGame, view: View, typed: str) -> None:
 
 
 def replay(session: Replay, seat: int | None) -> None:
-    """Step through a record until the person quits."""
+    """Step through a record until the person quits.
+
+    Args:
+        session: The recorded game.
+        seat: Whose view to start with. `None` shows everything.
+    """
     index, last = 0, session.story.length
     if advice := session.presenter.how_to_solve():
         print(advice)

@@ -25,8 +25,6 @@ class Presenter(ABC):
     """The file of `web/static`, without ".js", that draws the game's scene."""
     switches: ClassVar[Mapping[str, str]] = {}
     """The game's yes-or-no options that the page offers for a new game, each with its label."""
-    has_secrets: ClassVar[bool] = False
-    """Whether one seat may see what another may not."""
     revealing: ClassVar[frozenset[str]] = frozenset()
     """These show their player a hidden card."""
     formalities: ClassVar[frozenset[str]] = frozenset()
@@ -37,6 +35,8 @@ class Presenter(ABC):
     def __init__(self, game: Game, names: Sequence[str]) -> None:
         self.game = game
         self.names = list(names)
+        self.has_secrets = game.full_observation_layout.size > game.observation_layout.size
+        """Whether one seat may see what another may not."""
 
     @abstractmethod
     def scene(self, position: Position, labels: bool) -> Data:

@@ -35,7 +35,6 @@ class CheopsPresenter(Presenter):
 
     script = "cheops"
     switches: ClassVar = {"shuffle": "Shuffled board"}
-    has_secrets = True
     revealing = frozenset({"buy", "steal", "monopoly", "offer"})  # Answers tell of hands.
     formalities = frozenset({"reject"})
     brisk = _MINOR | {"offer", "accept", "reject", "cancel", "discard", "take"}

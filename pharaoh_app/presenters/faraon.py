@@ -32,7 +32,7 @@ def _places() -> list[Data]:
     return [
         {"name": "Underworld", "at": (x, y + 45)},
         {"name": "Royal court", "at": (court_x, 9)},
-        {"name": "Thrones", "at": (throne_x, throne_y + drawing.SQUARE / 2)},
+        {"name": "Thrones", "at": (throne_x, throne_y + drawing.SQUARE / 3)},
     ]
 
 
@@ -125,7 +125,7 @@ class FaraonPresenter(Presenter):
             return choice | {"label": label, "route": [drawing.centre(start)]}
         label = f"{_space(start).capitalize()} to {_space(end)}"
         return choice | {
-            "label": f"Send the stone on square {start} back" if end == UNDERWORLD else label,
+            "label": f"Send the stone on {start} to the underworld" if end == UNDERWORLD else label,
             "route": drawing.route(summary, start, end),
             "stuck": not summary.path(start, end),
         }

@@ -10,8 +10,6 @@ from pharaoh_gym.drawing import Overlays, Picture
 class PlainPresenter(Presenter):
     """For a game with no presenter of its own. Each legal move is a button."""
 
-    has_secrets = True  # It cannot know, and so takes care.
-
     def scene(self, position: Position, labels: bool) -> Data:
         picture = self.game.definition.draw_picture(position, Overlays(self.names, labels))
         return {

@@ -1,6 +1,8 @@
 """Serving a page to Chromium, and making moves on it by clicks alone."""
 
 import contextlib
+import itertools
+import math
 import threading
 
 from playwright.sync_api import expect
@@ -14,8 +16,8 @@ FLAGS = [
     "--disable-quic",
     "--no-first-run",
 ]
-LAPTOP = {"viewport": {"width": 1366, "height": 700}}
-PHONE = {"viewport": {"width": 375, "height": 700}, "has_touch": True, "is_mobile": True}
+LAPTOP = {"viewport": {"width": 1366, "height": 650}}
+PHONE = {"viewport": {"width": 390, "height": 700}, "has_touch": True, "is_mobile": True}
 
 expect.set_options(timeout=60_000)  # The first move may have to compile an agent.
 
@@ -38,7 +40,40 @@ def settle(page):
     assert not page.locator("#notice.error").is_visible(), page.inner_text("#notice")
 
 
-def click_move(page, view, move):
+def click(page, live, *moves):
+    for move in moves:
+        _click_move(page, live.decision, move)
+
+
+def hand(page):
+    cards = page.locator("#hand .card:not(.empty)").all()
+    return {card.get_attribute("data-kind"): int(card.locator("b").inner_text()) for card in cards}
+
+
+def boxes(page, selector):
+    """The left, top, right and bottom of each element that is shown."""
+    return page.locator(selector).evaluate_all(
+        """(elements) => elements.map((each) => each.getBoundingClientRect())
+            .filter((box) => box.width).map((box) => [box.left, box.top, box.right, box.bottom])"""
+    )
+
+
+def overlaps(shapes):
+    """The pairs of boxes that share more than an edge."""
+    return [
+        (a, b)
+        for a, b in itertools.combinations(shapes, 2)
+        if min(a[2], b[2]) - max(a[0], b[0]) > 4 and min(a[3], b[3]) - max(a[1], b[1]) > 4
+    ]
+
+
+def circles_overlap(shapes):
+    circles = [(((a + c) / 2, (b + d) / 2), (c - a) / 2) for a, b, c, d in shapes]
+    pairs = itertools.combinations(circles, 2)
+    return any(math.dist(a, b) < first + second - 0.1 for (a, first), (b, second) in pairs)
+
+
+def _click_move(page, view, move):
     action = view.action(move) if isinstance(move, str) else move
     verb, *words = view.move_text(action).split()
     marked = page.locator(f'[data-action~="{action}"]')
@@ -50,6 +85,6 @@ def click_move(page, view, move):
         page.click(f'[data-deal="{" ".join([words[0], *words[3:]])}"]')
     is_shared = " " in marked.get_attribute("data-action")
     marked.click()
-    if is_shared:
+    if is_shared or verb in ("play", "monopoly", "lift"):
         page.click(f'#dialog [data-action="{action}"]')
     settle(page)

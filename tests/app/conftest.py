@@ -31,11 +31,15 @@ def visit(browser):
     """Opens the page of an API. A script error, or a request to another host, fails the test."""
     faults = []
 
+    def is_fault(note):
+        """A call that fails is for the page to deal with, and shows in its notice."""
+        return note.type == "error" and "/api/" not in note.location["url"]
+
     def open_page(api, device=LAPTOP, settings="pace=instant"):
         url = stack.enter_context(serving(api)).url
         page = stack.enter_context(browser.new_context(**device)).new_page()
         page.on("pageerror", faults.append)
-        page.on("console", lambda note: note.type == "error" and faults.append(note.text))
+        page.on("console", lambda note: is_fault(note) and faults.append(note.text))
         page.on("request", lambda sent: sent.url.startswith(url) or faults.append(sent.url))
         page.goto(f"{url}#{settings}")
         settle(page)

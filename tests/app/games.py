@@ -62,6 +62,20 @@ def solved_faraon(tmp_path, monkeypatch):
     return game
 
 
+def faraon(neutral, stones=7):
+    """Seat 0 is to move, with neutral stones on these squares."""
+    game = pharaoh_gym.load("faraon", stones=stones)
+    return game.state_from_dict(game.new_state().to_dict() | {"neutral": neutral})
+
+
+def at_the_rim(hand):
+    """Seat 0 can lay blocks."""
+    game = pharaoh_gym.load("cheops", players=2)
+    rim = int(np.flatnonzero(game.board.corner_is_rim)[0])
+    players = [{"settlements": [rim], "hand": hand}, {"settlements": [71]}]
+    return game.state_from_dict({"phase": "main", "players": players})
+
+
 class Agreeable:
     """Accepts any offer that it can, and otherwise makes the first legal move."""
 
@@ -86,3 +100,16 @@ class Opinionated:
 
 
 OPINIONATED = f"{__name__}:Opinionated"
+
+
+class Searching(Opinionated):
+    """Overrules its policy, and values a seat by the resources in its hand."""
+
+    def act(self, view):
+        return view.legal_actions()[0]
+
+    def value(self, view):
+        return min(int(view.fields["hands"][view.seat].sum()) / 5 - 1, 1)
+
+
+SEARCHING = f"{__name__}:Searching"

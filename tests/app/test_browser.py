@@ -12,7 +12,7 @@ from pharaoh_agents.faraon.blunders import is_blunder
 from pharaoh_app.sessions.players import page_names
 from pharaoh_app.sessions.replay import Replay
 from pharaoh_app.web.api import play_api, replay_api
-from tests.app.browsing import LAPTOP, PHONE, click_move, settle
+from tests.app.browsing import LAPTOP, PHONE, click, hand, settle
 from tests.app.games import (
     AGREEABLE,
     MARKUP,
@@ -23,16 +23,6 @@ from tests.app.games import (
     seat,
     solved_faraon,
 )
-
-
-def hand(page):
-    cards = page.locator("#hand .card:not(.empty)").all()
-    return {card.get_attribute("data-kind"): int(card.locator("b").inner_text()) for card in cards}
-
-
-def click(page, live, *moves):
-    for move in moves:
-        click_move(page, live.decision, move)
 
 
 @pytest.mark.parametrize(
@@ -94,7 +84,7 @@ def test_development_cards(visit):
     assert hand(page) == {"wool": 2}
     for _ in range(3):
         page.click("text=Undo")
-    settle(page)
+        settle(page)
     click(page, live, "monopoly ore")
     assert hand(page) == {"ore": 3}
 
@@ -116,9 +106,11 @@ def test_undo_reload_hint_and_save(visit, tmp_path):
 
     page.get_by_role("button", name="Hint").click()
     expect(page.locator("#advice")).to_contain_text("value \N{MINUS SIGN}0.50")
-    page.click(".opinion:has-text('75%')")
+    page.click(".opinion:has-text('75%') span")
+    assert live.position.history == []
+    page.click(".opinion:has-text('75%') button")
     settle(page)
-    page.click("text=Save")
+    page.click("button:text-is('Save')")
     expect(page.locator("#notice")).to_contain_text("pharaoh-gym play")
     (saved,) = tmp_path.glob("*.json")
     assert pharaoh_gym.Record.load(saved).moves[0] == "move 0 14"
@@ -128,7 +120,7 @@ def test_on_a_phone_a_first_tap_shows_the_count_and_the_path(visit):
     live = seat(pharaoh_gym.load("faraon").new_state(), "you", "random")
     page = visit(play_api(live), PHONE)
     page.tap('[data-start="0"]')
-    expect(page.locator("#prompt")).to_contain_text("7 steps")
+    expect(page.locator("#prompt")).to_contain_text(re.compile(r"7\ssteps"))
     end = page.locator(".end").first
     assert min(end.bounding_box()[side] for side in ("width", "height")) > 30
     end.tap()
@@ -136,17 +128,6 @@ def test_on_a_phone_a_first_tap_shows_the_count_and_the_path(visit):
     assert live.position.history == []
     end.tap()
     expect(page.locator("#log li")).to_have_count(2)
-
-
-def test_two_people_at_one_screen_do_not_see_each_others_cards(visit):
-    live = seat(cheops({"wood": 2}, {"ore": 3}), "you", "you")
-    page = visit(play_api(live))
-    click(page, live, "end")
-    expect(page.locator("#curtain")).to_contain_text("Blue player")
-    assert hand(page) == {"wood": 2}
-    page.click("text=Show my cards")
-    expect(page.locator("#curtain")).to_be_hidden()
-    assert hand(page) == {"ore": 3}
 
 
 def test_a_replay_steps_scrubs_and_changes_seats(visit):
@@ -157,7 +138,7 @@ def test_a_replay_steps_scrubs_and_changes_seats(visit):
     page = visit(replay_api(replay))
     expect(page.locator("#prompt")).to_contain_text("first bought a development card (Monopoly)")
     expect(page.locator("#advice")).to_contain_text("75%")
-    expect(page.locator(".verdict").nth(2)).to_have_text("100% \N{MINUS SIGN}0.50")
+    expect(page.locator(".verdict").nth(2)).to_have_text("agrees")
 
     page.get_by_label("View").select_option("1")
     expect(page.locator("#advice")).to_contain_text("cannot see")

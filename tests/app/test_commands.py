@@ -103,8 +103,44 @@ def test_a_mistake_gets_a_message(command, error, message):
         run(f"{command} --terminal")
 
 
+def test_a_file_that_holds_another_game_is_kept(tmp_path):
+    Record(pharaoh_gym.load("faraon"), ("move 0 14",)).save("game.json")
+    shown = run("play faraon you you --terminal --save game.json", "move 0 13")
+    assert Record.load("game.json").moves == ("move 0 14",)
+    assert Record.load("game-2.json").moves == ("move 0 13",)
+    assert f"Saved to {tmp_path / 'game-2.json'}" in shown
+
+
+def test_a_game_may_go_on_in_its_own_file():
+    run("play faraon you you --terminal --save game.json", "1")
+    run("play game.json --terminal --save game.json", "1")
+    assert len(Record.load("game.json").moves) == 2
+
+
+def test_a_persons_save_stays_while_they_play_on():
+    run("play faraon you you --terminal --save game.json", "1", "save", "1", "1")
+    assert len(Record.load("game.json").moves) == 1
+    assert len(Record.load("game-2.json").moves) == 3
+
+
+def test_a_resumed_game_of_two_people_waits_before_it_shows_a_hand():
+    cheops({"ore": 3}, {}).record(players=["you", "you"]).save("game.json")
+    assert (
+        run("play game.json --terminal", "quit").strip() == "Press Enter when Seat 0 (you) is here."
+    )
+
+
+def test_a_shuffled_game_goes_on_with_its_board():
+    run("play cheops you you --terminal -o shuffle=true --seed 3 --save game.json", "1")
+    dealt = Record.load("game.json").final_state().map
+    run("play game.json --terminal --save later.json", "", "1")
+    assert Record.load("later.json").final_state().map == dealt
+    assert dealt != pharaoh_gym.load("cheops").new_state().map
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without a signal.")
-def test_stopping_the_server_saves_the_game(tmp_path):
+@pytest.mark.parametrize("ending", ["SIGTERM", "SIGHUP"])
+def test_stopping_the_server_saves_the_game(tmp_path, ending):
     command = [sys.executable, "-m", "pharaoh_app", "play", "faraon", "you", "you", "--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
@@ -113,9 +149,11 @@ def test_stopping_the_server_saves_the_game(tmp_path):
                 shown = client.post("/api/show", json={}).json()
                 move = {"revision": shown["revision"], "action": shown["choices"][0]["action"]}
                 client.post("/api/play", json=move)
+            process.send_signal(signal.Signals[ending])
+            if ending == "SIGTERM":
+                assert "Saved to" in process.communicate(timeout=60)[0]
+                assert process.returncode == 0
         finally:
-            process.terminate()
-            process.communicate()
-    assert process.returncode == 0
+            process.kill()
     (saved,) = tmp_path.glob("faraon-*.json")
     assert Record.load(saved).moves == ("move 0 13",)

@@ -1,6 +1,7 @@
 """A live game: what it tells, what it keeps back, and what it saves."""
 
 import json
+import re
 
 import pytest
 
@@ -10,7 +11,7 @@ from pharaoh_app.sessions.players import page_names, saved_players
 from pharaoh_app.sessions.replay import Replay
 from pharaoh_app.web.api import play_api, replay_api
 from pharaoh_gym import ArgumentError, IllegalMoveError, Record
-from tests.app.games import AGREEABLE, about_to_roll_seven, cheops, play_out, seat
+from tests.app.games import AGREEABLE, SEARCHING, about_to_roll_seven, cheops, play_out, seat
 
 CARD = {"wool": 1, "grain": 1, "ore": 1}
 
@@ -50,9 +51,10 @@ def test_the_page_gets_the_same_whatever_is_hidden(tmp_path):
 def test_a_replay_shows_a_seat_only_what_it_saw(viewer, is_same):
     sent = []
     for record in twins():
-        api = replay_api(Replay(record, ["a", "b", "c"]))
+        api = replay_api(Replay(record, ["a", "b", "c"], SEARCHING))
         asked = [{"seat": viewer, "index": index} for index in range(len(record.moves) + 1)]
         sent.append([api[name](each) for name in ("log", "show", "advise") for each in asked])
+        sent[-1].append(api["curve"]({"seat": viewer, "subject": viewer or 0}))
     assert (sent[0] == sent[1]) == is_same
 
 
@@ -165,3 +167,78 @@ def test_a_saved_game_names_its_players():
     record = Record(pharaoh_gym.load("faraon"), (), notes={"players": players})
     assert saved_players(record) == players
     assert page_names(["you", "a", "a"]) == ["You", "Blue a", "White a"]
+
+
+def test_every_refusal_is_a_plain_sentence_to_the_player():
+    game = pharaoh_gym.load("cheops", ship_moves=True, max_turns=40, max_offers=1)
+    states = play_out(game.new_state(2)).record().states()[:-1]
+    presenter = seat(states[0], "you", *["random"] * 3).presenter
+    reasons = {
+        reason
+        for state in states
+        for reason in presenter.refusals(state.view(state.to_move)).values()
+    }
+    assert "This game allows 1 offer a turn." in reasons
+    assert not [reason for reason in reasons if re.search(r"(?i)\bthe(y|ir|m)\b|`|\bC\d", reason)]
+
+
+def test_the_log_tells_a_blocks_price_and_toll():
+    game = pharaoh_gym.load("cheops", players=2)
+    sides = game.board.side_corners.tolist()
+    is_rim, is_land = game.board.corner_is_rim, game.board.side_fits_road
+    ways = [
+        (a, b) for side, ends in enumerate(sides) if is_land[side] for a, b in (ends, ends[::-1])
+    ]
+    rim, between, own = next(
+        (a, b, d)
+        for a, b in ways
+        for c, d in ways
+        if b == c and is_rim[a] and not is_rim[[b, d]].any()
+    )
+    hand = {"brick": 1, "ore": 1, "gold": 1}
+    players = [
+        {"settlements": [own], "roads": [sorted([own, between])], "hand": hand},
+        {"settlements": [rim], "roads": [sorted([rim, between])]},
+    ]
+    live = seat(game.state_from_dict({"phase": "main", "players": players}), "you", "random")
+    live.play("block via 1")
+    assert "and paid 1 brick, 1 ore. random got a toll of 1 gold." in live.log[0].text
+
+
+def test_a_shuffled_games_words_name_its_own_hexes():
+    state = pharaoh_gym.load("cheops", players=2, shuffle=True).new_state(5)
+    fixed = pharaoh_gym.load("cheops", players=2, map=state.map).new_state()
+    told = []
+    for start in (state, fixed):
+        live = seat(start, "you", "random")
+        choices = play_api(live)["show"]({})["choices"]
+        live.play(choices[0]["action"])
+        told.append([live.log[0].text, *(choice["label"] for choice in choices)])
+    assert told[0] == told[1]
+
+
+def test_a_new_game_that_is_refused_leaves_the_old_one_in_play():
+    live = seat(cheops({"ore": 1}, {}), "you", "random")
+    with pytest.raises(ArgumentError, match="Unknown switch 'map'"):
+        live.start_again({"map": True})
+    assert live.position.fields["hands"][0].sum() == 1
+
+
+def test_a_game_goes_on_when_it_cannot_be_saved(tmp_path):
+    path = tmp_path / "folder" / "game.json"
+    live = seat(pharaoh_gym.load("faraon").new_state(), "you", "you", save_path=path, autosave=True)
+    path.parent.write_text("In the way.")
+    live.play("move 0 13")
+    assert "could not be saved" in live.why_not_saved
+    with pytest.raises(OSError, match="could not be saved"):
+        live.start_again({})
+    path.parent.unlink()
+    live.autosave()
+    assert Record.load(path).moves == ("move 0 13",)
+
+
+def test_a_seats_view_has_no_other_seats_curve():
+    replay = Replay(next(twins()), list("abc"), SEARCHING)
+    with pytest.raises(ArgumentError, match="only its own curve"):
+        replay.curve(subject=1, seat=0)
+    assert replay.curve(0, 0) == replay.curve(0, None)

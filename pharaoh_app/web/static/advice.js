@@ -1,31 +1,44 @@
 // An agent's opinion: in words beside the board, and as marks on it.
 
-import { showLayer, tag, trace } from "./board.js";
+import { distance, showLayer, tag, trace } from "./board.js";
 import { button, byId, fill, html } from "./dom.js";
 
+const TAG_RADIUS = 20;
+
 export const percent = (share) => `${Math.round(100 * share)}%`;
-export const signed = (value) => `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(2)}`;
+const signed = (value) => `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(2)}`;
 
 export function clearAdvice(message) {
   fill(byId("advice"), message && html("p", { class: "faint" }, message));
   showLayer("advice");
 }
 
-/** With `play`, each choice is a button that makes the move. */
+/** The first choice is the agent's move. With `play`, each choice has a button that makes it. */
 export function showAdvice(name, advice, play) {
-  const rows = advice.choices.map((choice) => {
-    const content = [
+  const matters = (choice, rank) => rank === 0 || choice.share >= 0.005 || choice.action === advice.played;
+  const rows = advice.choices.filter(matters).map((choice) => {
+    const look = () => mark(choice, advice.choices);
+    return html(
+      "div",
+      { class: "opinion", onclick: look, onpointerenter: look },
       html("span", {}, choice.label, choice.action === advice.played && html("b", {}, " · played")),
       choice.share !== null && [html("meter", { value: choice.share }), html("span", {}, percent(choice.share))],
-    ];
-    if (!play) return html("div", { class: "opinion" }, content);
-    return button(`advice-${choice.action}`, () => play(choice), { class: "opinion" }, content);
+      play && button(`advice-${choice.action}`, () => play(choice), { "aria-label": `Play: ${choice.label}` }, "Play"),
+    );
   });
-  const value = advice.value !== null && html("span", { class: "faint" }, `value ${signed(advice.value)}`);
-  const verb = advice.choices[0].share === null ? "would choose" : "prefers";
-  fill(byId("advice"), html("h2", {}, html("span", {}, `${name} ${verb}`), value), rows);
+  const policy = advice.value !== null && `Shares: its policy, before any search. The mover's value ${signed(advice.value)}.`;
+  fill(byId("advice"), html("h2", {}, `${name} would play`), rows[0], policy && html("small", {}, policy), rows.slice(1));
+  mark(advice.choices[0], advice.choices);
+}
 
-  const placed = advice.choices.filter((choice) => choice.route.length && choice.share >= 0.01);
-  const tags = placed.reverse().map((choice) => tag(choice.route.at(-1), percent(choice.share), 18));
-  showLayer("advice", trace(advice.choices[0].route), tags);
+/** Trace one choice, and tag it and as many others as fit without touching. */
+function mark(traced, choices) {
+  const tagged = [];
+  for (const choice of [traced, ...choices]) {
+    const end = choice.route.at(-1);
+    const isClear = (other) => distance(other.route.at(-1), end) > 2 * TAG_RADIUS + 2;
+    if (end && choice.share >= 0.01 && tagged.every(isClear)) tagged.push(choice);
+  }
+  const tags = tagged.map((choice) => tag(choice.route.at(-1), percent(choice.share), TAG_RADIUS));
+  showLayer("advice", trace(traced.route), tags);
 }

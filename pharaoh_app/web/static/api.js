@@ -10,9 +10,12 @@ export async function call(name, body = {}) {
     throw new Error("The server does not answer. Is pharaoh-gym still running?");
   });
   const answer = await response.json().catch(() => ({}));
-  if (!response.ok) throw new Error(answer.error ?? "The server failed. Its terminal says why.");
-  return answer;
+  if (response.ok) return answer;
+  throw answer.error ? new Refusal(answer.error) : new Error("The server failed. Its terminal says why.");
 }
+
+/** The server understood the call, and said no. */
+export class Refusal extends Error {}
 
 const PATIENCE_MS = 2000;
 const overdue = new Set();

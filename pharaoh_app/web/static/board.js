@@ -14,7 +14,7 @@ export function showBoard(source, upright = false) {
   board.querySelector("title").remove();
   board.removeAttribute("width");
   board.removeAttribute("height");
-  for (const name of ["recent", "targets", "path", "advice"]) layers[name] ??= svg("g", { class: name });
+  for (const name of ["names", "recent", "targets", "path", "advice"]) layers[name] ??= svg("g", { class: name });
   const transform = upright && `translate(0 ${width}) rotate(-90)`;
   board.append(svg("g", { transform }, [...board.children], Object.values(layers)));
   if (upright) board.setAttribute("viewBox", `0 0 ${height} ${width}`);
@@ -23,6 +23,31 @@ export function showBoard(source, upright = false) {
   board.setAttribute("aria-label", "Board");
   fill(byId("board"), board);
 }
+
+/** The place on the board that a pointer's event is at. */
+export function placeOf({ clientX, clientY }) {
+  const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(layers.targets.getScreenCTM().inverse());
+  return [x, y];
+}
+
+/** Enlarge the board to `scale` pixels a unit, around a place. It then pans by dragging. */
+export function zoomIn([x, y], scale) {
+  const frame = byId("board");
+  if (layers.targets.getScreenCTM().a > scale - 0.01) return;
+  frame.style.setProperty("--zoomed", `${frame.firstChild.viewBox.baseVal.width * scale}px`);
+  frame.classList.add("zoomed");
+  frame.scrollTo(x * scale - frame.clientWidth / 2, y * scale - frame.clientHeight / 2);
+  byId("whole").hidden = false;
+}
+
+export function zoomOut() {
+  byId("board").classList.remove("zoomed");
+  byId("whole").hidden = true;
+}
+
+byId("whole").addEventListener("click", zoomOut);
+
+export const distance = ([x, y], [otherX, otherY]) => Math.hypot(x - otherX, y - otherY);
 
 export const showLayer = (name, ...shapes) => fill(layers[name], shapes);
 

@@ -1,10 +1,13 @@
 // The dialogs of Cheops. Each button is a move that the server listed as legal.
 
-import { cardButtons, cardRow, choiceButton, counted, tally, withVerb } from "./cheops-parts.js";
-import { button, byId, fill, html, icon } from "./dom.js";
+import { cardButtons, cardRow, choiceButton, tally, withVerb } from "./cheops-parts.js";
+import { button, byId, counted, fill, html, icon } from "./dom.js";
 
 /** The dialog that the person opened. Others open because the game asks for them. */
 let opened = null;
+
+/** The moves that the open dialog asks about. */
+export const choicesInQuestion = () => opened?.choices ?? [];
 
 export function closeDialog() {
   opened = null;
@@ -12,14 +15,14 @@ export function closeDialog() {
 
 export function openDialog(dialog, context) {
   opened = dialog;
-  renderDialog(context);
-  byId("dialog").querySelector("button:enabled")?.focus({ preventScroll: true });
+  context.redraw();
+  byId("dialog").querySelector("button:not([aria-disabled])")?.focus({ preventScroll: true });
 }
 
 export function renderDialog(context) {
   const dialog = byId("dialog");
   const { scene, choices } = context;
-  const build = choices.length && (ASKED[scene.phase] ?? OPENED[opened?.name]);
+  const build = OPENED[opened?.name] ?? (choices.length && ASKED[scene.phase]);
   if (!build) {
     dialog.close();
     return fill(dialog);
@@ -27,7 +30,6 @@ export function renderDialog(context) {
   const [heading, ...content] = build(context);
   const reminder = html("div", { class: "tally reminder" }, "You hold", tally(Object.entries(handOf(context)), scene));
   fill(dialog, html("h2", { id: "dialog-title" }, heading), content, reminder);
-  dialog.onkeydown = (event) => event.key === "Escape" && openDialog(null, context);
   dialog.open = true;
 }
 
@@ -39,7 +41,7 @@ const held = (counts) => Object.fromEntries(Object.entries(counts).filter(([, co
 const resources = ({ gold, ...others }) => others;
 
 function only(verb, context, attributes, words) {
-  return choiceButton(withVerb(context.choices, verb)[0], context, attributes, words);
+  return choiceButton(withVerb(context.choices, verb)[0] ?? context.why(verb), context, attributes, words);
 }
 
 function seatButtons(verb, context) {
@@ -56,16 +58,17 @@ function terms(giving, getting, { scene }) {
 }
 
 function offer(context) {
-  const { scene, choices } = context;
+  const { scene, choices, why } = context;
   const isDraft = scene.phase === "draft";
+  const giveFirst = "First choose a card to give.";
   return [
-    "Offer a trade to the table",
+    "Offer a trade to the others",
     note("You give (click a card to add one)"),
-    cardButtons(scene.give, withVerb(choices, "give"), context, { isPicking: true }),
-    note(isDraft ? "You get" : "You get (first choose a card to give)"),
-    cardButtons(scene.want, withVerb(choices, "want"), context, { isPicking: true }),
+    cardButtons(scene.give, withVerb(choices, "give"), why("give"), context, { isPicking: true }),
+    note("You get"),
+    cardButtons(scene.want, withVerb(choices, "want"), isDraft ? why("want") : giveFirst, context, { isPicking: true }),
     buttons(
-      only("offer", context, { class: "primary" }, "Offer"),
+      isDraft ? only("offer", context, { class: "primary" }, "Offer") : button("offer", giveFirst, {}, "Offer"),
       isDraft ? [button("back", context.undo, {}, "Take back"), only("cancel", context, {}, "Cancel")] : close(context),
     ),
   ];
@@ -92,9 +95,9 @@ function bank(context) {
   return [
     "Trade with the bank",
     note("You give"),
-    rows,
+    html("div", { class: "row" }, rows),
     note("You get (click a card to trade)"),
-    cardButtons(ones, trades.filter((trade) => deal(trade) === chosen), context, { word: 1 }),
+    cardButtons(ones, trades.filter((trade) => deal(trade) === chosen), "You get another kind, and one that the bank has.", context, { word: 1 }),
     html("div", { class: "tally" }, "Rates", tally(rates, scene)),
     buttons(close(context)),
   ];
@@ -105,8 +108,11 @@ const OPENED = {
   offer,
   which: (context) => [
     opened.heading,
-    opened.choices.map((choice) => choiceButton(choice, context, { class: "wide" })),
-    buttons(close(context)),
+    opened.note && note(opened.note),
+    buttons(
+      opened.choices.map((choice) => choiceButton(choice, context, { class: "primary" })),
+      close(context),
+    ),
   ],
 };
 
@@ -115,12 +121,12 @@ const ASKED = {
   discard: (context) => [
     "Discard",
     note("Click a card to give one back to the bank."),
-    cardButtons(resources(handOf(context)), context.choices, context),
+    cardButtons(resources(handOf(context)), context.choices, context.why("discard"), context),
   ],
   plenty: (context) => [
     "Take a free resource",
     note("The bank holds:"),
-    cardButtons(resources(context.scene.bank), context.choices, context),
+    cardButtons(resources(context.scene.bank), context.choices, context.why("take"), context),
   ],
   steal: (context) => ["Steal a card", seatButtons("steal", context)],
   answer: (context) => [

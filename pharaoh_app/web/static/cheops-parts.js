@@ -1,19 +1,17 @@
-// The cards and buttons that the table and its dialogs share.
+// The cards and buttons that Cheops' desk and its dialogs share.
 
 import { button, html, icon } from "./dom.js";
 
 export const withVerb = (choices, ...verbs) => choices.filter((choice) => verbs.includes(choice.verb));
 
-/** A button that makes a move. Without a move, it is disabled. */
+/** A button that makes a move. In place of the move, it takes the reason why there is none. */
 export const choiceButton = (choice, { play }, attributes, ...children) =>
   button(
-    `action-${choice?.action}`,
-    choice && (() => play(choice)),
-    { "data-action": choice?.action, ...attributes },
+    `action-${choice.action}`,
+    choice.verb ? () => play(choice) : choice,
+    { "data-action": choice.action, ...attributes },
     children.length ? children : choice.label,
   );
-
-export const counted = (count, word) => `${count}\u00a0${word}${count === 1 ? "" : "s"}`;
 
 export const tally = (pairs, scene) => pairs.map(([kind, count]) => html("span", {}, icon(scene.icons[kind]), count));
 
@@ -28,12 +26,17 @@ export const cardRow = (counts, scene) =>
     ),
   );
 
-/** A card for each kind. Those that one of the `choices` names can be clicked. */
-export function cardButtons(counts, choices, context, { word = 0, isPicking = false } = {}) {
+/** A card for each kind. Those that one of the `choices` names can be clicked, and `why` is for the rest. */
+export function cardButtons(counts, choices, why, context, { word = 0, isPicking = false } = {}) {
   const cards = Object.entries(counts).map(([kind, count]) => {
     const choice = choices.find(({ words }) => words[word] === kind);
-    const attributes = { class: `card ${isPicking && count ? "picked" : ""}`, "data-kind": kind, "aria-label": choice?.label };
-    return choiceButton(choice, context, attributes, face(kind, count, context.scene));
+    const attributes = {
+      class: `card ${isPicking && count ? "picked" : ""}`,
+      "data-kind": kind,
+      "data-repeats": isPicking,
+      "aria-label": choice?.label,
+    };
+    return choiceButton(choice ?? why, context, attributes, face(kind, count, context.scene));
   });
   return html("div", { class: "cards" }, cards);
 }

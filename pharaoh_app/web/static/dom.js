@@ -47,17 +47,32 @@ export function icon(source) {
   return icons.get(source).cloneNode(true);
 }
 
-/** A button, which is disabled if it has nothing to do. */
-export const button = (key, onclick, attributes, ...children) =>
-  html(
-    "button",
-    { type: "button", "data-key": key, ...(onclick ? { onclick } : { disabled: true }), ...attributes },
-    children,
-  );
+/** Answer a question in the line under the prompt, where nothing has to make room for it. */
+export const explain = (words) => fill(byId("tip"), html("b", {}, words));
+
+/** Grey a button out for a `reason`, which a click on it then gives. With none, it works again. */
+export function refuse(control, reason) {
+  control.ariaDisabled = reason ? "true" : null;
+  control.title = reason ?? "";
+}
+
+/** `action` is what a click does, or else the reason why it can do nothing. */
+export function button(key, action, attributes, ...children) {
+  const onclick = (event) => (control.ariaDisabled ? explain(control.title) : action(event));
+  const control = html("button", { type: "button", "data-key": key, onclick, ...attributes }, children);
+  if (typeof action === "string") refuse(control, action);
+  return control;
+}
+
+/** A label that gives its `meaning` to a pointer or a finger. */
+export const term = (key, meaning, attributes, ...children) =>
+  button(key, () => explain(meaning), { title: meaning, "data-term": true, ...attributes }, children);
+
+export const counted = (count, word) => `${count}\u00a0${word}${count === 1 ? "" : "s"}`;
 
 export function select(label, options, chosen, onchange) {
   const items = options.map(([value, text]) => html("option", { value, selected: value === chosen }, text));
-  const control = html("select", { "aria-label": label, onchange: () => onchange(control.value) }, items);
+  const control = html("select", { "aria-label": label, "data-key": label, onchange: () => onchange(control.value) }, items);
   return html("label", {}, html("span", {}, label), control);
 }
 
@@ -68,7 +83,9 @@ export function checkbox(label, checked, onchange) {
 
 export function notify(message, isError = false) {
   const notice = byId("notice");
-  fill(notice, message, button("dismiss", () => (notice.hidden = true), {}, "OK"));
+  fill(notice, html("span", {}, message), button("dismiss", clearNotice, {}, "OK"));
   notice.classList.toggle("error", isError);
   notice.hidden = false;
 }
+
+export const clearNotice = () => (byId("notice").hidden = true);

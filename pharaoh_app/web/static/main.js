@@ -1,7 +1,5 @@
 import { call } from "./api.js";
-import * as cheops from "./cheops.js";
-import { byId, notify } from "./dom.js";
-import * as faraon from "./faraon.js";
+import { byId, fill, html, notify } from "./dom.js";
 import { startPlay } from "./play.js";
 import { startReplay } from "./replay.js";
 
@@ -12,10 +10,13 @@ addEventListener("unhandledrejection", (event) => {
 
 async function start() {
   const about = await call("about");
-  const game = { cheops, faraon }[about.game];
-  document.body.classList.add(about.game, about.mode);
-  document.title = `${game.title} · pharaoh-gym`;
-  byId("title").textContent = game.title;
+  const game = await import(`./${about.script}.js`);
+  const title = about.game[0].toUpperCase() + about.game.slice(1);
+  const [goal] = Object.entries(about.rules);
+  document.body.classList.add(about.script, about.mode);
+  document.title = `${title} · pharaoh-gym`;
+  fill(byId("title"), title);
+  fill(byId("goal"), goal && [html("b", {}, `${goal[0]}: `), goal[1]]);
   await (about.mode === "play" ? startPlay : startReplay)(about, game);
 }
 

@@ -1,27 +1,51 @@
 // A live game. The server holds it, so the page only shows the latest answer.
 
 import { clearAdvice, showAdvice } from "./advice.js";
-import { call, settings } from "./api.js";
+import { call, Refusal, settings } from "./api.js";
 import { showLayer, trace } from "./board.js";
-import { button, byId, checkbox, fill, html, icon, notify, select } from "./dom.js";
+import { ignoreRepeats } from "./clicks.js";
+import { button, byId, checkbox, clearNotice, fill, html, icon, notify, refuse, select } from "./dom.js";
+import { rulesButton } from "./rules.js";
 
 const PAUSES = { slow: 1400, normal: 650, fast: 150, instant: 0 };
+const RETRY_MS = [500, 1000, 2000, 5000, 15000];
+const CURTAIN_MS = 700;
 
-let game, table, timer, undoButton, hintButton;
+let game, latest, adviser, timer, undoButton, hintButton, fileNote;
 let isBusy = false;
-let adviser;
+let failures = 0;
 
 const pace = () => (Object.hasOwn(PAUSES, settings.get("pace")) ? settings.get("pace") : "normal");
 const labels = () => (settings.get("numbers") ?? String(game.showsNumbers)) === "true";
 const play = (choice) => send("play", { action: choice.action });
 const undo = () => send("undo");
+const whyNoMove = () => (latest.choices.length ? null : latest.over ? "The game is over." : "It is not your move.");
 
 export async function startPlay(about, chosenGame) {
   game = chosenGame;
   adviser = about.advisers.find((name) => name === settings.get("agent")) ?? about.advisers[0];
   undoButton = button("undo", undo, {}, "Undo");
   hintButton = button("hint", hint, {}, "Hint");
+  fill(byId("tools"), rulesButton(about), undoButton, hintButton, button("save", save, {}, "Save"), optionsMenu(about));
+
+  ignoreRepeats();
+  new ResizeObserver(scrollToLatest).observe(byId("log"));
+  byId("curtain").addEventListener("cancel", (event) => event.preventDefault());
+  addEventListener("redraw", () => latest && render());
+  addEventListener("keydown", (event) => {
+    if (event.key !== "Escape" || !latest || document.querySelector(":modal")) return;
+    game.forget();
+    clearAdvice();
+    render();
+  });
+  await send("show");
+}
+
+function optionsMenu(about) {
   const pairs = (names) => names.map((name) => [name, name]);
+  const switches = {};
+  const startAgain = () => send("new", { switches }).then(() => location.reload());
+  fileNote = html("small");
   const options = html(
     "div",
     {},
@@ -31,14 +55,18 @@ export async function startPlay(about, chosenGame) {
       settings.set("numbers", isOn);
       send("show");
     }),
+    html(
+      "div",
+      { class: "row" },
+      button("new", startAgain, {}, "New game"),
+      about.switches.map(({ name, label, is_on }) => checkbox(label, is_on, (isOn) => (switches[name] = isOn))),
+    ),
+    fileNote,
   );
   const menu = html("details", {}, html("summary", {}, "Options"), options);
   addEventListener("click", (event) => menu.contains(event.target) || (menu.open = false));
-  fill(byId("tools"), undoButton, hintButton, button("save", save, {}, "Save"), menu);
-
-  byId("curtain").addEventListener("cancel", (event) => event.preventDefault());
-  addEventListener("redraw", () => table && render());
-  await send("show");
+  addEventListener("unhandledrejection", () => (menu.open = false));
+  return menu;
 }
 
 let pending = Promise.resolve();
@@ -55,13 +83,23 @@ async function exchange(name, body) {
   clearTimeout(timer);
   setBusy(true);
   try {
-    const before = table?.revision;
-    table = await call(name, { revision: before, labels: labels(), ...body });
-    if (table.stale && name !== "step") notify("The game has moved on in another tab.");
-    if (table.revision !== before) game.forget();
+    const before = latest?.revision;
+    latest = await call(name, { revision: before, labels: labels(), ...body });
+    if (failures || name === "play") clearNotice();
+    failures = 0;
+    if (latest.why_not_saved) notify(latest.why_not_saved, true);
+    if (latest.stale && name !== "step") notify("The game has moved on in another tab.");
+    if (latest.revision !== before) game.forget();
     render();
-    if (table.revision !== before) clearAdvice();
-    if (table.runs) timer = setTimeout(() => send("step"), PAUSES[pace()]);
+    if (latest.revision !== before) clearAdvice();
+    if (latest.runs) timer = setTimeout(() => send("step"), PAUSES[pace()]);
+  } catch (failure) {
+    // The call may have changed the game though its answer was lost, and agents must go on.
+    if (latest?.runs || !(failure instanceof Refusal)) {
+      const delay = RETRY_MS[failures++] ?? RETRY_MS.at(-1);
+      timer = setTimeout(() => send(latest?.runs ? "step" : "show"), delay);
+    }
+    throw failure;
   } finally {
     setBusy(false);
   }
@@ -69,36 +107,39 @@ async function exchange(name, body) {
 
 function setBusy(state) {
   isBusy = state;
-  document.body.setAttribute("aria-busy", state || Boolean(table?.runs));
+  document.body.setAttribute("aria-busy", state || Boolean(latest?.runs));
 }
 
 async function hint() {
   const name = adviser;
+  clearNotice();
   clearAdvice(`${name} is thinking…`);
   const advice = await call("hint", { adviser: name }).finally(() => clearAdvice());
-  if (advice.revision !== table.revision) return;
+  if (advice.revision !== latest.revision) return;
   showAdvice(name, advice, play);
   byId("advice").scrollIntoView({ block: "nearest" });
 }
 
 async function save() {
   const { path } = await call("save");
-  notify(["Saved. To go on later, run ", html("code", {}, `pharaoh-gym play "${path}"`)]);
+  notify(["Saved. To go on from here, run ", html("code", {}, `pharaoh-gym play "${path}"`)]);
 }
 
 function render() {
-  const { scene, viewer, choices } = table;
-  const status = table.over ? `${scene.caption}.` : scene.caption;
+  const { scene, viewer, choices, prompt, over } = latest;
   const seat = scene.players.findIndex((player) => player.to_move || player.won);
-  fill(byId("prompt"), seat >= 0 && icon(scene.players[seat].badge), html("span", { id: "task" }, table.prompt ?? status));
-  byId("prompt").className = table.over ? "over" : table.prompt ? "yours" : "";
-  undoButton.disabled = Boolean(table.why_no_undo);
-  undoButton.title = table.why_no_undo ?? "Take back your last move";
-  hintButton.disabled = !choices.length;
+  const task = prompt ?? (over ? `${scene.caption}.` : scene.caption);
+  fill(byId("prompt"), seat >= 0 && icon(scene.players[seat].badge), html("span", { id: "task" }, task));
+  fill(byId("tip"), over && latest.saved_to ? `To look back: pharaoh-gym replay "${latest.saved_to}"` : latest.tip);
+  fill(fileNote, "Each game is saved after every move", latest.saved_to && `, this one to ${latest.saved_to}`, ".");
+  byId("status").className = over ? "over" : prompt ? "yours" : "";
+  refuse(undoButton, latest.why_no_undo);
+  refuse(hintButton, whyNoMove());
 
-  game.render({ scene, viewer, choices, play, prompt: table.prompt, undo: table.why_no_undo ? null : undo });
-  showLayer("recent", table.recent.map(trace));
-  renderLog(table.log, scene.players);
+  const why = (key) => whyNoMove() ?? latest.refusals[key];
+  game.render({ scene, viewer, choices, prompt, play, why, undo: latest.why_no_undo ?? undo });
+  showLayer("recent", latest.recent.map(trace));
+  renderLog(latest.log, scene.players);
   renderCurtain();
 }
 
@@ -114,21 +155,25 @@ function renderLog(log, players) {
     list.append(html("li", { "data-verb": line.verb }, icon(players[line.seat].badge), html("span", {}, line.text)));
   }
   shownLog = log;
-  list.scrollTop = list.scrollHeight;
+  scrollToLatest();
 }
 
-/** Between two people at one screen, cover the table until the next one is there. */
+const scrollToLatest = () => (byId("log").scrollTop = byId("log").scrollHeight);
+
+/** Between two people at one screen, wait for the next one. No hand is on the page meanwhile. */
 function renderCurtain() {
   const curtain = byId("curtain");
-  if (table.awaited === null) return curtain.close();
-  const { name, badge } = table.scene.players[table.awaited];
-  fill(
-    curtain,
-    icon(badge),
-    html("h2", {}, `Pass the screen to ${name}`),
-    button("hand-over", () => send("hand-over"), { class: "primary" }, "Show my cards"),
-    !table.why_no_undo && button("take-back", undo, {}, "Undo my last move"),
-  );
-  curtain.onclose = () => table.awaited !== null && curtain.showModal();
+  if (latest.awaited === null) return curtain.close();
+  const { name, badge } = latest.scene.players[latest.awaited];
+  const heading = html("h2", { tabindex: -1 }, `Pass the screen to ${name}`);
+  const buttons = [
+    button("hand-over", () => send("hand-over"), { class: "primary", disabled: true }, "Show my cards"),
+    !latest.why_no_undo && button("take-back", undo, { disabled: true }, "Undo the last move"),
+  ].filter(Boolean);
+  fill(curtain, icon(badge), heading, buttons);
+  curtain.onclose = () => latest.awaited !== null && renderCurtain();
   if (!curtain.open) curtain.showModal();
+  // The last person's next tap, or their Enter, must find nothing to press.
+  heading.focus();
+  setTimeout(() => buttons.forEach((each) => (each.disabled = false)), CURTAIN_MS);
 }

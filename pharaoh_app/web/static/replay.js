@@ -1,9 +1,11 @@
 // Stepping through a record. Position `index` is shown with the move that was made from it.
 
-import { clearAdvice, percent, showAdvice, signed } from "./advice.js";
+import { clearAdvice, showAdvice } from "./advice.js";
 import { call, settings } from "./api.js";
 import { showLayer, trace } from "./board.js";
-import { button, byId, checkbox, fill, html, icon, select } from "./dom.js";
+import { loadCurve, markMove, startCurve } from "./curve.js";
+import { button, byId, checkbox, clearNotice, fill, html, icon, select } from "./dom.js";
+import { rulesButton } from "./rules.js";
 
 const AUTOPLAY_MS = 600;
 const MOVES_AHEAD = 12;
@@ -11,6 +13,7 @@ const MOVES_AHEAD = 12;
 let about, game, index, seat, adviser, scene, slider, counter, playButton, autoplay;
 let log = null;
 let opinions = new Map();
+let hasCurve = false;
 let isLoading = false;
 let request = 0;
 
@@ -27,7 +30,7 @@ export async function startReplay(aboutRecord, chosenGame) {
   const change = (name, apply) => (value) => {
     settings.set(name, value);
     apply(value);
-    [log, opinions] = [null, new Map()];
+    [log, opinions, hasCurve] = [null, new Map(), false];
     go(index);
   };
   const advisers = about.advisers.map((name) => [name, name]);
@@ -36,7 +39,9 @@ export async function startReplay(aboutRecord, chosenGame) {
     select("View", views, view, change("seat", (value) => (seat = value === "all" ? null : Number(value)))),
     select("Agent", advisers, adviser, change("agent", (name) => (adviser = name))),
     checkbox("Numbers", labels(), change("numbers", () => {})),
+    rulesButton(about),
   );
+  startCurve(about, go);
   buildTransport();
   addEventListener("keydown", onKey);
   addEventListener("redraw", () => go(index));
@@ -62,19 +67,16 @@ function buildTransport() {
       step("Next", "›", () => index + 1),
       step("Last", "»", () => about.length),
     ),
-    slider,
-    html(
-      "div",
-      { class: "row spread" },
-      counter,
-      about.blunders && button("blunder", blunders.length && nextBlunder, {}, `Next blunder (${blunders.length})`),
-    ),
+    html("div", { class: "row" }, slider, counter),
+    about.blunders &&
+      button("blunder", blunders.length ? nextBlunder : "No move threw away a win or a draw.", {}, `Next blunder (${blunders.length})`),
+    about.how_to_solve && html("small", {}, about.how_to_solve),
   );
 }
 
 function onKey(event) {
   const to = { ArrowLeft: index - 1, ArrowRight: index + 1, Home: 0, End: about.length }[event.key];
-  if (to === undefined || event.altKey || event.metaKey || event.target.matches("select")) return;
+  if (to === undefined || event.altKey || event.metaKey || event.target.matches("select, #rules *")) return;
   event.preventDefault();
   go(to);
 }
@@ -90,6 +92,7 @@ function toggleAutoplay() {
 async function go(wanted) {
   slider.value = index = clamp(wanted);
   request += 1;
+  clearNotice();
   if (isLoading) return;
   isLoading = true;
   document.body.setAttribute("aria-busy", true);
@@ -108,7 +111,15 @@ async function go(wanted) {
     document.body.setAttribute("aria-busy", false);
   }
   settings.set("move", index);
-  await advise(request);
+  await Promise.all([advise(request), hasCurve || fetchCurve()]);
+}
+
+function fetchCurve() {
+  hasCurve = true;
+  return loadCurve({ seat, adviser, log }).catch((failure) => {
+    hasCurve = false;
+    throw failure;
+  });
 }
 
 const blunderMark = (at) => about.blunders?.includes(at) && html("b", { class: "blunder" }, "blunder");
@@ -133,7 +144,9 @@ function render(shown) {
   counter.textContent = line ? `Move ${shown + 1} of ${about.length}` : "The end of the record";
   game.render({ scene, viewer: seat, choices: [] });
   showLayer("recent", line && trace(line.route));
+  fill(byId("tip"));
   clearAdvice();
+  markMove(shown);
 
   list.querySelector("[aria-current]")?.removeAttribute("aria-current");
   const row = list.children[shown];
@@ -149,7 +162,9 @@ async function advise(asked) {
     const known = opinions;
     if (!known.has(at)) {
       if (at === index) clearAdvice(`${adviser} is thinking…`);
-      known.set(at, await call("advise", { index: at, seat, adviser }));
+      const answer = call("advise", { index: at, seat, adviser });
+      answer.catch(() => at === index && clearAdvice());
+      known.set(at, await answer);
     }
     if (asked !== request) return;
     const opinion = known.get(at);
@@ -160,9 +175,4 @@ async function advise(asked) {
   }
 }
 
-function verdict({ choices, played, value }) {
-  if (!choices.length) return "";
-  const choice = choices.find((each) => each.action === played);
-  if (value === null) return choice ? "agrees" : "differs";
-  return `${percent(choice.share)} ${signed(value)}`;
-}
+const verdict = ({ choices: [own], played }) => (!own ? "" : own.action === played ? "agrees" : "differs");
