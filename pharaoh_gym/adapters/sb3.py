@@ -181,7 +181,14 @@ class SeatVecEnv(VecEnv):
         return list(map(Renderer("rgb_array").render, states))
 
     def render(self, mode: str | None = None) -> Any:
-        """All games tiled in one picture; as text or in a window, the first game only."""
+        """Draw the games.
+
+        Args:
+            mode: The environment's `render_mode`, or None for that.
+
+        Returns:
+            All games tiled in one picture. As text or in a window, the first game only.
+        """
         if self.render_mode == "rgb_array" or mode not in (None, self.render_mode):
             return super().render(mode)
         return self._renderer.render(self._episodes.state(0))

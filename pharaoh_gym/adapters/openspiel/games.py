@@ -37,7 +37,15 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         return SpielState(self, self.game.new_state(0), awaits_seed=by_chance)
 
     def make_py_observer(self, kind: Any = None, parameters: Any = None) -> Observer | None:
-        """The observer of a seat's knowledge. There is none of only its public or private part."""
+        """Make the observer that OpenSpiel's `make_observation` returns.
+
+        Args:
+            kind: A `pyspiel.IIGObservationType`. None means a seat's present observation.
+            parameters: Must be empty.
+
+        Returns:
+            An observer of all that one seat knows, or None if `kind` asks for less or more.
+        """
         if isinstance(kind, dict):  # OpenSpiel's C++ leaves out a default kind.
             kind, parameters = None, kind
         if parameters:
