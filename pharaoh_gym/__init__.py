@@ -3,8 +3,8 @@
 from importlib import metadata
 
 from pharaoh_gym import moved
-from pharaoh_gym.agent import Agent, BatchAgent
-from pharaoh_gym.batch import Batch
+from pharaoh_gym.agent import Agent, BatchAgent, load_agent
+from pharaoh_gym.batch import OPEN, Batch, SeatedBatch
 from pharaoh_gym.engine.definition import Symmetry
 from pharaoh_gym.errors import (
     AgentUnavailableError,
@@ -20,6 +20,7 @@ from pharaoh_gym.registry import game_names
 from pharaoh_gym.state import State, View
 
 __all__ = [
+    "OPEN",
     "Agent",
     "AgentUnavailableError",
     "ArgumentError",
@@ -33,11 +34,13 @@ __all__ = [
     "MissingExtraError",
     "PharaohError",
     "Record",
+    "SeatedBatch",
     "State",
     "Symmetry",
     "View",
     "game_names",
     "load",
+    "load_agent",
 ]
 
 __version__ = metadata.version("pharaoh-gym")
@@ -45,6 +48,7 @@ __version__ = metadata.version("pharaoh-gym")
 moved.forward(
     __name__,
     {
+        "adapters.episode_kernels": "pharaoh_gym.batch.loop",
         "batch_kernels": "pharaoh_gym.batch.kernels",
         "batch_output": "pharaoh_gym.batch.output",
         "crew": "pharaoh_gym.batch.crew",

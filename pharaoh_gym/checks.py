@@ -1,5 +1,6 @@
 """Checks for what users pass in. Kernels check nothing, so every argument comes through here."""
 
+import hashlib
 import operator
 import secrets
 from collections.abc import Mapping
@@ -101,9 +102,15 @@ def seed_bits(seed: object) -> int:
     return whole_number(seed, "A seed") % (2**63 - 25)
 
 
+def seed_for(purpose: str, *numbers: int) -> int:
+    """63 bits from a seed, unrelated to those that the same seed gives for any other purpose."""
+    digest = hashlib.blake2b(repr((purpose, numbers)).encode(), digest_size=8).digest()
+    return int.from_bytes(digest) >> 1
+
+
 def integers(values: ArrayLike, name: str, size: int | None = None) -> NDArray[np.int64]:
     """`values` as a row of integers that a kernel can take, of `size` entries if that is given."""
-    array = _as_array(values, name)
+    array = as_array(values, name)
     if array.dtype.kind not in "iu" and array.size:
         raise ArgumentError(f"{name} must be integers, not {array.dtype}.")
     if array.ndim != 1 or (size is not None and len(array) != size):
@@ -118,7 +125,7 @@ def integers(values: ArrayLike, name: str, size: int | None = None) -> NDArray[n
 
 def indices(values: ArrayLike, name: str, limit: int, size: int | None = None) -> NDArray[np.int64]:
     """As `integers`, each from 0 to `limit` - 1. One integer stands for all `size` of them."""
-    array = _as_array(values, name)
+    array = as_array(values, name)
     row = integers(
         np.full(1 if size is None else size, array) if array.ndim == 0 else array, name, size
     )
@@ -130,7 +137,7 @@ def indices(values: ArrayLike, name: str, limit: int, size: int | None = None) -
 
 def flags(values: ArrayLike, name: str, size: int) -> NDArray[np.bool_]:
     """`values` as a fresh row of `size` booleans."""
-    array = _as_array(values, name)
+    array = as_array(values, name)
     if array.dtype != np.bool_ or array.shape != (size,):
         raise ArgumentError(
             f"{name} must be booleans of shape ({size},), not {array.dtype} of shape {array.shape}."
@@ -138,7 +145,17 @@ def flags(values: ArrayLike, name: str, size: int) -> NDArray[np.bool_]:
     return array.copy()
 
 
-def _as_array(values: ArrayLike, name: str) -> NDArray[Any]:
+def shares(values: ArrayLike, size: int) -> NDArray[np.float64]:
+    """`values` as `size` weights: finite, none negative and not all zero."""
+    array = as_array(values, "weights")
+    is_row = array.dtype.kind in "iuf" and array.shape == (size,)
+    if not (is_row and array.min() >= 0 and 0 < array.sum(dtype=np.float64) < np.inf):
+        raise ArgumentError(f"weights must be {size} numbers of 0 or more, not {values!r:.80}.")
+    return array.astype(np.float64)
+
+
+def as_array(values: ArrayLike, name: str) -> NDArray[Any]:
+    """`values` as an array of any type and shape."""
     try:
         array = np.asarray(values)
         if array.dtype == object:  # NumPy does not ask an element for its `__index__`.

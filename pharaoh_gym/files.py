@@ -41,7 +41,7 @@ def cache_folder() -> Path:
 def read_text(path: PathLike, *, most_megabytes: int = 256) -> str:
     """A text file as editors save it: UTF-8 or UTF-16, with any byte-order mark and line ends."""
     try:
-        with _as_path(path).open("rb") as file:
+        with as_path(path).open("rb") as file:
             data = file.read(most_megabytes * 10**6 + 1)
     except OSError as failure:
         raise FormatError(f"Cannot read {path}: {failure.strerror}.") from None
@@ -113,7 +113,7 @@ def lock_folder(folder: PathLike) -> Iterator[None]:
     """
     import filelock  # It brings asyncio, which would slow every start.
 
-    lock = filelock.FileLock(_as_path(folder).absolute() / LOCK_FILE, thread_local=False)
+    lock = filelock.FileLock(as_path(folder).absolute() / LOCK_FILE, thread_local=False)
     try:
         lock.acquire(blocking=False)
     except filelock.Timeout:
@@ -128,7 +128,7 @@ def lock_folder(folder: PathLike) -> Iterator[None]:
 
 def write_atomically(path: PathLike, data: str | bytes | memoryview) -> None:
     """Replace the file at `path` in one step: a reader finds the old content or the new."""
-    target, content = _as_path(path), data.encode() if isinstance(data, str) else data
+    target, content = as_path(path), data.encode() if isinstance(data, str) else data
     if target.exists() and not target.is_file():  # A device or a pipe must stay what it is.
         target.write_bytes(content)
         return
@@ -145,7 +145,8 @@ def write_atomically(path: PathLike, data: str | bytes | memoryview) -> None:
             draft.unlink()
 
 
-def _as_path(path: object) -> Path:
+def as_path(path: object) -> Path:
+    """`path` with `~` expanded. Raises `ArgumentError` for what no system takes as a path."""
     if isinstance(path, str | os.PathLike):
         with contextlib.suppress(TypeError, UnicodeError, RuntimeError):
             if b"\0" not in os.fsencode(path):

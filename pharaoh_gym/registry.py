@@ -41,6 +41,11 @@ def find_agent(game: str, name: str) -> Any:
     return _find(f"{game} agent", name, _agents(game))
 
 
+def find_model_class(suffix: str) -> Any:
+    """The class of the agent that plays a saved model with this suffix, such as "zip"."""
+    return _find("kind of model", suffix, _registered("models"))
+
+
 def _find(what: str, name: str, points: dict[str, EntryPoint]) -> Any:
     if not isinstance(name, str) or name.lower() not in points:
         raise ArgumentError(unknown(what, name, points))

@@ -2,5 +2,8 @@
 
 from pharaoh_agents.loading import load
 from pharaoh_agents.text import Reply, TextAgent
+from pharaoh_gym import moved
 
 __all__ = ["Reply", "TextAgent", "load"]
+
+moved.forward(__name__, {"importing": "pharaoh_gym.agent.importing"})

@@ -1,6 +1,5 @@
-"""The games of a batch as one seat's episodes. All the single-seat environments run on this."""
+"""A `SeatedBatch` with one open seat, as episodes. All the single-seat environments run on this."""
 
-import functools
 import warnings
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -9,22 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pharaoh_gym import checks
-from pharaoh_gym.adapters import episode_kernels
 from pharaoh_gym.adapters.common import ResetNeededError, not_started
-from pharaoh_gym.adapters.episode_kernels import (
-    ANY_SEAT,
-    FORFEITED,
-    LEARNER,
-    MOST_DEALS,
-    NEW_GAME,
-    TRUNCATED,
-    UNSTARTED,
-    Episode,
-)
-from pharaoh_gym.adapters.opponents import Lineup, Opponents, ask
-from pharaoh_gym.agent import CompiledAgent
-from pharaoh_gym.batch import kernels as batch_kernels
-from pharaoh_gym.batch.kernels import NO_ACTION
+from pharaoh_gym.adapters.opponents import Opponents, seat_opponents
+from pharaoh_gym.batch import MAX_GAMES, SeatedBatch
+from pharaoh_gym.batch.loop import OPEN_TO_MOVE, UNSTARTED
+from pharaoh_gym.batch.old_pickles import seated_from_episodes
+from pharaoh_gym.batch.seated import MAX_OPENING_MOVES
 from pharaoh_gym.errors import ArgumentError, IllegalMoveError, unknown
 from pharaoh_gym.game import Game
 from pharaoh_gym.native.structs import Array
@@ -32,6 +21,9 @@ from pharaoh_gym.state import State
 
 Seat: TypeAlias = int | Literal["random"] | None
 OnIllegal: TypeAlias = Literal["forfeit", "raise"]
+
+FORFEIT_REWARD = -1.0
+"""The worst that a game can pay, so that giving up never beats playing on."""
 
 
 class Results(NamedTuple):
@@ -57,18 +49,26 @@ class Episodes:
         opening_moves: int = 0,
         threads: int = 1,
     ) -> None:
-        if on_illegal not in ("forfeit", "raise"):
+        if not isinstance(on_illegal, str) or on_illegal not in ("forfeit", "raise"):
             raise ArgumentError(unknown("on_illegal", on_illegal, ("forfeit", "raise")))
         if not isinstance(skip_forced, bool | np.bool_):
             raise ArgumentError(f"skip_forced must be True or False, not {skip_forced!r}.")
-        self.size = checks.whole_number(size, "The number of environments", 1)
-        self._episodes = Episode.zeros(self.size)
-        self._episodes["wanted_seat"] = _wanted_seat(seat, game)
-        self._episodes["skips_forced"] = skip_forced
-        self._episodes["opening"] = checks.whole_number(opening_moves, "opening_moves", 0, 10_000)
-        self._episodes["stage"] = UNSTARTED
-        self._lineup = Lineup(opponents, game)
-        self._batch = game.new_batch(self.size, threads=threads, autoreset=False)
+        self.size = checks.whole_number(size, "The number of environments", 1, MAX_GAMES)
+        is_drawn, last = (
+            seat is None or (isinstance(seat, str) and seat == "random"),
+            game.num_players - 1,
+        )
+        first = 0 if is_drawn else checks.whole_number(seat, 'seat, unless "random",', 0, last)
+        opening_moves = checks.whole_number(opening_moves, "opening_moves", 0, MAX_OPENING_MOVES)
+        agents, seating = seat_opponents(opponents, game.num_players)
+        self.seated = SeatedBatch(
+            game.new_batch(self.size, threads=threads, autoreset=False),
+            agents,
+            [np.roll(seating, first)],
+            rotate=is_drawn,
+            skip_forced=skip_forced,
+            opening_moves=opening_moves,
+        )
         self._raises = on_illegal == "raise"
         self._has_warned = False
 
@@ -78,17 +78,11 @@ class Episodes:
         self, seed: int | Sequence[int | None] | None = None, where: ArrayLike | None = None
     ) -> None:
         """Start new games: all, or where the booleans `where` are true."""
-        everywhere = np.ones(self.size, np.bool_)
-        chosen = everywhere if where is None else checks.flags(where, "reset_mask", self.size)
-        if not chosen.all():
-            self._check_ready(~chosen)
-        if isinstance(seed, list | tuple):
-            self._seed_each(seed, chosen)
-        elif seed is not None:
-            batch_kernels.seed_slots(self._batch._slots, chosen, checks.seed_bits(seed))
-            self._lineup.seed(checks.seed_bits(seed))
-        self._proceed(np.where(chosen, NEW_GAME, NO_ACTION))
-        self.settle()
+        if where is not None:
+            where = checks.flags(where, "reset_mask", self.size)
+            if not where.all():
+                self._check_ready(~where)
+        self.seated.reset(where, seed)
 
     def step(self, actions: ArrayLike, *, restart: bool = False) -> None:
         """Play the learner's actions. An episode that is over sits out, or with `restart` is new.
@@ -96,19 +90,20 @@ class Episodes:
         After an error about `actions`, no game has advanced.
         """
         self._check_ready()
-        waiting = self._episodes["stage"] == LEARNER
+        seated, was_over = self.seated, self.is_over
         moves = checks.integers(actions, "actions", self.size)
-        checks.indices(moves[waiting], "actions", self._batch.game.num_actions)
         try:
-            self._batch._check_legal(moves, waiting)
+            seated.check(moves)
         except IllegalMoveError as failure:
+            moves = np.where(was_over, 0, moves)
+            checks.indices(moves, "actions", seated.batch.game.num_actions)
             self.report_illegal(failure)
-        self._proceed(np.where(waiting, moves, NEW_GAME if restart else NO_ACTION))
-        self.settle()
+            seated.stop(~seated.batch.masks[np.arange(self.size), moves], forfeit=True)
+        seated.step(moves, restart=was_over if restart else None)
 
     def cut_off(self, where: NDArray[np.bool_]) -> None:
         """End the running episodes among `where` as truncated, with no reward."""
-        self._episodes["stage"][where & ~self.is_over] = TRUNCATED
+        self.seated.stop(where)
 
     def report_illegal(self, failure: IllegalMoveError) -> None:
         """Raise `failure`, or warn the first time that a game is forfeited."""
@@ -122,123 +117,66 @@ class Episodes:
                 stacklevel=4,
             )
 
-    def settle(self) -> None:
-        """Let the Python opponents move, until every game waits for the learner or is over."""
-        stages = self._episodes["stage"]
-        while stages.max() > LEARNER:
-            for agent, places in self._lineup.in_python:
-                waiting = (stages[:, None] == places).any(axis=1)
-                if waiting.any():
-                    self._proceed(self._opponent_actions(agent, waiting))
-        if stages.min() == UNSTARTED:
-            raise ArgumentError(
-                f"{MOST_DEALS} games in a row ended before the learner had a decision. Allow "
-                "longer games, or choose an earlier seat or fewer opening moves."
-            )
-
     # The episodes as they stand.
 
     @property
     def seats(self) -> NDArray[np.int64]:
-        return self._episodes["seat"].copy()
+        return self.seated.open_seats
 
     @property
     def is_over(self) -> NDArray[np.bool_]:
-        return self._episodes["stage"] < LEARNER
+        return self.seated.is_over
 
     def observations(self, games: NDArray[np.int64] | None = None) -> NDArray[np.uint8]:
         """What the learner sees, in all games or in those at the indices `games`."""
-        seats = self._episodes["seat"]
-        return self._batch.observe(seats if games is None else seats[games], games)
+        return self.seated.batch.observe(self.seats if games is None else self.seats[games], games)
 
     def masks(self, when_over: bool) -> NDArray[np.bool_]:
         """The learner's legal actions, and all `when_over` in an episode that is over."""
         self._check_ready()
-        masks = self._batch.masks
+        masks = self.seated.batch.masks
         masks[self.is_over] = when_over
         return masks
 
-    def advice(self, agent: str | CompiledAgent) -> NDArray[np.int64]:
-        """What a compiled agent would play in the learner's place; -1 where a game is over."""
+    def advice(self, agent: Any) -> NDArray[np.int64]:
+        """What an agent would play in the learner's place; -1 where a game is over."""
         self._check_ready()
-        return self._batch.agent_actions(agent)
+        return self.seated.batch.agent_actions(agent)
 
     def results(self) -> Results:
-        truncated = self._episodes["stage"] == TRUNCATED
-        return Results(self._episodes["reward"].copy(), self.is_over & ~truncated, truncated)
+        is_over, truncated = self.is_over, self.seated.truncated
+        return Results(self._rewards(is_over), is_over & ~truncated, truncated)
 
     def endings(self, games: NDArray[np.int64]) -> dict[str, Array]:
         """What `info` tells only once an episode is over, with a row for each of `games`."""
-        ended = self._episodes[games]
-        chosen = np.zeros(self.size, np.bool_)
-        chosen[games] = True
         return {
-            "scores": self._batch._scores(self._batch._records, chosen)[games],
-            "is_success": ended["reward"] > 0,
-            "illegal_action": ended["stage"] == FORFEITED,
+            "scores": self.seated.batch.scores_in(games),
+            "is_success": self._rewards(self.is_over)[games] > 0,
+            "illegal_action": self.seated.forfeited[games],
         }
 
     def state(self, game: int) -> State:
         """A copy of one game."""
-        if self._episodes["stage"][game] == UNSTARTED:
+        if self.seated.stages[game] == UNSTARTED:
             raise not_started()
-        return self._batch[game]
+        return self.seated.batch[game]
 
-    # The way to the kernels.
-
-    @functools.cached_property
-    def arrays(self) -> tuple[Array, Array, Array, Array, Array]:
-        """The first arguments of `episode_kernels`, for the calling thread."""
-        batch = self._batch
-        return batch.game.engine, batch._records, batch._slots, self._episodes, self._players[0][0]
-
-    @functools.cached_property
-    def _players(self) -> list[tuple[Array, list[Array]]]:
-        return [self._lineup.new_players() for _ in range(self._batch._threads.count)]
-
-    def __getstate__(self) -> dict[str, Any]:
-        # Both hold addresses, which a copy must not share and another process cannot use.
-        return {key: v for key, v in vars(self).items() if key not in ("arrays", "_players")}
-
-    def _proceed(self, actions: NDArray[np.int64]) -> None:
-        games, players = self.arrays[:4], self._players
-
-        def work(thread: int, low: int, high: int) -> None:
-            episode_kernels.proceed(*games, players[thread][0], actions, low, high)
-
-        self._batch._outdate()
-        self._batch._threads.run(work, self.size)
-
-    def _opponent_actions(self, agent: Any, waiting: NDArray[np.bool_]) -> NDArray[np.int64]:
-        actions = np.full(self.size, NO_ACTION, np.int64)
-        try:
-            actions[waiting] = ask(agent, self._batch, np.flatnonzero(waiting))
-            self._batch._check_legal(actions, waiting)
-        except IllegalMoveError as failure:
-            raise IllegalMoveError(
-                f"The opponent {agent!r:.80} is at fault. {failure}"
-            ) from failure
-        return actions
-
-    def _seed_each(self, seeds: Sequence[int | None], chosen: NDArray[np.bool_]) -> None:
-        if len(seeds) != self.size:
-            raise ArgumentError(f"Give one seed, or {self.size}: one a game. Got {len(seeds)}.")
-        given = {game: checks.seed_bits(s) for game, s in enumerate(seeds) if s is not None}
-        for game, seed in given.items():
-            alone = slice(game, game + 1)
-            batch_kernels.seed_slots(self._batch._slots[alone], chosen[alone], seed)
-        if given:
-            self._lineup.seed(sum(given.values()))
+    def _rewards(self, is_over: NDArray[np.bool_]) -> NDArray[np.float64]:
+        rewards = np.zeros(self.size)
+        if len(games := is_over.nonzero()[0]):
+            rewards[games] = self.seated.rewards[games, self.seats[games]]
+            rewards[self.seated.forfeited] = FORFEIT_REWARD
+        return rewards
 
     def _check_ready(self, where: NDArray[np.bool_] | slice = slice(None)) -> None:
-        stages = self._episodes["stage"][where]
+        stages = self.seated.stages[where]
         if stages.min() == UNSTARTED:
             raise not_started()
-        if stages.max() > LEARNER:
+        if stages.max() > OPEN_TO_MOVE:
             raise ResetNeededError("An opponent failed to move in an earlier step. Call reset().")
 
-
-def _wanted_seat(seat: Seat, game: Game) -> int:
-    if seat is None or (isinstance(seat, str) and seat == "random"):
-        return ANY_SEAT
-    return checks.whole_number(seat, 'seat, unless "random",', 0, game.num_players - 1)
+    def __setstate__(self, stored: dict[str, Any]) -> None:
+        if lineup := stored.pop("_lineup", None):
+            games = stored.pop("_batch"), stored.pop("_episodes")
+            stored["seated"] = seated_from_episodes(*games, lineup._agents, lineup._named)
+        vars(self).update(stored)

@@ -16,10 +16,10 @@ from pharaoh_gym.adapters.common import (
     refuse_normalised_bytes,
     space_of,
 )
-from pharaoh_gym.adapters.episode_kernels import LEARNER, REFUSED, step_one, write_mask_one
 from pharaoh_gym.adapters.episodes import Episodes, OnIllegal, Seat
 from pharaoh_gym.adapters.opponents import Opponents
 from pharaoh_gym.adapters.rendering import Renderer, render_metadata
+from pharaoh_gym.batch.loop import OPEN_TO_MOVE, REFUSED
 from pharaoh_gym.errors import IllegalMoveError
 from pharaoh_gym.game import Game
 from pharaoh_gym.state import State
@@ -88,9 +88,8 @@ class SeatEnv(gymnasium.Env[NDArray[Any], Any]):
 
     def action_masks(self) -> NDArray[np.bool_]:
         """For each action, whether it is legal. MaskablePPO looks for this name."""
-        _, _, slots, episodes, _ = self._episodes.arrays
         mask = np.empty(self._num_actions, np.bool_)
-        if write_mask_one(slots, episodes, mask):
+        if self._episodes.seated._write_first_mask(mask):
             return mask
         return self._episodes.masks(when_over=False)[0]
 
@@ -135,15 +134,15 @@ class SeatEnv(gymnasium.Env[NDArray[Any], Any]):
             action = self._action_number(action)
         observation = np.empty(self._observation_size, np.uint8)
         mask = np.empty(self._num_actions, np.int8)
-        stage = step_one(*self._episodes.arrays, action, observation, mask)
-        if stage == LEARNER and self.render_mode != "human":
+        stage = self._episodes.seated._step_first(action, observation, mask)
+        if stage == OPEN_TO_MOVE and self.render_mode != "human":
             if self._dtype is not BYTES:
                 observation = observation.astype(self._dtype)
             return observation, 0.0, False, False, {"action_mask": mask, "seat": self._seat}
         if stage == REFUSED:
             self._refuse(action)
         else:
-            self._episodes.settle()
+            self._episodes.seated.settle()
         return self._report()
 
     def render(self) -> Any:

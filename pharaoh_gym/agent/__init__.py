@@ -1,7 +1,16 @@
-"""What an agent is, and the one way to make one."""
+"""What an agent is, and the one way to make one from a name, a class, a file or an object."""
 
-from pharaoh_gym.agent.base import Agent, BatchAgent, CompiledAgent, NamedAgent, RandomAgent
-from pharaoh_gym.agent.loading import load_agent, split_spec
+from pharaoh_gym.agent.base import (
+    Agent,
+    BatchAgent,
+    CompiledAgent,
+    NamedAgent,
+    RandomAgent,
+    is_batched,
+    is_compiled,
+)
+from pharaoh_gym.agent.batched import unwrapped
+from pharaoh_gym.agent.loading import is_made, load_agent, split_spec
 
 __all__ = [
     "Agent",
@@ -9,6 +18,10 @@ __all__ = [
     "CompiledAgent",
     "NamedAgent",
     "RandomAgent",
+    "is_batched",
+    "is_compiled",
+    "is_made",
     "load_agent",
     "split_spec",
+    "unwrapped",
 ]

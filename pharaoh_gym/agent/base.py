@@ -1,6 +1,8 @@
 """What an agent is, and the bases of those that register a name."""
 
+import threading
 from collections.abc import Callable
+from types import MethodType
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, runtime_checkable
 
 import numpy as np
@@ -9,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from pharaoh_gym import checks
 from pharaoh_gym.agent import policy
 from pharaoh_gym.agent.policy import UNIFORM, Memory, Player
+from pharaoh_gym.engine.definition import Definition
 from pharaoh_gym.errors import ArgumentError
 from pharaoh_gym.native.kernels import kernel_address
 from pharaoh_gym.native.structs import Array
@@ -16,6 +19,8 @@ from pharaoh_gym.state import View
 
 if TYPE_CHECKING:
     from pharaoh_gym.game import Game
+
+_preparing = threading.RLock()  # An agent may build its shared data when first asked for memory.
 
 
 @runtime_checkable
@@ -43,6 +48,13 @@ def check_turn(view: View) -> None:
         raise ArgumentError(f"Seat {view.seat} has no move to choose: {reason}.")
 
 
+def check_is_game(game: Any) -> "Game":
+    """`game`, unless it is no `Game`: then raise `ArgumentError`."""
+    if not isinstance(getattr(game, "definition", None), Definition):
+        raise ArgumentError(f"This needs a game from pharaoh_gym.load, not {game!r:.80}.")
+    return game
+
+
 class NamedAgent:
     """The base of the agents that register a name. Subclasses declare their `Parameters`."""
 
@@ -53,7 +65,7 @@ class NamedAgent:
         """The settings that may follow the name, as in `search:nodes=20000`."""
 
     def __init__(self, game: "Game", seed: int | None = None, **parameters: Any) -> None:
-        self.game = game
+        self.game = check_is_game(game)
         what = f"{type(self).__name__} parameter"
         self.parameters: Any = checks.parse(self.Parameters, parameters, what, strict=False)
         self.reset(seed)
@@ -81,7 +93,7 @@ class CompiledAgent(NamedAgent):
 
     def __init__(self, game: "Game", seed: int | None = None, **parameters: Any) -> None:
         super().__init__(game, seed, **parameters)
-        self._own: tuple[Array, Array] | None = None
+        self._own: list[tuple[Array, Array]] | None = None
 
     def new_memory(self) -> Array:
         """An array of one record that begins as `Memory` does. Each thread gets its own."""
@@ -93,16 +105,27 @@ class CompiledAgent(NamedAgent):
 
     def new_player(self) -> tuple[Array, Array]:
         """An array of one `Player` for one thread, and the memory to keep alive beside it."""
-        memory = self.new_mind()
+        with _preparing:
+            memory = self.new_mind()
         kernel = type(self).policy
         address = UNIFORM if kernel is None else kernel_address(kernel)
         return np.array([(address, memory.ctypes.data)], Player.dtype), memory
 
     def act(self, view: View) -> int:
         self.check_turn(view)
-        if self._own is None:
-            self._own = self.new_player()
-        return policy.choose_one(self.game.engine, self._own[0], view._record, self._stream)
+        idle = self._own = self._own or []
+        try:
+            player = idle.pop()  # Each thread that acts at this moment has a memory of its own.
+        except IndexError:
+            player = self.new_player()
+        action = policy.choose_one(self.game.engine, player[0], view._record, self._stream)
+        idle.append(player)
+        return action
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name == "game" and vars(self).get("game", value) != value:
+            raise AttributeError("A compiled agent keeps its game. Make another for the new one.")
+        super().__setattr__(name, value)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_own": None}  # Addresses mean nothing in another process.
@@ -112,3 +135,25 @@ class RandomAgent(CompiledAgent):
     """Uniform over the legal actions, in any game."""
 
     policy = None
+
+
+def is_compiled(agent: Any) -> bool:
+    """Whether batches play `agent` by its kernel: no subclass has put Python in its place."""
+    if not isinstance(agent, CompiledAgent) or agent.act != MethodType(CompiledAgent.act, agent):
+        return False
+    return not hasattr(agent, "act_batch") or _depth(agent, "act_batch") >= _depth(agent, "policy")
+
+
+def is_batched(agent: Any) -> bool:
+    """Whether batches ask `agent` by `act_batch`: it has one, and no subclass overrides `act`."""
+    if not hasattr(agent, "act_batch") or is_compiled(agent):
+        return False
+    depth = _depth(agent, "act_batch")  # A proxy's is defined nowhere.
+    return depth <= _depth(agent, "act") or depth > len(type(agent).__mro__)
+
+
+def _depth(agent: Any, name: str) -> int:
+    """How far up from the object itself the attribute is defined; past the top if it is not."""
+    owners = [agent, *type(agent).__mro__]
+    found = (name in getattr(owner, "__dict__", ()) for owner in owners)
+    return next((depth for depth, is_here in enumerate(found) if is_here), len(owners))

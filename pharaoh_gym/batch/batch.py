@@ -1,18 +1,22 @@
 """Many games that step together in compiled code."""
 
 import operator
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pharaoh_gym import checks
-from pharaoh_gym.agent import CompiledAgent, RandomAgent, load_agent
+from pharaoh_gym.agent.base import check_is_game
+from pharaoh_gym.agent.policy import UNIFORM, Player
 from pharaoh_gym.batch import kernels
+from pharaoh_gym.batch.asking import Asker
 from pharaoh_gym.batch.crew import CHOOSE, STEP, Crew
-from pharaoh_gym.batch.kernels import ALL_LEGAL, Slot
+from pharaoh_gym.batch.kernels import ALL_LEGAL, NO_ACTION, Slot
 from pharaoh_gym.batch.output import Output
+from pharaoh_gym.batch.seated import play_out
 from pharaoh_gym.batch.threads import Threads
 from pharaoh_gym.engine import CUT_OFF, FINISHED, PLAYING
 from pharaoh_gym.errors import ArgumentError, IllegalMoveError
@@ -22,6 +26,11 @@ from pharaoh_gym.state.snapshot import STATUS, TO_MOVE
 
 if TYPE_CHECKING:
     from pharaoh_gym.game import Game
+
+MAX_GAMES = 5_000_000
+MAX_THREADS = 1024
+
+_AT_RANDOM = np.array([(UNIFORM, 0)], Player.dtype)
 
 
 class Batch:
@@ -42,10 +51,11 @@ class Batch:
         autoreset: bool = True,
         copy: bool = True,
     ) -> None:
-        size = checks.whole_number(size, "A batch's size", 1)
-        self.game = game
+        size = checks.whole_number(size, "A batch's size", 1, MAX_GAMES)
+        self._game = check_is_game(game)
+        self._lock = threading.RLock()  # Kernels release the GIL, and trust what they read.
         self.autoreset = bool(autoreset)
-        self._threads = Threads(min(size, checks.whole_number(threads, "threads", 1)))
+        self._threads = Threads(min(size, checks.whole_number(threads, "threads", 1, MAX_THREADS)))
         self._crew = Crew(self._threads)
         self._records = np.zeros((size, game.state_dtype.itemsize), np.uint8)
         self._finals = np.zeros_like(self._records)
@@ -55,11 +65,15 @@ class Batch:
         self._games = np.arange(size, dtype=np.int64)
         self._observations = Output((size, game.observation_layout.size), np.uint8, not copy)
         self._masks = Output((size, game.num_actions), np.bool_, not copy)
-        self._uniform = RandomAgent(game, 0).new_player()[0]
         self.reset(seed=checks.seed_bits(seed))
 
     def __len__(self) -> int:
         return len(self._records)
+
+    @property
+    def game(self) -> "Game":
+        """The rules and options that all the games share."""
+        return self._game
 
     # The games as they stand.
 
@@ -97,38 +111,46 @@ class Batch:
     @property
     def scores(self) -> NDArray[np.int64]:
         """(games, players): the true scores, hidden points included."""
-        return self._scores(self._records, self._everywhere)
+        return self._scores(self._records, self._games)
 
     @property
     def states(self) -> NDArray[np.void]:
         """The games' own records, read-only. Each game's doc page lists their fields."""
-        records = self._records.view(self.game.state_dtype)[:, 0]
+        records = self._records.view(self._game.state_dtype)[:, 0]
         records.flags.writeable = False
         return records
 
     def observe(self, seats: ArrayLike, games: ArrayLike | None = None) -> NDArray[np.uint8]:
         """What `seats` see: one seat, or one for each game. `games` are indices, all by default."""
-        return self._observe_as(self.game.observation_layout.size, seats, games)
+        return self._observe_as(self._game.observation_layout.size, seats, games)
 
     def full_observations(
         self, seats: ArrayLike | None = None, games: ArrayLike | None = None
     ) -> NDArray[np.uint8]:
         """As `observe`, by default for the seats to move, followed by all that is hidden."""
-        return self._observe_as(self.game.full_observation_layout.size, seats, games)
+        return self._observe_as(self._game.full_observation_layout.size, seats, games)
 
     def decisions(self, games: ArrayLike) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
         """The rows of `observations` and `masks` at the indices `games`, at the cost of those."""
-        chosen = checks.indices(games, "games", len(self))
-        masks = np.empty((len(chosen), self.game.num_actions), np.bool_)
-        self._write_masks(chosen, masks)
-        return self._observe_as(self.game.observation_layout.size, None, chosen), masks
+        return self._decisions(checks.indices(games, "games", len(self)))
+
+    def scores_in(self, games: ArrayLike) -> NDArray[np.int64]:
+        """Read some rows of `scores`, at the cost of those alone.
+
+        Args:
+            games: Their indices.
+
+        Returns:
+            (len(games), players)
+        """
+        return self._scores(self._records, checks.indices(games, "games", len(self)))
 
     # The results of the last step. A finished game that sits out keeps all but its rewards.
 
     @property
     def rewards(self) -> NDArray[np.float32]:
         """(games, players), by absolute seat: nonzero only in the step that ends a game."""
-        rewards = np.zeros((len(self), self.game.num_players), np.float32)
+        rewards = np.zeros((len(self), self._game.num_players), np.float32)
         kernels.write_rewards(self._finals, self._ended, rewards)
         return rewards
 
@@ -145,12 +167,15 @@ class Batch:
     @property
     def final_scores(self) -> NDArray[np.int64]:
         """(games, players): the last scores in the games that ended, and zeros in the others."""
-        return self._scores(self._finals, self._with_result())
+        scores = np.zeros((len(self), self._game.num_players), np.int64)
+        ended = np.flatnonzero(self._with_result())
+        scores[ended] = self._scores(self._finals, ended)
+        return scores
 
     @property
     def final_observations(self) -> NDArray[np.uint8]:
         """(games, players, observation): each seat's last view where a game ended, else zeros."""
-        players, size = self.game.num_players, self.game.observation_layout.size
+        players, size = self._game.num_players, self._game.observation_layout.size
         ended = np.flatnonzero(self._with_result())
         seats = np.tile(np.arange(players), len(ended))
         rows = np.empty((len(seats), size), np.uint8)
@@ -168,65 +193,106 @@ class Batch:
         """
         chosen = self._where(where)
         moves = checks.integers(actions, "actions", len(self))
-        outputs = self._observations.for_step(), self._masks.for_step()
-        if self._share(STEP, moves, chosen, *outputs) != ALL_LEGAL:
-            self._outdate()
-            self._check_legal(moves, chosen)
+        with self._lock:
+            outputs = self._observations.for_step(), self._masks.for_step()
+            if self._share(STEP, moves, chosen, *outputs) != ALL_LEGAL:
+                self._outdate()
+                self._check_legal(moves, chosen)
 
     def random_actions(self) -> NDArray[np.int64]:
         """A uniformly random legal action for each game, and -1 for one that is over."""
         actions = np.empty(len(self), np.int64)
         outputs = self._observations.unwanted, self._masks.unwanted
-        self._share(CHOOSE, actions, self._everywhere, *outputs)
+        with self._lock:
+            self._share(CHOOSE, actions, self._everywhere, *outputs)
         return actions
 
-    def agent_actions(
-        self, agent: str | CompiledAgent, where: ArrayLike | None = None
-    ) -> NDArray[np.int64]:
-        """A compiled agent's action in each game; -1 in one that is over or not chosen.
+    def agent_actions(self, agent: Any, where: ArrayLike | None = None) -> NDArray[np.int64]:
+        """Ask an agent what it would play. Nothing is played.
 
-        The agent's random choices come from the batch's seed, not from its own.
+        Args:
+            agent: Anything that `load_agent` takes. A compiled agent's random choices come from
+                the batch's seed, not from its own.
+            where: A boolean for each game, to ask about only some.
+
+        Returns:
+            An action for each game, and -1 for one that is over or not chosen.
+
+        Raises:
+            ArgumentError: The agent cannot be made.
         """
-        actions = np.empty(len(self), np.int64)
-        self._run_agents(kernels.choose, [agent], self._where(where), actions)
+        chosen, actions = self._where(where), np.full(len(self), NO_ACTION)
+        with self._lock:
+            asker = Asker(agent, self._game, self._agents_seed())
+            if asker.is_compiled:
+                players = [asker.new_player() for _ in range(self._threads.count)]
+                given = self._game.engine, self._records, self._slots, chosen, actions
+                self._threads.run(
+                    lambda thread, *ends: kernels.choose(*given, players[thread][0], *ends),
+                    len(self),
+                )
+                return actions
+            legal = self.num_legal * chosen
+            forced, games = np.flatnonzero(legal == 1), np.flatnonzero(legal > 1)
+            actions[forced] = self._slots["legal"][forced, 1]
+            if not asker.is_batched:
+                for game in games.tolist():
+                    state = self[game]
+                    actions[game], _ = asker.ask(self, game, state.view(state.to_move))
+            elif len(games):
+                actions[games], _ = asker.ask_together(self, games)
         return actions
 
     def playout(
-        self,
-        agents: str | CompiledAgent | Sequence[str | CompiledAgent] = "random",
-        where: ArrayLike | None = None,
+        self, agents: Any = "random", where: ArrayLike | None = None
     ) -> NDArray[np.float32]:
-        """Play the games to their ends as one long step, and return `rewards`.
+        """Play the games to their ends, as one long step.
 
-        `agents` is one compiled agent, or one a seat. A game already over gives its result again.
+        After Ctrl-C, the games that had ended count as that step's, and the others can go on.
+
+        Args:
+            agents: One agent for all seats, or a list with one for each. An agent is anything that
+                `load_agent` takes.
+            where: A boolean for each game, to play only some.
+
+        Returns:
+            `rewards`. A game that was already over gives its result again.
+
+        Raises:
+            ArgumentError: An agent cannot be made, or the list has the wrong length.
+            IllegalMoveError: An agent chose an illegal action.
         """
-        players = self.game.num_players
-        table = list(agents) if isinstance(agents, list | tuple) else [agents] * players
-        if len(table) != players:
-            raise ArgumentError(f"Give one agent, or {players}: one a seat. Got {len(table)}.")
-        results = self.autoreset, self._finals, self._ended
-        self._run_agents(kernels.playout, table, self._where(where), *results)
-        self._outdate()
-        return self.rewards
+        players, chosen = self._game.num_players, self._where(where)
+        specs = list(agents) if isinstance(agents, list | tuple) else [agents] * players
+        if len(specs) != players:
+            raise ArgumentError(f"Give one agent, or {players}: one a seat. Got {len(specs)}.")
+        with self._lock:
+            before = self._slots["moves"].sum()
+            try:
+                play_out(self, specs, chosen)
+            except BaseException:
+                if self._slots["moves"].sum() != before:  # A mere refusal changes nothing.
+                    self._finish(chosen)
+                raise
+            self._finish(chosen)
+            return self.rewards
 
     # Replacing games.
 
     def reset(self, where: ArrayLike | None = None, seed: int | None = None) -> None:
         """Start new games. With a seed, they are those that a new batch would start with."""
         chosen = self._where(where)
-        if seed is not None:
-            kernels.seed_slots(self._slots, chosen, checks.seed_bits(seed))
-        self._run(kernels.reset, chosen)
-        self._ended[chosen] = False
-        self._outdate()
+        with self._lock:
+            if seed is not None:
+                kernels.seed_slots(self._slots, chosen, checks.seed_bits(seed))
+            self._reset(chosen)
 
     def resample(
         self, seats: ArrayLike, seed: int | None = None, where: ArrayLike | None = None
     ) -> None:
         """Replace each game with its own random world that its seat cannot tell from it."""
-        viewers = checks.indices(seats, "seats", self.game.num_players, len(self))
+        viewers = checks.indices(seats, "seats", self._game.num_players, len(self))
         self._run(kernels.resample, self._where(where), viewers, checks.seed_bits(seed))
-        self._outdate()
 
     def copy_from(self, other: "Batch", source: ArrayLike, target: ArrayLike | None = None) -> None:
         """Overwrite the games at the indices `target`, all by default, with `other`'s at `source`.
@@ -236,11 +302,14 @@ class Batch:
         self._check_same_game(other, Batch)
         targets = self._games if target is None else checks.indices(target, "target", len(self))
         sources = checks.indices(source, "source", len(other), len(targets))
-        self._put(targets, other._records[sources])
+        with other._lock:
+            records = other._records[sources]
+        self._put(targets, records)
 
     def __getitem__(self, index: int) -> State:
         """A copy of one game. Its history starts empty."""
-        return State(self.game, self._records[operator.index(index)].copy())
+        with self._lock:
+            return self._game._state_at(self._records[operator.index(index)].copy())
 
     def __setitem__(self, index: Any, state: State) -> None:
         """Overwrite with `state` the games at an index, a slice, or an array of indices."""
@@ -248,26 +317,50 @@ class Batch:
         self._put(np.array(self._games[index], ndmin=1).ravel(), state._record)
 
     def _put(self, games: NDArray[np.int64], records: Array) -> None:
-        self._records[games] = records
-        kernels.relist(self.game.engine, self._records, self._slots, games)
-        self._ended[games] = False
-        over = games[self._records[games, STATUS] != PLAYING]
-        self._finals[over] = self._records[over]
+        with self._lock:
+            self._records[games] = records
+            kernels.relist(self._game.engine, self._records, self._slots, games)
+            self._ended[games] = False
+            over = games[self._records[games, STATUS] != PLAYING]
+            self._finals[over] = self._records[over]
+            self._outdate()
+
+    def _reset(self, where: NDArray[np.bool_]) -> None:
+        self._run(kernels.reset, where)
+        self._ended[where] = False
+
+    def _finish(self, where: NDArray[np.bool_]) -> None:
+        games = self._game.engine, self._records, self._slots
+        kernels.finish(*games, where, bool(self.autoreset), self._finals, self._ended)
         self._outdate()
+
+    def _agents_seed(self) -> int:
+        """For agents in Python that are made for one call. It changes as the games go on."""
+        return checks.seed_for(
+            "agents", self._slots["seed_stream"].item(0), self._slots["moves"].item(0)
+        )
+
+    def _is_first(self, games: Array) -> NDArray[np.bool_]:
+        """Whether the seat to move has yet to be asked in each of these games."""
+        return self._slots["asked"][games] >> self._records[games, TO_MOVE] & 1 == 0
+
+    def _note_asked(self, games: Array) -> None:
+        self._slots["asked"][games] |= 1 << self._records[games, TO_MOVE]
 
     def _check_same_game(self, other: Any, kind: type[Any]) -> None:
         if not isinstance(other, kind):
             raise ArgumentError(f"Expected a {kind.__name__}, not {type(other).__name__}.")
-        if other.game != self.game:
-            raise ArgumentError(f"This batch plays {self.game!r}, not {other.game!r}.")
+        if other.game != self._game:
+            raise ArgumentError(f"This batch plays {self._game!r}, not {other.game!r}.")
 
     def _check_legal(self, actions: NDArray[np.int64], where: NDArray[np.bool_]) -> None:
-        game = kernels.first_illegal(self._slots, actions, where)
-        if game != ALL_LEGAL:
-            try:
-                self[game].play(actions[game])
-            except IllegalMoveError as failure:
-                raise IllegalMoveError(f"Game {game}: {failure}") from None
+        with self._lock:
+            game = kernels.first_illegal(self._slots, actions, where)
+            if game != ALL_LEGAL:
+                try:
+                    self[game].play(actions[game])
+                except IllegalMoveError as failure:
+                    raise IllegalMoveError(f"Game {game}: {failure}") from None
 
     def _where(self, where: ArrayLike | None) -> NDArray[np.bool_]:
         return self._everywhere if where is None else checks.flags(where, "where", len(self))
@@ -279,54 +372,56 @@ class Batch:
         self._observations.is_current = self._masks.is_current = False
 
     def _share(self, task: int, actions: Array, where: Array, *outputs: Array) -> int:
-        games = self.game.engine, self._records, self._slots
-        results = self.autoreset, self._finals, self._ended
-        return self._crew.run(task, (*games, actions, where, *results, *outputs, self._uniform))
+        games = self._game.engine, self._records, self._slots
+        results = bool(self.autoreset), self._finals, self._ended
+        return self._crew.run(task, (*games, actions, where, *results, *outputs, _AT_RANDOM))
 
     def _run(self, kernel: Callable[..., None], *arguments: Any) -> None:
-        games = self.game.engine, self._records, self._slots
-        self._threads.split(kernel, len(self), *games, *arguments)
+        games = self._game.engine, self._records, self._slots
+        with self._lock:
+            self._outdate()
+            self._threads.split(kernel, len(self), *games, *arguments)
 
-    def _run_agents(self, kernel: Callable[..., None], specs: list[Any], *arguments: Any) -> None:
-        agents = [self._compiled(spec) for spec in specs]
-        games = self.game.engine, self._records, self._slots
-        seated = [[agent.new_player() for agent in agents] for _ in range(self._threads.count)]
-
-        def work(thread: int, low: int, high: int) -> None:
-            players = np.concatenate([player for player, _memory in seated[thread]])
-            kernel(*games, *arguments, players, low, high)
-
-        self._threads.run(work, len(self))
-
-    def _compiled(self, spec: object) -> CompiledAgent:
-        agent = load_agent(spec, self.game, 0) if isinstance(spec, str) else spec
-        if not isinstance(agent, CompiledAgent):
-            raise ArgumentError(
-                f"{spec!r} is not a compiled agent. Give it `batch.decisions(games)` instead."
-            )
-        agent.check_game(self.game)
-        return agent
+    def _decisions(self, games: Array) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
+        observations = np.empty((len(games), self._game.observation_layout.size), np.uint8)
+        masks = np.empty((len(games), self._game.num_actions), np.bool_)
+        seats = self._records[games, TO_MOVE].astype(np.int64)
+        self._observe(self._records, games, seats, observations)
+        self._write_masks(games, masks)
+        return observations, masks
 
     def _observe_as(self, size: int, seats: ArrayLike | None, games: ArrayLike | None) -> Array:
         chosen = self._games if games is None else checks.indices(games, "games", len(self))
         if seats is None:
             seats = self._records[chosen, TO_MOVE]
-        viewers = checks.indices(seats, "seats", self.game.num_players, len(chosen))
+        viewers = checks.indices(seats, "seats", self._game.num_players, len(chosen))
         out = np.empty((len(chosen), size), np.uint8)
         self._observe(self._records, chosen, viewers, out)
         return out
 
     def _observe(self, records: Array, games: Array, seats: Array, out: Array) -> None:
-        arguments = self.game.engine, records, games, seats, out
-        self._threads.split(kernels.observe, len(games), *arguments)
+        arguments = self._game.engine, records, games, seats, out
+        with self._lock:
+            self._threads.split(kernels.observe, len(games), *arguments)
 
     def _write_masks(self, games: Array, out: Array) -> None:
-        self._threads.split(kernels.write_masks, len(games), self._slots, games, out)
+        with self._lock:
+            self._threads.split(kernels.write_masks, len(games), self._slots, games, out)
 
-    def _scores(self, records: Array, where: Array) -> NDArray[np.int64]:
-        scores = np.zeros((len(self), self.game.num_players), np.int64)
-        kernels.write_scores(self.game.engine, records, where, scores)
+    def _scores(self, records: Array, games: Array) -> NDArray[np.int64]:
+        scores = np.empty((len(games), self._game.num_players), np.int64)
+        with self._lock:
+            kernels.write_scores(self._game.engine, records, games, scores)
         return scores
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_lock": None}
+
+    def __setstate__(self, stored: dict[str, Any]) -> None:
+        vars(self).update(stored, _lock=threading.RLock())
+        if "game" in stored:  # As version 0.1 stored it.
+            self._game, self._slots = vars(self).pop("game"), self._slots.view(Slot.dtype)
+            del self._uniform  # type: ignore[attr-defined]
+
     def __repr__(self) -> str:
-        return f"<Batch of {len(self)} games of {self.game.name}>"
+        return f"<Batch of {len(self)} games of {self._game.name}>"

@@ -8,7 +8,7 @@ import numpy as np
 
 from pharaoh_gym import engine
 from pharaoh_gym.agent import policy
-from pharaoh_gym.engine import BY_CHANCE, PLAYING, Choices, Engine, header
+from pharaoh_gym.engine import BY_CHANCE, PLAYING, Choices, Engine, Header, header
 from pharaoh_gym.native import chance
 from pharaoh_gym.native.kernels import entry, inline, kernel
 from pharaoh_gym.native.structs import Array, Bytes, Struct, address_of, field, prefetch, struct_at
@@ -29,8 +29,9 @@ class Slot(Struct):
     choice_stream: Array = field(np.int64, 1)
     moves: int = field(np.int64)
     legal: Array = field(np.int16, Choices.dtype.itemsize // 2)
+    asked: int = field(np.int64)  # A bit for each seat that Python was asked for in this game.
     # An odd count of cache lines a slot spreads the slots' first lines over the whole cache.
-    padding: Array = field(np.int64, 5)
+    padding: Array = field(np.int64, 4)
 
 
 _LEGAL_OFFSET = Slot.dtype.fields["legal"][1]  # type: ignore[index]
@@ -42,15 +43,18 @@ def legal_in(slot: Slot) -> Choices:
 
 
 @inline
-def advance(rules: Engine, record: Bytes, slot: Slot, action: int) -> None:
-    engine.play(rules, header(record), action, BY_CHANCE)
-    engine.list_legal(rules, header(record), legal_in(slot))
+def advance(rules: Engine, game: Header, slot: Slot, action: int) -> int:
+    """Make a legal move, and return its chance outcome."""
+    outcome = engine.play(rules, game, action, BY_CHANCE)
+    engine.list_legal(rules, game, legal_in(slot))
     slot.moves += 1
+    return outcome
 
 
 @kernel
 def restart(rules: Engine, record: Bytes, slot: Slot) -> None:
     engine.start(rules, record, chance.draw(slot.seed_stream))
+    slot.asked = 0
     engine.list_legal(rules, header(record), legal_in(slot))
 
 
@@ -90,6 +94,7 @@ def relist(engines: Array, records: Array, slots: Array, games: Array) -> None:
     """List the legal actions anew in `games`, whose records were overwritten."""
     for game in games:
         engine.list_legal(engines[0], header(records[game]), legal_in(slots[game]))
+        slots[game].asked = 0
 
 
 @entry
@@ -132,7 +137,7 @@ def step(
         position = header(record)
         ended[game] = False
         if where[game] and position.status == PLAYING:
-            advance(rules, record, slot, actions[game])
+            advance(rules, position, slot, actions[game])
             if position.status != PLAYING:
                 ended[game] = True
                 _finish(rules, record, slot, finals[game], autoreset)
@@ -143,7 +148,7 @@ def step(
 
 
 @entry
-def playout(
+def finish(
     engines: Array,
     records: Array,
     slots: Array,
@@ -151,21 +156,12 @@ def playout(
     autoreset: bool,
     finals: Array,
     ended: Array,
-    players: Array,
-    low: int,
-    high: int,
 ) -> None:
-    rules = engines[0]
-    for game in range(low, high):
-        record, slot = records[game], slots[game]
-        position = header(record)
-        ended[game] = where[game]
-        if where[game]:
-            while position.status == PLAYING:
-                player = players[position.to_move]
-                action = policy.choose(rules, player, position, legal_in(slot), slot.choice_stream)
-                advance(rules, record, slot, action)
-            _finish(rules, record, slot, finals[game], autoreset)
+    """Count the chosen games that are over as ended in this step."""
+    for game in range(len(records)):
+        ended[game] = where[game] and header(records[game]).status != PLAYING
+        if ended[game]:
+            _finish(engines[0], records[game], slots[game], finals[game], autoreset)
 
 
 @entry
@@ -211,11 +207,10 @@ def write_masks(slots: Array, games: Array, out: Array, low: int, high: int) -> 
 
 
 @entry
-def write_scores(engines: Array, records: Array, where: Array, out: Array) -> None:
-    for game in range(len(records)):
-        if where[game]:
-            for seat in range(out.shape[1]):
-                out[game, seat] = engine.score(engines[0], header(records[game]), seat)
+def write_scores(engines: Array, records: Array, games: Array, out: Array) -> None:
+    for row in range(len(games)):
+        for seat in range(out.shape[1]):
+            out[row, seat] = engine.score(engines[0], header(records[games[row]]), seat)
 
 
 @entry

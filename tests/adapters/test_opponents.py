@@ -136,8 +136,8 @@ def test_an_agent_of_another_game_is_refused():
         (lambda _, masks: masks.argmin(axis=1), IllegalMoveError, "opponent .* is illegal"),
         (lambda _, masks: np.full(len(masks), -1), IllegalMoveError, "opponent .* out of range"),
         (lambda _, masks: np.full(len(masks), -2), IllegalMoveError, "opponent .* out of range"),
-        (lambda _, masks: masks.argmax(axis=1) / 1, ArgumentError, "opponent's .* integers"),
-        (lambda _, masks: masks.argmax(), ArgumentError, "opponent's .* shape"),
+        (lambda _, masks: masks.argmax(axis=1) / 1, ArgumentError, "act_batch .* integers"),
+        (lambda _, masks: masks.argmax(), ArgumentError, "act_batch .* shape"),
         (lambda _, masks: 1 / 0, ZeroDivisionError, "division"),
     ],
 )

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import torch
 from sb3_contrib import MaskablePPO
+from stable_baselines3.common.vec_env import VecNormalize
 
 import pharaoh_agents
 import pharaoh_gym
@@ -55,3 +56,24 @@ def test_a_wrong_file_is_refused_with_the_reason(saved, tmp_path):
     zipfile.ZipFile(tmp_path / "empty.zip", "w").close()
     with pytest.raises(FormatError, match="cannot be loaded as a MaskablePPO"):
         pharaoh_agents.load(tmp_path / "empty.zip", FARAON)
+
+
+def test_a_model_that_saw_scaled_values_plays_only_with_its_scaling(tmp_path):
+    env = VecNormalize(make_vec_env(FARAON, 4, seed=1, dtype="float32"))
+    model = MaskablePPO("MlpPolicy", env, n_steps=16, n_epochs=1, seed=1).learn(64)
+    model.save(path := tmp_path / "model.zip")
+    env.save(scaling := tmp_path / "vecnormalize.pkl")
+    with pytest.raises(FormatError, match=r"scaled observations.*normalize="):
+        pharaoh_agents.load(path, FARAON)
+    batch = FARAON.new_batch(50, seed=1)
+    for _ in range(8):
+        batch.step(batch.random_actions())
+    seen, masks = batch.observations, batch.masks
+    expected, _ = model.predict(env.normalize_obs(seen), action_masks=masks, deterministic=True)
+    assert (batch.agent_actions(f"{path}:normalize={scaling}") == expected).all()
+    assert (batch.agent_actions(f"{path}:normalize=none") != expected).any()
+    agent = pharaoh_agents.load(path, FARAON, normalize=env.normalize_obs)
+    assert (agent.act_batch(seen, masks) == expected).all()
+    with pytest.raises(FormatError, match="does not fit"):
+        pharaoh_agents.load(path, FARAON, normalize=lambda values: values[:, :3])
+    assert make_vec_env(FARAON, 2, opponents=f"{path}:normalize={scaling}").reset().any()

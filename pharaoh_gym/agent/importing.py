@@ -11,8 +11,6 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-import cloudpickle  # type: ignore[import-untyped]
-
 from pharaoh_gym.errors import ArgumentError, suggestion
 
 
@@ -65,6 +63,8 @@ def _import_file(source: str) -> ModuleType:
     except BaseException:
         del sys.modules[name]
         raise
+    import cloudpickle  # type: ignore[import-untyped]
+
     cloudpickle.register_pickle_by_value(module)  # No worker could import it by this name.
     return module
 

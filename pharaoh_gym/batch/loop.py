@@ -1,0 +1,205 @@
+"""The one compiled loop that plays a game on until Python is needed. `SeatedBatch` drives it."""
+
+import numpy as np
+
+from pharaoh_gym import engine
+from pharaoh_gym.agent import policy
+from pharaoh_gym.agent.policy import IN_PYTHON, UNIFORM, Player
+from pharaoh_gym.batch import kernels
+from pharaoh_gym.batch.kernels import NO_ACTION, Slot, legal_in
+from pharaoh_gym.engine import CUT_OFF, MAX_SEATS, NOBODY, PLAYING, Engine, Header, header
+from pharaoh_gym.native import chance, clock, interrupts
+from pharaoh_gym.native.kernels import entry, inline, kernel
+from pharaoh_gym.native.structs import Array, Bytes, Struct, field, scratch
+
+OPEN = -1
+"""In a seating: the caller plays this seat."""
+
+# The stages of a game. Those below `OPEN_TO_MOVE` are at rest, and those above need work.
+UNSTARTED, FORFEITED, TRUNCATED, TERMINATED, OPEN_TO_MOVE = range(-4, 1)
+AGENT_TO_MOVE = 1
+"""An agent in Python has to be asked."""
+READY = 2
+"""The loop can go on, with `Sitting.answer` if there is one."""
+THINKING = 3
+"""A compiled agent is deciding. A game stays here if the agent raises, or is interrupted."""
+REFUSED = 4
+"""`Sitting.answer` is illegal."""
+LOG_FULL = 5
+TOO_SHORT = 6
+"""The game ended before any open seat had a decision."""
+
+
+class Sitting(Struct):
+    """Who plays one game of a batch, on what terms, and how far they have come."""
+
+    stage: int = field(np.int64)
+    awaited: int = field(np.int64)  # At `AGENT_TO_MOVE`, that agent's index.
+    answer: int = field(np.int64)
+    moves: int = field(np.int64)
+    seating: Array = field(np.int32, MAX_SEATS)
+    open_seat: int = field(np.int8)  # The first one, or `NOBODY`.
+    needs_a_step: bool = field(np.bool_)  # If it ends before an open seat decides, it is void.
+    skips_forced: bool = field(np.bool_)
+    draws_when_forced: bool = field(np.bool_)  # In a playout, `random` draws for every move.
+    is_timed: bool = field(np.bool_)
+    has_opening_stream: bool = field(np.bool_)
+    opening_moves: int = field(np.int64)
+    opening_ends: int = field(np.int64)  # The same in this game, or 0 if it began elsewhere.
+    opening_stream: Array = field(np.int64, 1)
+    void_games: int = field(np.int64)  # How many in a row.
+    digest: int = field(np.int64)
+    decisions: Array = field(np.int64, MAX_SEATS)
+    nanoseconds: Array = field(np.int64, MAX_SEATS)
+
+
+class _Timer(Struct):
+    due: Array = field(np.int64, 1)
+
+
+@kernel
+def _play_on(
+    rules: Engine, game: Header, slot: Slot, sitting: Sitting, players: Array, log: Array
+) -> int:
+    """Make every move that needs no Python, and return the stage where that stops."""
+    legal = legal_in(slot)
+    while game.status == PLAYING:
+        if len(log) and sitting.moves == len(log):
+            return LOG_FULL
+        agent = sitting.seating[game.to_move]
+        if sitting.answer != NO_ACTION:
+            action, sitting.answer = sitting.answer, NO_ACTION
+        elif sitting.moves < sitting.opening_ends:
+            stream = sitting.opening_stream if sitting.has_opening_stream else slot.choice_stream
+            action = engine.random_choice(legal, stream)
+        elif agent == OPEN:
+            if legal.count > 1 or not sitting.skips_forced:
+                sitting.needs_a_step = False
+                return OPEN_TO_MOVE
+            action = legal.actions[0]
+        elif sitting.draws_when_forced and players[agent].policy == UNIFORM:
+            action = engine.random_choice(legal, slot.choice_stream)
+        elif legal.count == 1:
+            action = legal.actions[0]
+        elif players[agent].policy == IN_PYTHON:
+            sitting.awaited = agent
+            return AGENT_TO_MOVE
+        else:
+            action = _decide(rules, game, slot, sitting, players[agent])
+        outcome = kernels.advance(rules, game, slot, action)
+        if len(log):
+            log[sitting.moves] = action
+            sitting.digest = chance.derive(chance.derive(sitting.digest, action), outcome)
+        sitting.moves += 1
+    if sitting.needs_a_step:
+        return TOO_SHORT
+    return TRUNCATED if game.status == CUT_OFF else TERMINATED
+
+
+@inline
+def _decide(rules: Engine, game: Header, slot: Slot, sitting: Sitting, player: Player) -> int:
+    sitting.stage = THINKING
+    began = clock.nanoseconds() if sitting.is_timed else 0
+    action = policy.choose(rules, player, game, legal_in(slot), slot.choice_stream)
+    if sitting.is_timed:
+        sitting.decisions[game.to_move] += 1
+        sitting.nanoseconds[game.to_move] += clock.nanoseconds() - began
+    sitting.stage = READY
+    return action
+
+
+@entry
+def advance(
+    engines: Array,
+    records: Array,
+    slots: Array,
+    sittings: Array,
+    logs: Array,
+    players: Array,
+    low: int,
+    high: int,
+) -> None:
+    """`_play_on` in each game that can go on. `players` has a `Player` for each agent."""
+    timer, moves = scratch(_Timer).due, 0
+    timer[0] = 0
+    for index in range(low, high):
+        slot, sitting = slots[index], sittings[index]
+        if sitting.stage == READY or sitting.stage == THINKING:
+            game, before = header(records[index]), sitting.moves
+            sitting.stage = _play_on(engines[0], game, slot, sitting, players, logs[index])
+            moves += sitting.moves - before
+            if moves > 1000:
+                moves = 0
+                interrupts.check_if_due(timer)
+
+
+@entry
+def answer(
+    slots: Array, records: Array, sittings: Array, games: Array, actions: Array, nanoseconds: int
+) -> None:
+    """Hand in an action for each of `games`, which took `nanoseconds` each to choose."""
+    for row in range(len(games)):
+        sitting, seat = sittings[games[row]], header(records[games[row]]).to_move
+        is_legal = engine.is_allowed(legal_in(slots[games[row]]), actions[row])
+        sitting.answer, sitting.stage = actions[row], READY if is_legal else REFUSED
+        sitting.decisions[seat] += 1
+        sitting.nanoseconds[seat] += nanoseconds
+
+
+@entry
+def step_first(
+    engines: Array,
+    records: Array,
+    slots: Array,
+    sittings: Array,
+    logs: Array,
+    players: Array,
+    action: int,
+    observation: Bytes,
+    mask: Array,
+) -> int:
+    """`answer` and `advance` in the first game, then look. Returns its stage, or `REFUSED`."""
+    rules, game, slot, sitting = engines[0], header(records[0]), slots[0], sittings[0]
+    if sitting.stage != OPEN_TO_MOVE or not engine.is_allowed(legal_in(slot), action):
+        return REFUSED
+    sitting.answer, sitting.stage = action, READY
+    sitting.stage = _play_on(rules, game, slot, sitting, players, logs[0])
+    engine.observe(rules, game, game.to_move, observation)
+    engine.write_mask(legal_in(slot), mask)
+    return sitting.stage
+
+
+@entry
+def write_first_mask(slots: Array, sittings: Array, mask: Array) -> bool:
+    """Write the first game's mask, and return whether an open seat is to move there."""
+    engine.write_mask(legal_in(slots[0]), mask)
+    return sittings[0].stage == OPEN_TO_MOVE
+
+
+@entry
+def seat(
+    slots: Array, sittings: Array, games: Array, seatings: Array, odds: Array, rotates: bool
+) -> None:
+    """Seat agents at `games`, as they stand. `odds` are the running totals of the seatings' shares.
+
+    With no `odds`, each game has its own row of `seatings`.
+    """
+    players = seatings.shape[1]
+    for row in range(len(games)):
+        slot, sitting = slots[games[row]], sittings[games[row]]
+        # Derived and not drawn, so that a seed gives the same dice whoever sits where.
+        turn = chance.derive(slot.seed_stream[0], 0) % players if rotates else 0
+        lot = (chance.derive(slot.seed_stream[0], 1) & (2**53 - 1)) / 2**53
+        chosen = 0 if len(odds) else row
+        while chosen < len(odds) - 1 and lot >= odds[chosen]:
+            chosen += 1
+        sitting.open_seat = NOBODY
+        for place in range(players - 1, -1, -1):
+            sitting.seating[place] = seatings[chosen, (place - turn) % players]
+            sitting.decisions[place] = sitting.nanoseconds[place] = 0
+            if sitting.seating[place] == OPEN:
+                sitting.open_seat = place
+        sitting.stage, sitting.answer = READY, NO_ACTION
+        sitting.opening_ends = sitting.opening_moves
+        sitting.moves = sitting.digest = slot.asked = 0
+        sitting.needs_a_step = sitting.has_opening_stream = False
