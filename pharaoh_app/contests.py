@@ -21,7 +21,10 @@ Ray = Annotated[bool, Option("--ray", help="Play on Ray.")]
 RayAddress = Annotated[
     str | None, Option(metavar="ADDRESS", help="Play on the Ray cluster at this address.")
 ]
-Blunders = Annotated[bool, Option(help="Measure blunder rates, where true values are known.")]
+Blunders = Annotated[
+    bool | None,
+    Option("--blunders/--no-blunders", help="Measure blunder rates, where true values are known."),
+]
 Progress = Annotated[bool, Option(help="Show the progress on standard error.")]
 
 

@@ -50,7 +50,7 @@ def command(
     workers: contests.Workers = None,
     ray: contests.Ray = False,
     ray_address: contests.RayAddress = None,
-    blunders: contests.Blunders = True,
+    blunders: contests.Blunders = None,
     progress: contests.Progress = True,
 ) -> None:
     """Compare agents: a match with one in each seat, or a tournament."""

@@ -48,7 +48,7 @@ def command(
     workers: contests.Workers = None,
     ray: contests.Ray = False,
     ray_address: contests.RayAddress = None,
-    blunders: contests.Blunders = True,
+    blunders: contests.Blunders = None,
     progress: contests.Progress = True,
 ) -> None:
     """Score an agent at a frozen list of tables, or compare several."""

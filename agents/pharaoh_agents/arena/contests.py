@@ -6,12 +6,13 @@ from typing import Any, TypeAlias, Unpack
 from pydantic import Field
 
 from pharaoh_agents.arena import ground_truth, running, schedule
-from pharaoh_agents.arena.entrants import name_of
+from pharaoh_agents.arena.entrants import counters_of, name_of
 from pharaoh_agents.arena.referee import Referee, Terms
 from pharaoh_agents.arena.report import Estimate, Report, Standing
 from pharaoh_agents.arena.running import Contest, RunOptions, RunSettings
 from pharaoh_agents.arena.schedule import MOST_GAMES, Schedule
 from pharaoh_gym import ArgumentError, Game, checks
+from pharaoh_gym.batch.seated import MAX_OPENING_MOVES
 
 OPENING_MOVES = 6
 """Random moves at the start of a game without chance, whose games would otherwise all be alike."""
@@ -29,7 +30,7 @@ class Options(RunOptions, total=False):
 class Settings(RunSettings):
     games: int = Field(default=2000, ge=1, le=MOST_GAMES)
     seed: int = Field(default=0, ge=0)
-    opening_moves: int | None = Field(default=None, ge=0, lt=2**63)
+    opening_moves: int | None = Field(default=None, ge=0, le=MAX_OPENING_MOVES)
 
 
 def match(game: Game, entrants: Entrants, **options: Unpack[Options]) -> Report:
@@ -48,7 +49,8 @@ def match(game: Game, entrants: Entrants, **options: Unpack[Options]) -> Report:
         records (bool): Also save every game's record there.
         workers (int): How many processes play. All cores by default; 1 plays in this process.
         ray (bool | str): True or a cluster's address, to play on Ray.
-        blunders (bool): False skips the blunder rates of a solved game.
+        blunders (bool): Whether to measure blunder rates in a solved game. By default they are
+            measured for every agent that does not count "calls", which may cost money.
         progress (bool): False hides the progress bar.
 
     Returns:
@@ -153,8 +155,12 @@ def _run(kind: str, terms: Terms, fixtures: Schedule, settings: Settings) -> Rep
 
 def _blunder_rates(referee: Referee, settings: Settings) -> list[Estimate | None]:
     game = referee.terms.game
-    if not (settings.blunders and ground_truth.is_solved(game)):
-        return [None] * len(referee.entrants)
+    wanted = [
+        "calls" not in counters_of(each.sample) if settings.blunders is None else settings.blunders
+        for each in referee.entrants
+    ]
+    if not (any(wanted) and ground_truth.is_solved(game)):
+        return [None] * len(wanted)
     with running.progress_bar(settings.progress) as bar:
-        entrants = bar.track(referee.entrants, description="Blunder rates")
-        return [ground_truth.blunder_rate(entrant, game) for entrant in entrants]
+        pairs = zip(bar.track(referee.entrants, description="Blunder rates"), wanted, strict=True)
+        return [ground_truth.blunder_rate(each, game) if want else None for each, want in pairs]

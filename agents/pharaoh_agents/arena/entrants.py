@@ -7,17 +7,15 @@ import inspect
 import os
 import random
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from pharaoh_agents.arena import fingerprint
-from pharaoh_agents.loading import is_made, load, unwrapped
 from pharaoh_gym import ArgumentError, Game, PharaohError
-from pharaoh_gym.agent import CompiledAgent, NamedAgent
-from pharaoh_gym.agent.policy import IN_PYTHON, Player
+from pharaoh_gym.agent import NamedAgent, is_batched, is_compiled, is_made, load_agent, unwrapped
 
 AGENT_FAILURES = (Exception, SystemExit)
 
@@ -35,15 +33,9 @@ class Entrant:
         self.name, self._spec, self._game = name, spec, game
         self._folder = Path.cwd()
         with protected_globals():
-            self._sample = agent = self._make(0)
+            self.sample = agent = self._make(0)
         self.is_named = isinstance(agent, NamedAgent)
-        if self.is_named:
-            agent.check_game(game)
-        self.is_compiled = isinstance(agent, CompiledAgent) and type(agent).act is CompiledAgent.act
-        self.is_batched = hasattr(agent, "act_batch") and not self.is_compiled
-        self.player = np.array([(IN_PYTHON, 0)], Player.dtype)
-        if self.is_compiled:
-            self.player, self._mind = agent.new_player()
+        self.is_compiled, self.is_batched = is_compiled(agent), is_batched(agent)
         reset = getattr(agent, "reset", None)
         self._resets = callable(reset) and "seed" in inspect.signature(reset).parameters
         self._kept = {0: agent} if self.is_named else {}
@@ -55,16 +47,16 @@ class Entrant:
 
     @property
     def version(self) -> int | str | None:
-        return fingerprint.version_of(self._sample)
+        return fingerprint.version_of(self.sample)
 
     @functools.cached_property
     def source_hash(self) -> str:
-        return fingerprint.of_source(self._spec, unwrapped(self._sample))
+        return fingerprint.of_source(self._spec, unwrapped(self.sample))
 
     @functools.cached_property
     def part_hashes(self) -> dict[str, str]:
         with protected_globals():
-            agent, twin = self._sample, self._sample if self.is_named else self._make(0)
+            agent, twin = self.sample, self.sample if self.is_named else self._make(0)
         maker = None if is_made(self._spec) else self._spec
         return fingerprint.of_parts(maker, unwrapped(agent), unwrapped(twin))
 
@@ -83,7 +75,7 @@ class Entrant:
         os.chdir(self._folder)  # The spec may be a relative path.
         with self._blamed("make"):
             spec = copy.deepcopy(self._spec) if is_made(self._spec) else self._spec
-            return load(spec, self._game, seed)
+            return load_agent(spec, self._game, seed)
 
     @contextlib.contextmanager
     def _blamed(self, verb: str) -> Iterator[None]:
@@ -94,6 +86,14 @@ class Entrant:
         except AGENT_FAILURES as failure:
             cause = f"{type(failure).__name__}: {failure}"
             raise ArgumentError(f"Cannot {verb} the agent {self.name!r}: {cause}") from failure
+
+
+def counters_of(agent: Any) -> dict[str, int]:
+    """The agent's own running totals, if it keeps any."""
+    counters = getattr(agent, "counters", None)
+    if not isinstance(counters, Mapping):
+        return {}
+    return {str(name): int(n) for name, n in counters.items() if isinstance(n, int | np.integer)}
 
 
 def seed_global_generators(seed: int) -> None:

@@ -13,6 +13,7 @@ import site
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -23,6 +24,7 @@ from pharaoh_gym.agent import NamedAgent
 
 _LIBRARIES = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
 _OURS = ("pharaoh_gym.", "pharaoh_agents.")
+_LATER_PARAMETERS = {"normalize"}  # Stored hashes lack these. `of_parts` covers them.
 _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 
 
@@ -38,6 +40,8 @@ def of_source(spec: Any, agent: Any) -> str:
             holder = kind if kind.__module__ == "__main__" else sys.modules[kind.__module__]
             digest.update(inspect.getsource(holder).encode())
     for key, value in agent.parameters if isinstance(agent, NamedAgent) else ():
+        if key in _LATER_PARAMETERS and kind.__module__.startswith(_OURS):
+            continue
         digest.update(repr((key, value)).encode())
         with contextlib.suppress(OSError, TypeError, ValueError):
             digest.update(Path(value).read_bytes())
@@ -64,7 +68,7 @@ def _parts(maker: Any, agent: Any) -> Iterator[tuple[str, Any]]:
         own = agent.fingerprint
         yield "fingerprint", own() if callable(own) else own
         return
-    yield "code", type(agent)
+    yield "code", agent if inspect.isroutine(agent) or isinstance(agent, partial) else type(agent)
     yield from ((f"attribute {name!r}", value) for name, value in _attributes(agent).items())
     yield "parameters", re.findall(r"=\s*([^,]*[^,\s])", maker) if type(maker) is str else maker
 

@@ -1,24 +1,21 @@
-"""Playing a chunk of games: asking the agents, and holding them to the rules."""
+"""Playing a chunk of games: seating its agents, and writing down how each game ended."""
 
-import contextlib
-import time
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import Any, NamedTuple, TypeAlias
 
 from pharaoh_agents.arena.entrants import (
-    AGENT_FAILURES,
     Entrant,
+    counters_of,
     protected_globals,
     seed_global_generators,
 )
-from pharaoh_agents.arena.outcome import Outcome
+from pharaoh_agents.arena.outcome import FORFEIT, Fault, Outcome
 from pharaoh_agents.arena.schedule import Chunk, Fixture, derive_seed, split_into_chunks
-from pharaoh_agents.arena.tables import Tables
-from pharaoh_gym import Game, State, checks
-from pharaoh_gym.errors import AgentUnavailableError
+from pharaoh_gym import Game, SeatedBatch, State
+
+Counters: TypeAlias = dict[tuple[int, int], dict[str, int]]
+"""How far each agent's own counters rose, under the first game and seat that it had."""
 
 
 class Terms(NamedTuple):
@@ -81,7 +78,7 @@ class Referee:
             if key not in loaded:
                 loaded[key] = Entrant(name, spec, terms.game)
             self.entrants.append(loaded[key])
-        self._players = np.concatenate([entrant.player for entrant in self.entrants])
+        self._reusable: SeatedBatch | None = None
 
     def identity(self) -> dict[str, Any]:
         """All that must be the same for a contest to resume, as plain data."""
@@ -105,87 +102,96 @@ class Referee:
         return Referee, (self.terms,)
 
     def play(self, chunk: Chunk) -> list[Outcome]:
-        terms = self.terms
-        tables = Tables(terms, chunk)
-        is_compiled = all(self.entrants[entrant].is_compiled for entrant in chunk[0].seating)
-        with contextlib.nullcontext() if is_compiled else protected_globals():
-            agents = [] if is_compiled else self._seat_agents(chunk)
-            while waiting := tables.advance(self._players):
-                for entrant, games in waiting.items():
-                    if self.entrants[entrant].is_batched:
-                        seat = chunk[0].seating.index(entrant)
-                        _ask_together(agents[0][seat], tables, games)
-                    else:
-                        for index in games:
-                            _ask(agents[index], tables, index)
-        return [tables.outcome(index, with_moves=terms.records) for index in range(len(chunk))]
+        return list(self._outcomes(chunk, *self.finish(chunk)))
 
-    def _seat_agents(self, chunk: Chunk) -> list[list[Any]]:
-        """The agent in each seat of each game."""
+    def finish(self, chunk: Chunk) -> tuple[SeatedBatch, Counters]:
+        """Play the chunk's games, which the first places hold until the next call."""
+        if not all(self.entrants[entrant].is_compiled for entrant in chunk[0].seating):
+            with protected_globals():
+                return self._finish_in_python(chunk)
+        if self._reusable is None or len(self._reusable) < len(chunk):
+            self._reusable = self._seat([each.sample for each in self.entrants], len(chunk))
+        self._begin(self._reusable, chunk, [fixture.seating for fixture in chunk])
+        self._reusable.advance()
+        return self._reusable, {}
+
+    def _finish_in_python(self, chunk: Chunk) -> tuple[SeatedBatch, Counters]:
         seed = self.terms.seed_for("agents", chunk[0])
-        made: dict[tuple[int, int], Any] = {}
+        copies, seatings = self._copies(chunk)
+        agents = [self._agent(entrant, place, seed) for entrant, place in copies]
+        seated, before = self._seat(agents, len(chunk)), list(map(counters_of, agents))
+        self._begin(seated, chunk, seatings)
+        seed_global_generators(seed)
+        while waiting := seated.advance():
+            # One entrant after another: the order decides who draws what from a global generator.
+            order = [copies[agent][0] for agent in waiting]
+            for agent in sorted(waiting, key=lambda agent: order.index(copies[agent][0])):
+                seated.ask(agent)
+        counters = {}
+        for agent, after in enumerate(map(counters_of, agents)):
+            game = next(game for game, seating in enumerate(seatings) if agent in seating)
+            rise = {name: count - before[agent].get(name, 0) for name, count in after.items()}
+            counters |= {(game, seatings[game].index(agent)): rise} if rise else {}
+        return seated, counters
+
+    def _copies(self, chunk: Chunk) -> tuple[list[tuple[int, int]], list[list[int]]]:
+        """The agents needed, each an entrant and a place; and the seatings as indices into those.
+
+        An agent that may remember its game gets a copy for each seat of each game.
+        """
+        copies: dict[tuple[int, int], int] = {}
         places: Counter[int] = Counter()
 
-        def next_agent(number: int) -> Any:
-            entrant, place = self.entrants[number], places[number]
-            places[number] += not entrant.is_shared
-            if not entrant.is_compiled and (number, place) not in made:
-                # Many libraries take no seed of more than 32 bits.
-                made[number, place] = entrant.agent(derive_seed(seed, number, place) % 2**32, place)
-            return made.get((number, place))
+        def next_copy(entrant: int) -> int:
+            key = entrant, places[entrant]
+            places[entrant] += not self.entrants[entrant].is_shared
+            return copies.setdefault(key, len(copies))
 
-        agents = [[next_agent(number) for number in fixture.seating] for fixture in chunk]
-        seed_global_generators(seed)
-        return agents
+        seatings = [list(map(next_copy, fixture.seating)) for fixture in chunk]
+        return list(copies), seatings
 
+    def _agent(self, number: int, place: int, seed: int) -> Any:
+        entrant = self.entrants[number]
+        if entrant.is_compiled:
+            return entrant.sample
+        # Many libraries take no seed of more than 32 bits.
+        return entrant.agent(derive_seed(seed, number, place) % 2**32, place)
 
-def _ask(agents: list[Any], tables: Tables, index: int) -> None:
-    state = tables.state(index)
-    agent, view = agents[state.to_move], state.view(state.to_move)
-    try:
-        with _counting(agent, tables.counters[index][state.to_move]):
-            start = time.perf_counter_ns()
-            move = agent.act(view)
-            spent = time.perf_counter_ns() - start
-        # Only the action counts: an agent that answers "roll 6 6" does not get to pick its dice.
-        tables.answer(index, state.action(move), spent)
-    except AgentUnavailableError:
-        raise
-    except AGENT_FAILURES as failure:
-        tables.forfeit(index, failure)
+    def _seat(self, agents: list[Any], size: int) -> SeatedBatch:
+        batch, opening = self.terms.game.new_batch(size, seed=0), self.terms.opening_moves
+        return SeatedBatch(
+            batch, agents, opening_moves=opening, forfeits=True, logged=True, timed=True
+        )
 
+    def _begin(self, seated: SeatedBatch, chunk: Chunk, seatings: Sequence[Sequence[int]]) -> None:
+        terms = self.terms
+        seated.begin(
+            [terms.start(fixture.deal) for fixture in chunk],
+            seatings,
+            [terms.seed_for("choices", fixture) for fixture in chunk],
+            [derive_seed(terms.seed, "opening", fixture.deal) for fixture in chunk],
+        )
 
-def _ask_together(agent: Any, tables: Tables, games: list[int]) -> None:
-    observations, masks = tables.look(games)
-    try:
-        with _counting(agent, tables.counters[games[0]][tables.to_move(games[0])]):
-            start = time.perf_counter_ns()
-            answer = agent.act_batch(observations, masks)
-            spent = time.perf_counter_ns() - start
-        actions = checks.integers(answer, "The result of act_batch", len(games))
-        tables.answer(np.array(games), actions, spent // len(games))
-    except AgentUnavailableError:
-        raise
-    except AGENT_FAILURES as failure:
-        if len(games) == 1:
-            return tables.forfeit(games[0], failure)
-        for index in games:  # Only the games in which it fails are lost.
-            _ask_together(agent, tables, [index])
-
-
-@contextlib.contextmanager
-def _counting(agent: Any, totals: dict[str, int]) -> Iterator[None]:
-    """Add to `totals` how far the agent's own `counters` rise."""
-    before = _counters(agent)
-    try:
-        yield
-    finally:
-        for name, count in _counters(agent).items():
-            totals[name] = totals.get(name, 0) + count - before.get(name, 0)
-
-
-def _counters(agent: Any) -> dict[str, int]:
-    counters = getattr(agent, "counters", None)
-    if not isinstance(counters, Mapping):
-        return {}
-    return {str(name): int(n) for name, n in counters.items() if isinstance(n, int | np.integer)}
+    def _outcomes(self, chunk: Chunk, seated: SeatedBatch, counters: Counters) -> Iterator[Outcome]:
+        lengths, digests = seated.lengths.tolist(), seated.digests.tolist()
+        decisions, nanoseconds = seated.decisions.tolist(), seated.nanoseconds.tolist()
+        for game, (number, _, seating) in enumerate(chunk):
+            end = seated.batch[game]
+            winners, fault = end.winners, None
+            if game in seated.faults:
+                fault = Fault.of(*seated.faults[game])
+                winners = [seat for seat, who in enumerate(seating) if who != seating[fault.seat]]
+            counted = [counters.get((game, seat), {}) for seat in range(len(seating))]
+            yield Outcome(
+                number=number,
+                ending=end.ending or FORFEIT,
+                winners=winners,
+                scores=end.scores,
+                length=lengths[game],
+                digest=digests[game],
+                decisions=decisions[game],
+                nanoseconds=nanoseconds[game],
+                counters=counted if any(counted) else None,
+                fault=fault,
+                moves=seated.state(game).history if self.terms.records or fault else None,
+            )

@@ -31,7 +31,7 @@ class RunOptions(TypedDict, total=False):
     records: bool
     workers: int | None
     ray: bool | str
-    blunders: bool
+    blunders: bool | None
     progress: bool
 
 
@@ -46,7 +46,7 @@ class RunSettings(checks.Schema):
     records: bool = False
     workers: int | None = Field(default=None, ge=1, le=MOST_WORKERS)
     ray: bool | str = False
-    blunders: bool = True
+    blunders: bool | None = None
     progress: bool = True
 
     @model_validator(mode="after")

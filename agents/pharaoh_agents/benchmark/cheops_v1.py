@@ -6,7 +6,7 @@ HEURISTIC = Opponent("heuristic", "heuristic-v1", is_held_out=False)
 ORE = Opponent("ore", "heuristic-v1:style=ore", is_held_out=False)
 PYRAMID = Opponent("pyramid", "heuristic-v1:style=pyramid", is_held_out=True)
 NO_TRADE = Opponent("no-trade", "heuristic-v1:style=no-trade", is_held_out=True)
-SEARCH = Opponent("search", "search-v1:nodes=500", is_held_out=True)
+SEARCH = Opponent("search", "search-v1:nodes=100,rounds=1", is_held_out=True)
 PPO_1 = Opponent("ppo-v1", "ppo-v1", is_held_out=True)
 
 _ALL = (HEURISTIC, ORE, PYRAMID, NO_TRADE, SEARCH, PPO_1)

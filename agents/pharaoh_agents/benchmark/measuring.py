@@ -143,7 +143,7 @@ def _scorecards(
     contests = [c for i in trials for c in trials[i].contests(folders[i], settings.records)]
     with running.playing(contests, settings):
         for index, trial in trials.items():
-            blunders = trial.blunders() if settings.blunders else None
+            blunders = None if settings.blunders is False else trial.blunders()
             cards[index] = trial.scorecard(blunders, _exploit(trial, folders[index], settings))
             if folder := folders[index]:
                 cards[index].save_in(folder)
