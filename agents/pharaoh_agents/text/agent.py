@@ -21,6 +21,7 @@ INSTRUCTIONS = (
     "You are playing this game, and want to win. Each message describes your position and lists "
     'your legal moves. Think briefly if you like. End your reply with a line "Move: " and one move.'
 )
+_ASK = "Which of your legal moves do you play?"  # Unasked, a small model retells the position.
 _ASK_AGAIN = 'Nothing was played. End your reply with a line "Move: " and one of your legal moves.'
 _COUNTERS = ("calls", "prompt_tokens", "reply_tokens", "illegal_replies", "failures")
 MOST_ATTEMPTS = 20
@@ -99,6 +100,13 @@ class TextAgent:
         self.counters = dict.fromkeys(_COUNTERS, 0)
         self.reset(seed)
 
+    @property
+    def fingerprint(self) -> object:
+        """What must be the same for a run to resume: the settings, and the function's own code."""
+        # What the function refers to is left out, as a client changes with every request.
+        code = getattr(self._reply, "__code__", type(self._reply).__qualname__)
+        return self._conduct.model_dump(exclude={"transcripts"}), code
+
     def reset(self, seed: int | None = None) -> None:
         """Start the random moves anew, and a new transcript. The counters run on.
 
@@ -132,7 +140,7 @@ class TextAgent:
 
     def _decide(self, view: View) -> int:
         rules = f"{view.game.rules_text}\n\n{self._conduct.instructions}"
-        messages = [_said("system", rules), _said("user", view.describe())]
+        messages = [_said("system", rules), _said("user", f"{view.describe()}\n\n{_ASK}")]
         fault = None
         for _ in range(self._conduct.attempts):
             if fault:
