@@ -22,6 +22,7 @@ nav:
       - The Python API: docs/api.md
       - OpenSpiel: docs/openspiel.md
       - Other libraries: docs/other-libraries.md
+      - Games as data: docs/data.md
       - Pictures: docs/pictures.md
       - Playing: docs/play.md
   - Agents:

@@ -54,14 +54,18 @@ class Journal:
 
     def _check_header(self, header: dict[str, Any]) -> None:
         check_format(header, JOURNAL_FORMAT, JOURNAL_VERSION)
-        settings = json.loads(json.dumps(self._settings))
-        header.setdefault("parts", settings["parts"])  # The first release did not write these.
-        for key, value in settings.items():
-            if header.get(key) != value:
-                raise ArgumentError(
-                    f"{self._path.parent} holds the games of another contest: "
-                    f"{_difference(key, header.get(key), value)}. Choose a new folder."
-                )
+        header.setdefault("parts", self._settings["parts"])  # The first release wrote none.
+        check_settings(header, self._settings, self._path.parent)
+
+
+def check_settings(stored: dict[str, Any], settings: dict[str, Any], folder: Path) -> None:
+    """Refuse to go on in a folder whose games were played under other settings."""
+    for key, value in json.loads(json.dumps(settings)).items():
+        if stored.get(key) != value:
+            raise ArgumentError(
+                f"{folder} holds the games of another contest: "
+                f"{_difference(key, stored.get(key), value)}. Choose a new folder."
+            )
 
 
 def _difference(key: str, old: Any, new: Any) -> str:

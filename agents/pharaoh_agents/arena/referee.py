@@ -39,6 +39,15 @@ class Terms(NamedTuple):
             return self.game.new_state(seed)
         return self.game.state_from_dict(self.openings[deal % len(self.openings)], seed)
 
+    def notes(self, fixture: Fixture, fault: Fault | None) -> dict[str, Any]:
+        """What one game's record says beside its moves."""
+        notes: dict[str, Any] = {"players": [self.names[who] for who in fixture.seating]}
+        if self.opening_moves:
+            notes["opening_moves"] = self.opening_moves
+        if fault:
+            notes["forfeit"] = fault.model_dump()
+        return notes
+
     def seed_for(self, purpose: str, fixture: Fixture) -> int:
         """The seed of the agents' random draws in one game."""
         unit = fixture.deal if self.shares_choices else fixture.number

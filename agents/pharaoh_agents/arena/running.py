@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated, Any, Self, TypedDict
+from typing import Annotated, Self, TypedDict
 
 from pydantic import AfterValidator, Field, model_validator
 from rich import progress
@@ -106,11 +106,7 @@ class Contest:
 
     def _record(self, outcome: Outcome) -> Record:
         terms, fixture = self.terms, self.fixtures[outcome.number]
-        notes: dict[str, Any] = {"players": [terms.names[who] for who in fixture.seating]}
-        if terms.opening_moves:
-            notes["opening_moves"] = terms.opening_moves
-        if outcome.fault:
-            notes["forfeit"] = outcome.fault.model_dump()
+        notes = terms.notes(fixture, outcome.fault)
         start = terms.start(fixture.deal).record().start
         return Record(terms.game, tuple(outcome.moves or ()), start, notes)
 
