@@ -17,7 +17,17 @@ GameOptions = Annotated[
 
 
 def split_settings(settings: list[str] | None) -> dict[str, str]:
-    """The names and values in text such as `["max_offers=0"]`."""
+    """Read options as they are typed, such as `["max_offers=0"]`.
+
+    Args:
+        settings: The options as typed, each as `name=value`.
+
+    Returns:
+        Each value as text, by its name in lower case.
+
+    Raises:
+        ArgumentError: One has no equals sign.
+    """
     from pharaoh_gym import ArgumentError
 
     values = {}
@@ -30,7 +40,19 @@ def split_settings(settings: list[str] | None) -> dict[str, str]:
 
 
 def load_game(name: str, settings: list[str] | None, **defaults: object) -> "Game":
-    """The game with the options as typed. Those override `defaults`."""
+    """Load a game with options from the command line.
+
+    Args:
+        name: The game's name.
+        settings: The options as typed, each as `name=value`.
+        **defaults: Values for the options that were not typed.
+
+    Returns:
+        The game.
+
+    Raises:
+        ArgumentError: The game or an option is unknown, or a value does not fit.
+    """
     import pharaoh_gym
     from pharaoh_gym import checks, registry
 

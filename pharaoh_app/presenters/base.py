@@ -40,10 +40,26 @@ class Presenter(ABC):
 
     @abstractmethod
     def scene(self, position: Position, labels: bool) -> Data:
-        """The `board` as SVG, a `caption`, the `players`, and whatever else the game shows."""
+        """Gather what the page draws.
+
+        Args:
+            position: A state, or one seat's view of it.
+            labels: Whether to draw the numbers that moves use.
+
+        Returns:
+            The `board` as SVG, a `caption`, the `players`, and whatever else `script` needs.
+        """
 
     def cover(self, scene: Data, position: Position) -> Data:
-        """The `scene` of one seat's `position`, without what only that seat may see."""
+        """Take out of a scene what only one seat may see.
+
+        Args:
+            scene: What `scene` made of `position`.
+            position: One seat's view.
+
+        Returns:
+            A scene for anyone at the screen.
+        """
         return scene
 
     def rules(self) -> dict[str, str]:
@@ -52,42 +68,118 @@ class Presenter(ABC):
 
     @abstractmethod
     def prompt(self, view: View) -> str:
-        """What the seat to move is asked to do."""
+        """Say what is wanted now.
+
+        Args:
+            view: The view of the seat to move.
+
+        Returns:
+            A short sentence to the seat to move.
+        """
 
     def tip(self, view: View) -> str:
-        """What a newcomer should know for that decision."""
+        """Say what a newcomer should know for the decision at hand.
+
+        Args:
+            view: The view of the seat to move.
+
+        Returns:
+            A sentence or two, or nothing.
+        """
         return ""
 
     def refusals(self, view: View) -> dict[str, str]:
-        """Why the seat to move cannot use a control, by the key that the script has for it."""
+        """Say why the seat to move cannot use each control.
+
+        Args:
+            view: The view of the seat to move.
+
+        Returns:
+            Sentences, by the keys that `script` has for its controls.
+        """
         return {}
 
     @abstractmethod
     def choices(self, position: Position, actions: Sequence[int]) -> list[Data]:
-        """For each action, its `action`, `verb`, `label` and `route`, a list of points."""
+        """Describe moves to choose from.
+
+        Args:
+            position: A state, or one seat's view of it.
+            actions: Actions of the seat to move.
+
+        Returns:
+            For each, its `action`, `verb`, `label` and `route`, a list of points on the board.
+        """
 
     @abstractmethod
     def tell(self, before: Position, after: Position, move: str) -> str:
-        """A move that was made, in plain words. `move` is its text as the reader saw it."""
+        """Tell a move that was made.
+
+        Args:
+            before: The position before the move.
+            after: The position after it.
+            move: The move's text, as the reader saw it.
+
+        Returns:
+            A line for the log.
+        """
 
     def is_minor(self, after: Position, move: str) -> bool:
-        """Whether a live game's log does without this move."""
+        """Judge whether a move is worth a line.
+
+        Args:
+            after: The position after the move.
+            move: The move's text, as the reader saw it.
+
+        Returns:
+            Whether a live game's log does without it.
+        """
         return False
 
     def turn_of(self, position: Position) -> int:
-        """The seat whose turn it is. Others may have to decide within it."""
+        """Find whose turn it is.
+
+        Args:
+            position: A state, or one seat's view of it.
+
+        Returns:
+            That seat. Others may have to decide within its turn.
+        """
         return position.to_move
 
     def scores(self, position: Position) -> list[int]:
-        """Each seat's points as the position shows them. Empty in a game that is not for points."""
+        """Read everyone's points.
+
+        Args:
+            position: A state, or one seat's view of it.
+
+        Returns:
+            Each seat's, as the position shows them. Empty in a game that is not for points.
+        """
         return []
 
     def blunders(self, states: Sequence[State], actions: Sequence[int]) -> set[int] | None:
-        """The indices of the actions that gave away a win or a draw; `None` if not solved."""
+        """Find the moves that gave away a win or a draw.
+
+        Args:
+            states: The game's states, in order.
+            actions: The action that was taken in each.
+
+        Returns:
+            Their indices, or `None` if the game is not solved.
+        """
         return None
 
     def solved_values(self, states: Sequence[State], seat: int) -> list[float]:
-        """The reward of `seat` with best play from each state. Empty if the game is not solved."""
+        """Look up the result of best play.
+
+        Args:
+            states: The game's states, in order.
+            seat: Whose result.
+
+        Returns:
+            The seat's reward from each state. Empty if the game is not solved.
+        """
         return []
 
     def how_to_solve(self) -> str | None:
@@ -95,7 +187,14 @@ class Presenter(ABC):
         return None
 
     def seats(self, position: Position) -> list[Data]:
-        """Each seat's `name` and `badge`, and whether it is `to_move` or has `won`."""
+        """Describe the players.
+
+        Args:
+            position: A state, or one seat's view of it.
+
+        Returns:
+            Each seat's `name` and `badge`, and whether it is `to_move` or has `won`.
+        """
         return [
             {
                 "name": name,
@@ -108,20 +207,50 @@ class Presenter(ABC):
 
 
 def counted(count: int, word: str) -> str:
-    """Such as "1 step" or "2 steps"."""
+    """Put a number before a noun.
+
+    Args:
+        count: How many.
+        word: A noun whose plural adds an "s".
+
+    Returns:
+        Such as "1 step" or "2 steps".
+    """
     return f"{count} {word}{'s' * (count != 1)}"
 
 
 def verb_of(move: str) -> str:
-    """The first word of a move."""
+    """Tell a move's kind.
+
+    Args:
+        move: The move's text.
+
+    Returns:
+        Its first word.
+    """
     return move.partition(" ")[0]
 
 
 def board_document(picture: Picture) -> str:
-    """An SVG document around a board."""
+    """Wrap a board for the page.
+
+    Args:
+        picture: The drawn board.
+
+    Returns:
+        An SVG document.
+    """
     return svg.document(round(picture.width), round(picture.height), picture.content, title="Board")
 
 
 def icon(drawn: str, title: str) -> str:
-    """A small SVG document around a drawing that is centred on 0."""
+    """Wrap a small drawing for the page.
+
+    Args:
+        drawn: SVG elements that are centred on 0.
+        title: What it shows, for a screen reader.
+
+    Returns:
+        An SVG document, 40 units square.
+    """
     return svg.document(40, 40, svg.at((20, 20), drawn), title=title)

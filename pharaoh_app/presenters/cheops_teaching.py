@@ -61,7 +61,14 @@ _TO_THE_READER = {"they": "you", "their": "your", "theirs": "yours", "drafts": "
 
 
 def rules(options: Mapping[str, Any]) -> dict[str, str]:
-    """Paragraphs by their titles, for a game with these options."""
+    """Tell the rules in short.
+
+    Args:
+        options: The game's options, which the text follows.
+
+    Returns:
+        Paragraphs by their titles, the goal first.
+    """
     offers = (
         f" You may also make {counted(options['max_offers'], 'offer')} a turn to the other "
         f"players, with up to {counted(options['offer_size'], 'card')} on each side."
@@ -108,14 +115,29 @@ def rules(options: Mapping[str, Any]) -> dict[str, str]:
 
 
 def tip(summary: Summary, seat: int) -> str:
-    """What `seat` should know for the decision at hand."""
+    """Say what a newcomer should know for the decision at hand.
+
+    Args:
+        summary: What the reader sees.
+        seat: The seat to move.
+
+    Returns:
+        A sentence or two, or nothing.
+    """
     if summary.phase == Phase.MAIN and summary.players[seat].cursed:
         return f"The curse costs you {-CURSE_POINTS} points while you have the fewest blocks."
     return _TIPS.get(summary.phase, "")
 
 
 def refusals(view: View) -> dict[str, str]:
-    """For each field of actions, why its first illegal action is so, in the game's own reasons."""
+    """Say why moves are illegal, with the game's own reasons.
+
+    Args:
+        view: The view of the seat to move.
+
+    Returns:
+        For each field of the action layout, a sentence on its first illegal action.
+    """
     reasons, game, mask = {}, view.game, view.mask
     for name, field in game.action_layout.items():
         for index in np.flatnonzero(~mask[field.slice])[:1].tolist():

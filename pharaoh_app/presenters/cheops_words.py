@@ -74,13 +74,29 @@ def _fields(verb: str, words: list[str], board: Board, names: Sequence[str]) -> 
 
 
 def label(move: str, board: Board, names: Sequence[str]) -> str:
-    """A move to choose, in words."""
+    """Name a move to choose.
+
+    Args:
+        move: The move's text.
+        board: The game's own board.
+        names: What each seat is called.
+
+    Returns:
+        Words for its button.
+    """
     verb, *words = move.split()
     return _WORDS[verb][0].format(*words, **_fields(verb, words, board, names))
 
 
 def offer_in_words(summary: Summary) -> str:
-    """The offer that is being drafted or answered."""
+    """Name the offer that is being drafted or answered.
+
+    Args:
+        summary: What the reader sees.
+
+    Returns:
+        Such as "2 wood for 1 ore".
+    """
     return f"{in_words(summary.give)} for {in_words(summary.want)}"
 
 
@@ -91,7 +107,19 @@ def _gains(before: Counts, after: Counts) -> Counts:
 def tell(
     move: str, seat: int, before: Summary, after: Summary, board: Board, names: Sequence[str]
 ) -> str:
-    """The move that `seat` made, and then what came of it, with every payment."""
+    """Tell a move that was made.
+
+    Args:
+        move: The move's text, as the reader saw it.
+        seat: Who made it.
+        before: What the reader saw before it.
+        after: What they saw after it.
+        board: The game's own board.
+        names: What each seat is called.
+
+    Returns:
+        The move, and then what came of it, with every payment.
+    """
     verb, *words = move.split()
     fields = _fields(verb, words, board, names)
     paid = in_words(_gains(before.bank, after.bank), "")

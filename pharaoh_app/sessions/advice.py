@@ -13,7 +13,14 @@ DEFAULT_ADVISER = "heuristic"
 
 
 def default_agent(game: Game) -> str:
-    """The opponent and adviser for a person who names none."""
+    """Choose the opponent and adviser for a person who names none.
+
+    Args:
+        game: The game with its options.
+
+    Returns:
+        "heuristic" if the game has one, and otherwise "random".
+    """
     return DEFAULT_ADVISER if DEFAULT_ADVISER in registry.agent_names(game.name) else "random"
 
 
@@ -62,7 +69,17 @@ class Advisers:
         return True
 
     def agent(self, name: str) -> Any:
-        """The adviser of this name. It is made once."""
+        """Get an adviser, which is made once.
+
+        Args:
+            name: One of `names`.
+
+        Returns:
+            The agent.
+
+        Raises:
+            PharaohError: It is unknown, or cannot play this game.
+        """
         if name not in self._known:
             raise ArgumentError(unknown("adviser", name, self.names))
         if name not in self._agents:
@@ -70,7 +87,14 @@ class Advisers:
         return self._agents[name]
 
     def ask(self, view: View, name: str | None = None) -> Advice:
-        """What the adviser `name`, or the default one, makes of the decision in `view`.
+        """Ask an adviser about a decision.
+
+        Args:
+            view: The view of the seat to move.
+            name: One of `names`. By default, the first.
+
+        Returns:
+            Its opinion.
 
         Raises:
             PharaohError: The adviser is unknown, cannot play this game, or chose an illegal move.

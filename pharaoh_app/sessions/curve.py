@@ -20,20 +20,42 @@ class Drop(NamedTuple):
 
 
 def has_values(agent: object) -> bool:
-    """Whether `agent` can say how good a position is."""
+    """Check that an agent can say how good a position is.
+
+    Args:
+        agent: Any agent.
+
+    Returns:
+        Whether it has `value` or `preferences`.
+    """
     return hasattr(agent, "value") or hasattr(agent, "preferences")
 
 
 def as_chance(value: float, players: int) -> float:
-    """The share of the win that gives an expected reward of `value`. A draw is an even share."""
+    """Turn an expected reward into a chance of winning.
+
+    Args:
+        value: The reward, from -1 to 1.
+        players: How many seats the game has.
+
+    Returns:
+        The share of the win, from 0 to 1. A game with no winner is an even share.
+    """
     return min(max((value * (players - 1) + 1) / players, 0.0), 1.0)
 
 
 def estimate_chances(agent: Any, states: Sequence[State], seat: int) -> list[float | None]:
-    """The chance of `seat` in each state, as `agent` judges it from that seat's view.
+    """Judge a game from one seat's views.
 
-    An agent with `value(view)` judges every state, and one with only `preferences(view)` those in
-    which the seat is to move. The others get `None`. A finished game gets its true result.
+    Args:
+        agent: With `value(view)` it judges every state, and with only `preferences(view)` those in
+            which the seat is to move.
+        states: The game's states, in order.
+        seat: Whose chance.
+
+    Returns:
+        The chance in each state, or `None` where the agent cannot tell. A finished game gets its
+        true result.
     """
     values = (_value(agent, state, seat) for state in states)
     players = states[0].game.num_players
@@ -51,7 +73,14 @@ def _value(agent: Any, state: State, seat: int) -> float:
 
 
 def largest_drops(chances: Sequence[float | None]) -> list[Drop]:
-    """The few largest falls in `chances`, the largest first."""
+    """Find where a chance fell most.
+
+    Args:
+        chances: As from `estimate_chances`.
+
+    Returns:
+        Up to five falls, the largest first.
+    """
     known = [(index, chance) for index, chance in enumerate(chances) if chance is not None]
     steps = (Drop(*start, end) for start, (_, end) in itertools.pairwise(known))
     drops = [step for step in steps if step.before - step.after >= _SMALLEST_DROP]

@@ -90,7 +90,14 @@ class LiveGame:
         return self._story.seen(-1, self.viewer)
 
     def scene(self, labels: bool) -> Data:
-        """What the screen may show now. `labels` adds the numbers that moves use."""
+        """Gather what the page draws.
+
+        Args:
+            labels: Whether to draw the numbers that moves use.
+
+        Returns:
+            The presenter's scene, with no hand in it while the game `is_covered`.
+        """
         scene = self.presenter.scene(self.position, labels)
         return self.presenter.cover(scene, self.position) if self.is_covered else scene
 

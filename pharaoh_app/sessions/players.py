@@ -16,12 +16,26 @@ _PLAIN_AGENT = re.compile(rf"(?P<name>[a-z-]+?)(-v\d+)?(:{_PARAMETER}(,{_PARAMET
 
 
 def is_human(player: str) -> bool:
-    """Whether a player's name stands for a person."""
+    """Tell people from agents.
+
+    Args:
+        player: A player's name.
+
+    Returns:
+        Whether it is "you", in any case.
+    """
     return player.strip().lower() == HUMAN
 
 
 def page_names(players: Sequence[str]) -> list[str]:
-    """What the page calls each seat. A name that several share gets the seat's colour."""
+    """Name the seats for the page.
+
+    Args:
+        players: For each seat, "you" or an agent's name.
+
+    Returns:
+        Printable names. One that several seats share gets the seat's colour.
+    """
     person = "You" if sum(map(is_human, players)) == 1 else "player"
     names = [person if is_human(player) else printable(player, _LONGEST_NAME) for player in players]
     return [
@@ -31,7 +45,14 @@ def page_names(players: Sequence[str]) -> list[str]:
 
 
 def terminal_names(players: Sequence[str]) -> list[str]:
-    """Names with the seats' numbers, which the board and the moves use."""
+    """Name the seats for the terminal.
+
+    Args:
+        players: For each seat, "you" or an agent's name.
+
+    Returns:
+        Printable names with the seats' numbers, which the board and the moves use.
+    """
     return [
         f"Seat {seat} ({printable(player, _LONGEST_NAME)})" for seat, player in enumerate(players)
     ]

@@ -25,8 +25,6 @@ class Curve(NamedTuple):
 class Replay:
     """A recorded game. Move `index` is the one made from position `index`.
 
-    Wherever a method takes the `seat` that looks on, `None` sees everything.
-
     Args:
         record: The game.
         names: What each seat is called.
@@ -44,33 +42,79 @@ class Replay:
         """The moves that gave away a win or a draw, or `None` if the game is not solved."""
 
     def check_seat(self, seat: object) -> int | None:
-        """`seat` if it is one of the game's, or `None`. Raises `ArgumentError` otherwise."""
+        """Check a seat from a person.
+
+        Args:
+            seat: A seat's number, or `None`.
+
+        Returns:
+            The seat, or `None` as given.
+
+        Raises:
+            ArgumentError: The game has no such seat.
+        """
         last = self.game.num_players - 1
         return None if seat is None else checks.whole_number(seat, "The seat", 0, last)
 
     def check_index(self, index: object) -> int:
-        """`index` if the record has such a position. Raises `ArgumentError` otherwise."""
+        """Check a position's number from a person.
+
+        Args:
+            index: How many moves have been made.
+
+        Returns:
+            The number.
+
+        Raises:
+            ArgumentError: The record has no such position.
+        """
         return checks.whole_number(index, "The move's number", 0, self.story.length)
 
     def _may_see(self, seat: int | None, other: int) -> bool:
         return not self.presenter.has_secrets or seat in (None, other)
 
     def advice(self, index: int, seat: int | None, adviser: str | None = None) -> Advice | None:
-        """`None` once the game is over, or if the mover's choices would give away their cards."""
+        """Ask an adviser about one decision.
+
+        Args:
+            index: How many moves have been made.
+            seat: The seat that looks on. `None` sees everything.
+            adviser: One of `advisers.names`. By default, the first.
+
+        Returns:
+            Its opinion. `None` once the game is over, or if the mover's choices would give their
+            cards away.
+
+        Raises:
+            PharaohError: The adviser is unknown, or cannot play this game.
+        """
         state = self.story.states[index]
         if state.is_over or not self._may_see(seat, state.to_move):
             return None
         return self.advisers.ask(state.view(state.to_move), adviser)
 
     def scores(self, seat: int | None) -> list[list[int]]:
-        """Everyone's score in each position, as `seat` saw it. Empty if the game shows none."""
+        """Follow everyone's points.
+
+        Args:
+            seat: The seat that looks on. `None` sees everything.
+
+        Returns:
+            Those of each position, as `seat` saw them. Empty if the game is not for points.
+        """
         positions = (self.story.seen(index, seat) for index in range(self.story.length + 1))
         return list(itertools.takewhile(bool, map(self.presenter.scores, positions)))
 
     def curve(self, subject: int, seat: int | None, adviser: str | None = None) -> Curve:
-        """How the game went for the seat `subject`.
+        """Follow how the game went for one seat.
 
-        The judge is `adviser` if it has values, and otherwise the first adviser that has.
+        Args:
+            subject: Whose curve.
+            seat: The seat that looks on. `None` sees everything.
+            adviser: The judge, if it has values. Otherwise the first adviser that has judges.
+
+        Returns:
+            Its chances, and their largest drops.
 
         Raises:
             ArgumentError: The curve would tell `seat` of the subject's cards.

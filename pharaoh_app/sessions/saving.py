@@ -34,7 +34,17 @@ class SaveFiles:
             self._contents[self._name] = self._name.read_bytes()
 
     def save(self, record: Record) -> Path:
-        """Write a person's save, which only their next one replaces. Returns its path."""
+        """Write a person's save, which only their next one replaces.
+
+        Args:
+            record: The game so far.
+
+        Returns:
+            The file's path.
+
+        Raises:
+            OSError: It cannot be written.
+        """
         self._saved = self._write(record, self._saved or self._autosaved)
         if self._autosaved not in (None, self._saved) and self._is_own(self._autosaved):
             self._autosaved.unlink()
@@ -42,7 +52,17 @@ class SaveFiles:
         return self._saved
 
     def autosave(self, record: Record) -> Path:
-        """Write the game without touching a person's save. Returns the path."""
+        """Write the game without touching a person's save.
+
+        Args:
+            record: The game so far.
+
+        Returns:
+            The file's path.
+
+        Raises:
+            OSError: It cannot be written.
+        """
         self._autosaved = self._write(record, self._autosaved)
         return self._autosaved
 

@@ -22,7 +22,12 @@ class Line(NamedTuple):
 
 
 class Story:
-    """A game's states, from its first to its last. A `seat` of `None` sees everything."""
+    """A game's states, from its first to its last.
+
+    Args:
+        states: The game so far.
+        presenter: Who words its log.
+    """
 
     def __init__(self, states: Sequence[State], presenter: Presenter) -> None:
         self.states = list(states)
@@ -35,24 +40,53 @@ class Story:
         return len(self.states) - 1
 
     def seen(self, index: int, seat: int | None) -> Position:
-        """Position `index`, as `seat` saw it."""
+        """Look at one position.
+
+        Args:
+            index: How many moves have been made.
+            seat: The seat that looks on. `None` sees everything.
+
+        Returns:
+            The seat's view, or the state itself.
+        """
         return self.states[index] if seat is None else self.states[index].view(seat)
 
     def add(self, action: int) -> str:
-        """Make a move, and return its verb."""
+        """Make a move.
+
+        Args:
+            action: An action of the seat to move.
+
+        Returns:
+            Its verb.
+
+        Raises:
+            IllegalMoveError: The action is illegal, and nothing changes.
+        """
         state = self.states[-1].clone()
         move = state.play(action)
         self.states.append(state)
         return verb_of(move)
 
     def cut(self, length: int) -> None:
-        """Drop all moves but the first `length`."""
+        """Take moves back.
+
+        Args:
+            length: How many to keep.
+        """
         del self.states[length + 1 :]
         for log in self._logs.values():
             del log[length:]
 
     def log(self, seat: int | None) -> list[Line]:
-        """A line for each move. It is made from the seat's views alone, so it holds no secret."""
+        """Tell the game from one seat's views alone, so that it holds no secret.
+
+        Args:
+            seat: The seat that looks on. `None` sees everything.
+
+        Returns:
+            A line for each move.
+        """
         log = self._logs[seat]
         moves = self.seen(-1, seat).history[len(self.states[0].history) + len(log) :]
         for index, move in enumerate(moves, len(log)):

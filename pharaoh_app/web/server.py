@@ -62,7 +62,15 @@ class _OwnPageOnly:
 
 
 def build_app(api: Api, port: int) -> Starlette:
-    """The page's files and the calls of `api`, for requests to `port` on this machine."""
+    """Join the page's files and its calls.
+
+    Args:
+        api: The calls that the page can make.
+        port: Where it will be served on this machine.
+
+    Returns:
+        An application that answers only its own page.
+    """
     folder = resources.files("pharaoh_app.web") / "static"
     files = {file.name: file for file in folder.iterdir()}
     one_at_a_time = threading.Lock()
@@ -107,7 +115,15 @@ def build_app(api: Api, port: int) -> Starlette:
 
 
 class Server:
-    """It holds its port from the start, so a browser can be sent there before `run`."""
+    """The page's server. It holds its port from the start, so a browser can go there before `run`.
+
+    Args:
+        api: The calls that the page can make.
+        port: Where to listen. With 0, any free port.
+
+    Raises:
+        ArgumentError: The port is taken.
+    """
 
     def __init__(self, api: Api, port: int = 0) -> None:
         try:
@@ -133,10 +149,15 @@ class Server:
 
 
 def serve(api: Api, port: int, *, browser: bool) -> None:
-    """Print the page's address, open it if `browser` is set, and serve until Ctrl-C.
+    """Print the page's address, and serve it until Ctrl-C.
+
+    Args:
+        api: The calls that the page can make.
+        port: Where to listen. With 0, any free port.
+        browser: Whether to open the page too.
 
     Raises:
-        ArgumentError: The port is taken. With 0, any free one is used.
+        ArgumentError: The port is taken.
     """
     server = Server(api, port)
     print(f"Open {server.url} in a browser. Press Ctrl-C to stop.", flush=True)
