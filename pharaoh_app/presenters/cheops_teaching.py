@@ -43,7 +43,7 @@ _TIPS = {
     Phase.DISCARD: f"A 7 costs half of any hand of more than {HAND_LIMIT}. Gold is safe.",
     Phase.ROBBER: "That hex pays nothing while he stays, and you steal from a building on it.",
     Phase.STEAL: "You get one of their resources at random, and never gold.",
-    Phase.MAIN: "What you can afford is lit. Click anything grey to learn why not.",
+    Phase.MAIN: "What you can do is lit. Click anything grey to see why.",
     Phase.DRAFT: "Everyone answers, and then you choose among those who accept.",
 }
 
