@@ -154,7 +154,15 @@ def test_saving_never_takes_an_existing_files_name():
 
 
 @pytest.mark.parametrize(
-    "player", ["os:abort", "agent.py:Agent", "model.zip", "ppo:weights=x", "search:Agent:a=1"]
+    "player",
+    [
+        "os:abort",
+        "agent.py:Agent",
+        "model.zip",
+        "ppo:weights=x",
+        "search:Agent:a=1",
+        "llm:model=a,url=b",
+    ],
 )
 def test_a_saved_game_cannot_name_code_to_run(player):
     game = pharaoh_gym.load("faraon")
