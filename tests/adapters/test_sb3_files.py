@@ -14,8 +14,8 @@ from pharaoh_gym import FormatError
 from pharaoh_gym.sb3 import load_model, make_vec_env
 from tests.released import models
 
-# cloudpickle wrote this function under a Python that the library does not run on.
-FOREIGN = (Path(__file__).parents[1] / "samples" / "schedule-python-3.10.pickle").read_bytes()
+# Calling it crashes Python 3.11. The tests say that 3.10 saved it, which is foreign to them all.
+FOREIGN = (Path(__file__).parents[1] / "samples" / "schedule-python-3.13.pickle").read_bytes()
 
 
 def saved(folder, python, **entries):
