@@ -13,7 +13,7 @@ import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
-OLDEST, NEWEST = (3, 11), (3, 15)
+OLDEST, NEWEST = (3, 11), (3, 14)  # Not all of constraints.txt is built for a later Python.
 BUILDING = "building"
 
 LINT = ["ruff check .", "ruff format --check .", "mypy", "lint-imports"]
@@ -91,7 +91,7 @@ def main() -> None:
     tasks = parser.parse_args().tasks
     if not OLDEST <= sys.version_info[:2] <= NEWEST:
         sys.exit(
-            f"pharaoh-gym needs Python 3.{OLDEST[1]} to 3.{NEWEST[1]}, not {sys.version.split()[0]}"
+            f"This checkout needs Python 3.{OLDEST[1]} to 3.{NEWEST[1]}, not {sys.version.split()[0]}"
             ". Run dev.py with one of those, or name it, as in `make demo PYTHON=python3.12`."
         )
     set_up(ROOT)

@@ -69,7 +69,8 @@ def main() -> None:
     cheops = pyspiel.load_game("pharaoh_cheops", {"players": 3, "target": 6, "max_offers": 0})
     for game, searcher in ((faraon, Mcts()), (cheops, IsMcts())):
         state = play(game, searcher, seed=1)
-        print(f"{state}\n{type(searcher).__name__} in seat 0; returns {state.returns()}\n")
+        print(state.to_state())
+        print(f"With {type(searcher).__name__} in seat 0, the returns are {state.returns()}.\n")
 
 
 if __name__ == "__main__":

@@ -45,6 +45,10 @@ assert refusal.returncode != 0
 assert "'train' extra" in refusal.stderr
 assert "Traceback" not in refusal.stderr
 
+for extra, module in (("openspiel", "pharaoh_gym.openspiel"), ("train", "pharaoh_gym.sb3")):
+    refusal = subprocess.run([sys.executable, "-c", f"import {module}"], capture_output=True)
+    assert f"{extra!r} extra".encode() in refusal.stderr
+
 play = [COMMAND, "play", "cheops", "you", "heuristic", "search", "ppo", "--no-browser"]
 with subprocess.Popen(play, stdout=subprocess.PIPE, text=True) as server:
     try:

@@ -103,7 +103,8 @@ def _maker(name: str) -> type[SpielGame]:
 @functools.lru_cache(maxsize=32)
 def _spiel_game(game: Game) -> SpielGame:
     usual = load(game.name).options
-    parameters, packed = dict(_defaults(game.name)), {}
+    parameters = _defaults(game.name)
+    packed: dict[str, Any] = {}
     for key, value in game.options.items():
         if value != usual.get(key):
             is_plain = type(value) is type(parameters.get(key)) and _is_plain(value)

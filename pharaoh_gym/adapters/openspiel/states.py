@@ -1,5 +1,6 @@
 """A state whose chance is explicit: a move that needs it waits at a chance node."""
 
+import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -135,5 +136,6 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         return [*self._recalled.get(player, ()), *self._state.view(player).history]
 
     def __str__(self) -> str:
-        board = [str(self._state)] if self._digits is None else []
-        return "\n".join(board + self._waiting())
+        """The whole position, since some algorithms tell states apart by this text."""
+        position = [json.dumps(self._state.to_dict())] if self._digits is None else []
+        return "\n".join(position + self._waiting())
