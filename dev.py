@@ -91,8 +91,9 @@ def main() -> None:
     tasks = parser.parse_args().tasks
     if not OLDEST <= sys.version_info[:2] <= NEWEST:
         sys.exit(
-            f"This checkout needs Python 3.{OLDEST[1]} to 3.{NEWEST[1]}, not {sys.version.split()[0]}"
-            ". Run dev.py with one of those, or name it, as in `make demo PYTHON=python3.12`."
+            f"This checkout needs Python 3.{OLDEST[1]} to 3.{NEWEST[1]}, and this is "
+            f"{sys.version.split()[0]}. Run dev.py with one of those, or name it to make, as in "
+            "`make demo PYTHON=python3.12`."
         )
     set_up(ROOT)
     for task in tasks:

@@ -13,10 +13,12 @@ from gymnasium.wrappers.vector import RecordEpisodeStatistics
 from sb3_contrib.common.maskable.utils import get_action_masks
 
 import cheops_env
+import pharaoh_gym
 from pharaoh_gym import ArgumentError, PharaohError
 from pharaoh_gym.sb3 import VecShapeReward
 from pharaoh_gym.shaping import ShapeReward, VectorShapeReward
 from tests.adapters.helpers import KINDS, endings, make, masks_of, reset, step, trace
+from tests.released import models
 
 WRAPPERS = {"single": ShapeReward, "vector": VectorShapeReward, "sb3": VecShapeReward}
 
@@ -150,6 +152,17 @@ def test_a_float_or_a_truth_value_is_no_action(kind, wrong):
     reset(env, 1)
     with pytest.raises(PharaohError, match="integer"):
         step(env, [wrong] * 4)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_saved_model_is_an_opponent(kind):
+    path = models.model_path("mlp")
+    specs = [path, str(path), pharaoh_gym.load_agent(path, models.GAME), "random"]
+    envs = [make(kind, "faraon", opponents=spec, **models.GAME.options) for spec in specs]
+    for env in envs:
+        reset(env, 1)
+    *same, other = (trace(env, 10) for env in envs)
+    assert same[0] == same[1] == same[2] != other
 
 
 def test_help_explains_a_games_env():
