@@ -56,6 +56,15 @@ def _pettingzoo(game: str) -> list[Comparison]:
     ]
 
 
+def _collecting(game: str) -> list[Comparison]:
+    collected, played = ours("collect", game=game), ours("unrecorded", game=game)
+    work = f"{game.title()}, `collect`: games of `heuristic`"
+    return [
+        Comparison(work, collected, "our arena", ours("unrecorded", game=game, in_arena=True)),
+        Comparison("... beside a bare playout", collected, "our `playout`", played),
+    ]
+
+
 COMPARISONS = {
     "observations": [
         Comparison("Cheops batch, observations and masks", batch("cheops"), *_OBSERVING),
@@ -83,6 +92,7 @@ COMPARISONS = {
         Comparison(_TRADE, ours("pettingzoo", game="cheops", trade=True), *_WRAPPED),
         *_pettingzoo("faraon"),
     ],
+    "collect": [row for game in GAMES for row in _collecting(game)],
 }
 
 _HEURISTIC = {"game": "cheops", "trade": True, "agent": "heuristic"}

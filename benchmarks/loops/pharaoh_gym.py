@@ -2,17 +2,20 @@
 
 import importlib
 import random
+import tempfile
 from typing import Any
 
 import gymnasium
 import numpy as np
 
+import pharaoh_agents
 import pharaoh_gym
 from benchmarks.loops import BATCH_SIZE, MID_GAME_MOVES, Loop, repeated
 from benchmarks.loops.pettingzoo import episodes
 
 WARM_UP_STEPS = 4000
 PLAYOUTS_A_CALL = 32
+COLLECTED_GAMES = 500
 
 
 def _options(game: str, trade: bool = False, **more: Any) -> dict[str, Any]:
@@ -93,6 +96,37 @@ def playouts(game: str, agent: str = "random", **options: Any) -> Loop:
         return int(games.moves_played.sum() - before)
 
     return Loop(advance)
+
+
+def collect(game: str) -> Loop:
+    rules = pharaoh_gym.load(game)
+    entrants = ["heuristic"] * rules.num_players
+
+    def step() -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            pharaoh_agents.collect(
+                rules, entrants, folder, games=COLLECTED_GAMES, workers=1, progress=False
+            )
+
+    return Loop(repeated(step, 1, COLLECTED_GAMES))
+
+
+def unrecorded(game: str, in_arena: bool = False) -> Loop:
+    """As many games as `collect` plays, by the same agents."""
+    from pharaoh_agents import arena
+
+    rules = pharaoh_gym.load(game)
+    entrants = ["heuristic"] * rules.num_players
+
+    def match() -> None:
+        arena.match(
+            rules, entrants, games=COLLECTED_GAMES, workers=1, progress=False, blunders=False
+        )
+
+    def playout() -> None:
+        rules.new_batch(COLLECTED_GAMES, seed=1, autoreset=False).playout(entrants)
+
+    return Loop(repeated(match if in_arena else playout, 1, COLLECTED_GAMES))
 
 
 def one_seat(trade: bool = False) -> Loop:

@@ -128,7 +128,7 @@ def test_the_manual_lists_every_column_with_its_type(data):
             for column in re.findall(r"`(\w+)`", columns)
         ]
         types = [
-            re.sub(r".*list<element: (\w+)>.*", r"list of \1", str(t)) for t in table.schema.types
+            re.sub(r".*list<element: (\w+).*", r"list of \1", str(t)) for t in table.schema.types
         ]
         assert listed == list(zip(table.column_names, types, strict=True))
 

@@ -19,6 +19,7 @@ from pharaoh_gym import ArgumentError, PharaohError
 MOST_WORKERS = 1024
 _IDLE_SECONDS = 10
 _RAY_CALLS_A_CORE = 50
+_RAY_CALLS_AHEAD = 4
 _MOST_TASKS_A_RAY_CALL = 256
 _WORKER_DIED = (
     "A worker process died: an agent crashed it, or memory ran out. "
@@ -99,7 +100,7 @@ def _on_ray(job: _Job, tasks: Iterable[Any], count: int, address: str | None) ->
         left = iter(tasks)
         groups = iter(lambda: list(itertools.islice(left, size)), [])
         calls = (remote.remote(stored, group) for group in groups)
-        running = list(itertools.islice(calls, cores * _RAY_CALLS_A_CORE))
+        running = list(itertools.islice(calls, cores * _RAY_CALLS_AHEAD))
         try:
             while running:
                 finished, running = ray.wait(running)

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import json
+import os
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,7 +15,7 @@ from pharaoh_agents.arena.outcome import Fault
 from pharaoh_agents.arena.referee import Referee
 from pharaoh_agents.arena.running import progress_bar
 from pharaoh_agents.arena.schedule import LOCKSTEP_GAMES, MOST_GAMES, Chunk, match_fixtures
-from pharaoh_agents.arena.workers import MOST_WORKERS, spread
+from pharaoh_agents.arena.workers import spread
 from pharaoh_gym import ArgumentError, FormatError, Game, PharaohError, checks
 from pharaoh_gym.data.tables import Dataset, parts
 from pharaoh_gym.data.tables.parts import MOST_GAMES_A_PART, Part
@@ -132,7 +133,8 @@ def _fill(folder: Path, player: _Player, settings: _Settings) -> None:
                 stop = min((first + size) // player.lockstep * player.lockstep, gap.stop)
                 yield range(first, first := stop)
 
-    count = min(-(-left // player.lockstep), MOST_WORKERS)
+    fewest = max(settings.workers or os.cpu_count() or 1, left // MOST_GAMES_A_PART)
+    count = min(-(-left // player.lockstep), fewest)
     results = spread(player, tasks(), count, settings.workers, settings.ray)
     with contextlib.closing(results), progress_bar(settings.progress) as bar:
         done = bar.add_task("Games", total=settings.games, completed=settings.games - left)

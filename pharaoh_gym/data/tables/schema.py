@@ -14,8 +14,8 @@ LABEL_KEY = b"pharaoh-gym"
 _LABEL = {LABEL_KEY: json.dumps({"format": TABLES_FORMAT, "version": TABLES_VERSION})}
 
 
-def _list(item: pa.DataType, size: int = -1) -> pa.DataType:
-    return pa.list_(pa.field("element", item), size)  # Parquet's name, so that reading keeps it.
+def _list(item: pa.DataType) -> pa.DataType:
+    return pa.list_(pa.field("element", item))  # Parquet's name, so that reading keeps it.
 
 
 GAMES = pa.schema(
@@ -61,5 +61,10 @@ def moves_schema(game: Game, observations: bool) -> pa.Schema:
     """The columns of the table of moves, with or without the mover's observation and mask."""
     if not observations:
         return MOVES
-    observation = pa.field("observation", _list(pa.uint8(), game.observation_layout.size))
-    return MOVES.append(observation).append(pa.field("mask", _list(pa.bool_(), game.num_actions)))
+    observation = _vector("observation", pa.uint8(), game.observation_layout.size)
+    return MOVES.append(observation).append(_vector("mask", pa.bool_(), game.num_actions))
+
+
+def _vector(name: str, item: pa.DataType, size: int) -> pa.Field:
+    """Ruling out nulls saves a quarter of the time that Parquet takes."""
+    return pa.field(name, pa.list_(pa.field("element", item, nullable=False), size), nullable=False)
