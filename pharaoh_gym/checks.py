@@ -90,8 +90,10 @@ def whole_number(value: object, name: str, low: int = 0, high: int | None = None
     number = as_integer(value)
     if number is not None and low <= number and (high is None or number <= high):
         return number
+    if number is not None and number.bit_length() > 256:  # Python may refuse to print it.
+        value = float("inf") if number > 0 else float("-inf")
     bounds = f"of {low} or more" if high is None else f"from {low} to {high}"
-    raise ArgumentError(f"{name} must be a whole number {bounds}, not {value!r}.")
+    raise ArgumentError(f"{name} must be a whole number {bounds}, not {value!r:.80}.")
 
 
 def seed_bits(seed: object) -> int:
@@ -118,9 +120,7 @@ def integers(values: ArrayLike, name: str, size: int | None = None) -> NDArray[n
         raise ArgumentError(f"{name} must have {wanted}, not shape {array.shape}.")
     if array.dtype == np.uint64:  # The cast would turn its largest values negative.
         array = np.minimum(array, np.iinfo(np.int64).max)
-    if array.dtype == np.int64 and array.flags.carray:
-        return array
-    return np.array(array, np.int64)
+    return np.array(array, np.int64)  # A copy, so that what was checked stays as it is.
 
 
 def indices(values: ArrayLike, name: str, limit: int, size: int | None = None) -> NDArray[np.int64]:

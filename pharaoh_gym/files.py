@@ -1,7 +1,7 @@
 """Reading users' files with clear errors, and writing ours so that a crash leaves no half."""
 
-import codecs
 import contextlib
+import io
 import json
 import os
 import re
@@ -47,9 +47,8 @@ def read_text(path: PathLike, *, most_megabytes: int = 256) -> str:
         raise FormatError(f"Cannot read {path}: {failure.strerror}.") from None
     if len(data) > most_megabytes * 10**6:
         raise FormatError(f"{path} is too large: the limit is {most_megabytes} MB.")
-    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = data.decode("utf-16" if is_wide else "utf-8-sig")
+        text = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
     except UnicodeDecodeError as failure:
         line = data.count(b"\n", 0, failure.start) + 1
         raise FormatError(
@@ -57,7 +56,7 @@ def read_text(path: PathLike, *, most_megabytes: int = 256) -> str:
         ) from None
     if not text.strip():
         raise FormatError(f"{path} is empty.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text
 
 
 def read_json(path: PathLike) -> Any:

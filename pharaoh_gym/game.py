@@ -16,7 +16,7 @@ import numpy as np
 from pharaoh_gym import checks, registry
 from pharaoh_gym.batch import Batch
 from pharaoh_gym.engine import build_engine
-from pharaoh_gym.engine.definition import Definition, Symmetry
+from pharaoh_gym.engine.definition import Definition, Symmetry, check_limits
 from pharaoh_gym.engine.notation import Notation
 from pharaoh_gym.errors import ArgumentError, FormatError, PharaohError
 from pharaoh_gym.files import PathLike, check_format, read_json, write_atomically
@@ -30,7 +30,19 @@ RECORD_VERSION = 1
 
 
 def load(name: str, /, **options: Any) -> "Game":
-    """The game of this name, such as `load("cheops", players=3)`."""
+    """Load a game by its name, as in `load("cheops", players=3)`.
+
+    Args:
+        name: One of `game_names()`, in any case.
+        **options: The game's options. Its page in the manual lists them.
+
+    Returns:
+        The game, which makes states and batches.
+
+    Raises:
+        ArgumentError: The name or an option is unknown, or a value is out of range.
+        FormatError: A map's file is missing or wrong.
+    """
     definition = registry.find_game(name)
     chosen = checks.parse(definition.options_schema, options, f"{definition.name} option")
     return Game(definition(chosen))
@@ -56,7 +68,10 @@ def _as_json(position: Mapping[str, Any]) -> dict[str, Any]:
 
 
 class Game:
-    """The rules, the board and the options. It is immutable; make one with `load`."""
+    """The rules, the board and the options of a game. Get one from `load`.
+
+    It is immutable and hashable, and equals any other with the same name and options.
+    """
 
     definition: Definition
     name: str
@@ -75,9 +90,11 @@ class Game:
     board: Any
     """The board's geometry, as read-only arrays."""
     state_dtype: np.dtype[np.void]
+    _tables: Array
     _identity: tuple[str, str]
 
     def __init__(self, definition: Definition) -> None:
+        check_limits(definition)
         options = definition.stored_options()
         vars(self).update(
             definition=definition,
@@ -92,6 +109,7 @@ class Game:
             symmetries=definition.symmetries,
             board=definition.board,
             state_dtype=definition.position.dtype,
+            _tables=definition.tables,  # The engine has its address.
             _identity=(definition.name, json.dumps(options, sort_keys=True)),
         )
 
@@ -99,7 +117,7 @@ class Game:
     def engine(self) -> Array:
         """What kernels take to reach the rules. Its first use compiles them, or loads the cache."""
         sizes = self.state_dtype.itemsize, self.observation_layout.size, self.num_players
-        return build_engine(self.definition.kernels, self.definition.tables, *sizes)
+        return build_engine(self.definition.kernels, self._tables, *sizes)
 
     @functools.cached_property
     def notations(self) -> tuple[Notation, ...]:
@@ -112,15 +130,33 @@ class Game:
         return self.definition.rules_text()
 
     def new_state(self, seed: int | None = None) -> State:
-        """A game at its start. The seed fixes its dice and cards."""
+        """Start one game.
+
+        Args:
+            seed: Fixes the dice and cards to come. None draws a fresh one.
+
+        Returns:
+            The state before the first move.
+
+        Raises:
+            ArgumentError: The seed is not a whole number of 0 or more.
+        """
         record = np.empty(self.state_dtype.itemsize, np.uint8)
         state_kernels.start(self.engine, record, checks.seed_bits(seed))
         return State(self, record, is_new=not self.definition.starts_by_chance)
 
     def state_from_dict(self, position: Mapping[str, Any], seed: int | None = None) -> State:
-        """A game at a position in the form of `State.to_dict`. Keys left out are as at the start.
+        """Set one game up at a position.
 
-        A position holds no generator, so the seed fixes the dice and cards to come.
+        Args:
+            position: Plain data, as `State.to_dict` gives. Keys left out are as at the start.
+            seed: Fixes the dice and cards to come. None draws a fresh one.
+
+        Returns:
+            The state, with an empty history.
+
+        Raises:
+            FormatError: The position is malformed, or no game could reach it.
         """
         if not isinstance(position, Mapping):
             raise FormatError(f"A position is a dict, not {type(position).__name__}.")
@@ -143,7 +179,23 @@ class Game:
         autoreset: bool = True,
         copy: bool = True,
     ) -> Batch:
-        """`size` games that step together. See `Batch`."""
+        """Start many games that step together.
+
+        Args:
+            size: How many games, up to 2,097,152.
+            seed: Fixes all the games, and those that replace them. None draws a fresh one.
+            threads: How many threads share each call, up to 1,024.
+            autoreset: Whether the step that ends a game also starts the next. If not, a finished
+                game sits out until `reset`, and its action is ignored.
+            copy: Whether `observations` and `masks` are fresh arrays. If not, they are overwritten
+                in place, which is faster.
+
+        Returns:
+            The batch.
+
+        Raises:
+            ArgumentError: A number is out of range.
+        """
         return Batch(self, size, seed, threads=threads, autoreset=autoreset, copy=copy)
 
     # A state or a view makes these through its game, since it is imported before them.
@@ -189,22 +241,48 @@ class _Stored(checks.Schema):
 
 @dataclass(frozen=True)
 class Record:
-    """The moves of one game. Get one from `State.record` or `Record.load`."""
+    """The moves of one game, as versioned JSON. Get one from `State.record` or `Record.load`.
+
+    It replays with no generator.
+
+    Args:
+        game: The rules and options.
+        moves: Every move as text, with its chance outcome.
+        start: The position before the first move, unless that is the game's own start.
+        notes: Free JSON values, such as the players' names.
+    """
 
     game: Game
     moves: tuple[str, ...]
-    """Every move as text, with its chance outcome."""
     start: Mapping[str, Any] | None = None
-    """The position before the first move, unless that is the game's own start."""
     notes: Mapping[str, Any] = field(default_factory=dict)
-    """Free JSON values, such as the players' names."""
 
     def states(self, seed: int | None = None) -> list[State]:
-        """The state before the first move, and after each. The seed serves only further play."""
+        """Replay the game.
+
+        Args:
+            seed: Fixes chance only for moves that you add. None draws a fresh one.
+
+        Returns:
+            The state before the first move, and the state after each.
+
+        Raises:
+            FormatError: A move does not replay.
+        """
         return [state.clone() for state in self._replay(seed)]
 
     def final_state(self, seed: int | None = None) -> State:
-        """The state after the last move, to inspect or to play on from."""
+        """Replay the game to its last move.
+
+        Args:
+            seed: Fixes chance only for moves that you add. None draws a fresh one.
+
+        Returns:
+            The state there, to inspect or to play on from.
+
+        Raises:
+            FormatError: A move does not replay.
+        """
         return deque(self._replay(seed), maxlen=1)[0]
 
     def _replay(self, seed: int | None) -> Iterator[State]:
@@ -237,7 +315,17 @@ class Record:
 
     @classmethod
     def from_dict(cls, data: object) -> "Record":
-        """Read what `to_dict` wrote, and check that every move replays."""
+        """Read a record from plain data, and check that every move replays.
+
+        Args:
+            data: What `to_dict` gave.
+
+        Returns:
+            The record.
+
+        Raises:
+            FormatError: The data is damaged or from a newer release, or a move does not replay.
+        """
         check_format(data, RECORD_FORMAT, RECORD_VERSION)
         stored = checks.parse(_Stored, data, "record key", FormatError)
         try:
@@ -253,6 +341,15 @@ class Record:
         return record
 
     def save(self, path: PathLike) -> None:
+        """Write the record as JSON. A reader finds the old file or the new one, never half.
+
+        Args:
+            path: The file. Its folder is made if need be.
+
+        Raises:
+            ArgumentError: The notes are not JSON values.
+            OSError: The file cannot be written.
+        """
         try:
             text = json.dumps(self.to_dict(), indent=1, allow_nan=False)
         except (TypeError, ValueError) as failure:
@@ -261,6 +358,17 @@ class Record:
 
     @classmethod
     def load(cls, path: PathLike) -> "Record":
+        """Read a record's file, and check that every move replays. No code in it is run.
+
+        Args:
+            path: What `save` wrote.
+
+        Returns:
+            The record.
+
+        Raises:
+            FormatError: The file is missing, damaged or from a newer release.
+        """
         data = read_json(path)
         try:
             return cls.from_dict(data)

@@ -28,11 +28,20 @@ def to_svg(
     heat: Heat | None = None,
     names: Sequence[str] | None = None,
 ) -> str:
-    """An SVG document. A `State` shows everything, and a `View` what its seat sees.
+    """Draw a position as SVG.
 
-    `labels` adds the numbers and names that moves use. `names` replace "Seat 0" and so on.
-    `heat` is a value for each action, or a dict from some moves to their values. It leaves out
-    values that are not finite, and an array's zeros for illegal actions.
+    Args:
+        position: A `State`, which shows everything, or a `View`, which shows what its seat sees.
+        labels: Whether to add the numbers and names that moves use.
+        heat: A value for each action, or a dict from some moves to their values. It leaves out
+            values that are not finite, and an array's zeros for illegal actions.
+        names: A name for each seat, in place of "Seat 0" and so on.
+
+    Returns:
+        A whole SVG document.
+
+    Raises:
+        ArgumentError: An argument has the wrong type or length.
     """
     if not isinstance(position, State | View):
         raise ArgumentError(f"A picture shows a State or a View, not {type(position).__name__}.")
@@ -46,7 +55,20 @@ def to_rgb(
     heat: Heat | None = None,
     names: Sequence[str] | None = None,
 ) -> NDArray[np.uint8]:
-    """The picture of `to_svg` as (height, width, 3). Both sides are even, and fixed for a game."""
+    """Draw a position as pixels.
+
+    Args:
+        position: A `State` or a `View`.
+        labels: As for `to_svg`.
+        heat: As for `to_svg`.
+        names: As for `to_svg`.
+
+    Returns:
+        An array of (height, width, 3). Both sides are even, and fixed for a game.
+
+    Raises:
+        ArgumentError: An argument has the wrong type or length.
+    """
     return np.array(rasterise(to_svg(position, labels=labels, heat=heat, names=names)))
 
 
@@ -60,9 +82,20 @@ def save_gif(
     max_frames: int = 200,
     width: int = 800,
 ) -> None:
-    """Write a game as an animated GIF that shows everything, or what `seat` saw.
+    """Write a game as an animated GIF.
 
-    A game of more than `max_frames` positions shows evenly spaced ones, with its first and last.
+    Args:
+        record: The game.
+        path: The file.
+        seat: A seat, to show only what it saw. By default everything shows.
+        labels: As for `to_svg`.
+        frame_ms: How long each frame lasts, from 20 to 60,000.
+        max_frames: A longer game shows this many evenly spaced positions, with its first and last.
+        width: In pixels, from 100 to 2,400.
+
+    Raises:
+        ArgumentError: An argument is out of range.
+        OSError: The file cannot be written.
     """
     if not isinstance(record, Record):
         raise ArgumentError(f"A GIF shows a Record, as state.record(), not {record!r:.80}.")

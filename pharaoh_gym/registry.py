@@ -13,7 +13,7 @@ def _registered(group: str) -> dict[str, EntryPoint]:
 
 
 def game_names() -> list[str]:
-    """The installed games."""
+    """The names of the installed games, for `load`."""
     return sorted(_registered("games"))
 
 

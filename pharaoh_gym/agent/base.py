@@ -28,15 +28,35 @@ class Agent(Protocol):
     """Anything with `act` is an agent."""
 
     def act(self, view: View) -> int | str:
-        """A legal action, or a move's text, for the seat to move."""
+        """Choose a move.
+
+        Args:
+            view: What the seat to move knows.
+
+        Returns:
+            A legal action, as any kind of integer, or a move's text.
+        """
 
 
 @runtime_checkable
 class BatchAgent(Protocol):
-    """An agent that decides for many games at once. It gets only the games that wait for it."""
+    """An agent that decides for many games at once. It gets only the games that wait for it.
+
+    An agent with memory gives `act_batch` any of three more parameters, and gets an array for each.
+    `games` are the rows' places in the batch, counted from 0. `seats` are the seats to move.
+    `starts` is true where this is the seat's first decision in a new game.
+    """
 
     def act_batch(self, observations: NDArray[np.uint8], masks: NDArray[np.bool_]) -> ArrayLike:
-        """A legal action for each row."""
+        """Choose a move in each of some games.
+
+        Args:
+            observations: (games, observation): what each seat to move sees.
+            masks: (games, actions): its legal actions.
+
+        Returns:
+            A legal action for each row, as an array, a list or a tensor of integers.
+        """
 
 
 def check_turn(view: View) -> None:
@@ -56,7 +76,18 @@ def check_is_game(game: Any) -> "Game":
 
 
 class NamedAgent:
-    """The base of the agents that register a name. Subclasses declare their `Parameters`."""
+    """The base of the agents that register a name. Subclasses declare their `Parameters`.
+
+    One such agent may play many seats and games at once, so it remembers nothing of any.
+
+    Args:
+        game: The game that it plays.
+        seed: Fixes its random choices. None draws a fresh one.
+        **parameters: Values for its `Parameters`, which may be text.
+
+    Raises:
+        ArgumentError: A parameter is unknown or out of range.
+    """
 
     version: ClassVar[int] = 1
     """Rises whenever the agent's play changes, so that a published result keeps its meaning."""
@@ -71,22 +102,45 @@ class NamedAgent:
         self.reset(seed)
 
     def reset(self, seed: int | None = None) -> None:
-        """Start the agent's random choices anew from `seed`."""
+        """Start the agent's random choices anew.
+
+        Args:
+            seed: Fixes them. None draws a fresh one.
+        """
         entropy = np.random.SeedSequence(checks.seed_bits(seed))
         self._stream = entropy.generate_state(1, np.uint64).view(np.int64)
 
     def check_turn(self, view: View) -> None:
-        """Raise an error unless `view` is of this agent's game, and its seat is to move."""
+        """Refuse a view that this agent cannot act on.
+
+        Args:
+            view: What `act` was given.
+
+        Raises:
+            ArgumentError: It is no view, is of another game, or its seat is not to move.
+        """
         check_turn(view)
         self.check_game(view.game)
 
     def check_game(self, game: "Game") -> None:
+        """Refuse any game but the one that this agent was made for.
+
+        Args:
+            game: The game at hand.
+
+        Raises:
+            ArgumentError: Its name or its options differ.
+        """
         if game is not self.game and game != self.game:
             raise ArgumentError(f"This agent was made for {self.game!r}, not for {game!r}.")
 
 
 class CompiledAgent(NamedAgent):
-    """An agent whose policy is a kernel, so that batches play it without Python."""
+    """An agent whose policy is a kernel, so that batches play it without Python.
+
+    A subclass that overrides `act` or `act_batch` is asked in Python instead, everywhere. Threads
+    may share one agent.
+    """
 
     policy: ClassVar[Callable[..., int] | None]
     """See `pharaoh_gym.agent.policy`. Wrap it in `staticmethod`."""
@@ -112,6 +166,17 @@ class CompiledAgent(NamedAgent):
         return np.array([(address, memory.ctypes.data)], Player.dtype), memory
 
     def act(self, view: View) -> int:
+        """Choose a move.
+
+        Args:
+            view: What the seat to move knows.
+
+        Returns:
+            A legal action.
+
+        Raises:
+            ArgumentError: The view is of another game, or its seat is not to move.
+        """
         self.check_turn(view)
         idle = self._own = self._own or []
         try:

@@ -3,6 +3,7 @@
 import operator
 import threading
 from collections.abc import Callable
+from copy import deepcopy
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -27,18 +28,30 @@ from pharaoh_gym.state.snapshot import STATUS, TO_MOVE
 if TYPE_CHECKING:
     from pharaoh_gym.game import Game
 
-MAX_GAMES = 5_000_000
+MAX_GAMES = 2**21
 MAX_THREADS = 1024
 
 _AT_RANDOM = np.array([(UNIFORM, 0)], Player.dtype)
 
 
 class Batch:
-    """Games of one `Game`. Game `k` depends on the seed and `k`, not on the size or the threads.
+    """Many games that step together in compiled code. `Game.new_batch` makes one.
 
-    With `autoreset`, a game that ends is replaced within the same step. Without it, a finished
-    game sits out, and its action is ignored. With `copy=False`, `observations` and `masks` are
-    overwritten in place, which is faster.
+    Game `k` depends on the seed and `k`, and not on the size or the threads. `batch[k]` copies a
+    `State` out, and `batch[k] = state` copies one in. Calls from several threads take turns.
+
+    Args:
+        game: The rules and options.
+        size: How many games, up to 2,097,152.
+        seed: Fixes all the games, and those that replace them. None draws a fresh one.
+        threads: How many threads share each call, up to 1,024.
+        autoreset: Whether the step that ends a game also starts the next. If not, a finished game
+            sits out until `reset`, and its action is ignored.
+        copy: Whether `observations` and `masks` are fresh arrays. If not, they are overwritten in
+            place, which is faster.
+
+    Raises:
+        ArgumentError: A number is out of range.
     """
 
     def __init__(
@@ -91,6 +104,7 @@ class Batch:
 
     @property
     def to_move(self) -> NDArray[np.int64]:
+        """The seat to move in each game."""
         return self._records[:, TO_MOVE].astype(np.int64)
 
     @property
@@ -115,23 +129,53 @@ class Batch:
 
     @property
     def states(self) -> NDArray[np.void]:
-        """The games' own records, read-only. Each game's doc page lists their fields."""
-        records = self._records.view(self._game.state_dtype)[:, 0]
-        records.flags.writeable = False
-        return records
+        """The positions as live, read-only NumPy records. Each game's page lists their fields."""
+        return np.frombuffer(self._records.data.toreadonly(), self._game.state_dtype)
 
     def observe(self, seats: ArrayLike, games: ArrayLike | None = None) -> NDArray[np.uint8]:
-        """What `seats` see: one seat, or one for each game. `games` are indices, all by default."""
+        """Give what any seats see.
+
+        Args:
+            seats: One seat, or one for each chosen game.
+            games: The games' indices. By default, all.
+
+        Returns:
+            A row for each chosen game, in the order of `game.observation_layout`.
+
+        Raises:
+            ArgumentError: A seat or an index is out of range.
+        """
         return self._observe_as(self._game.observation_layout.size, seats, games)
 
     def full_observations(
         self, seats: ArrayLike | None = None, games: ArrayLike | None = None
     ) -> NDArray[np.uint8]:
-        """As `observe`, by default for the seats to move, followed by all that is hidden."""
+        """Give observations, each followed by all that is hidden from its seat.
+
+        Args:
+            seats: One seat, or one for each chosen game. By default, those to move.
+            games: The games' indices. By default, all.
+
+        Returns:
+            A row for each chosen game, in the order of `game.full_observation_layout`.
+
+        Raises:
+            ArgumentError: A seat or an index is out of range.
+        """
         return self._observe_as(self._game.full_observation_layout.size, seats, games)
 
     def decisions(self, games: ArrayLike) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
-        """The rows of `observations` and `masks` at the indices `games`, at the cost of those."""
+        """Read some rows of `observations` and `masks`, at the cost of those alone.
+
+        Args:
+            games: Their indices.
+
+        Returns:
+            The observations and the masks, as fresh arrays.
+
+        Raises:
+            ArgumentError: An index is out of range.
+        """
         return self._decisions(checks.indices(games, "games", len(self)))
 
     def scores_in(self, games: ArrayLike) -> NDArray[np.int64]:
@@ -187,9 +231,15 @@ class Batch:
     # Playing.
 
     def step(self, actions: ArrayLike, where: ArrayLike | None = None) -> None:
-        """Play one action in each game, or in those where the booleans `where` are true.
+        """Play one action in each game.
 
-        `actions` has an entry for every game. If one that counts is illegal, no game advances.
+        Args:
+            actions: An integer for every game. It is ignored where a game is over or not chosen.
+            where: A boolean for each game, to choose only some.
+
+        Raises:
+            IllegalMoveError: An action that counts is illegal. Then no game advances.
+            ArgumentError: An array has the wrong shape or type.
         """
         chosen = self._where(where)
         moves = checks.integers(actions, "actions", len(self))
@@ -280,7 +330,13 @@ class Batch:
     # Replacing games.
 
     def reset(self, where: ArrayLike | None = None, seed: int | None = None) -> None:
-        """Start new games. With a seed, they are those that a new batch would start with."""
+        """Start new games.
+
+        Args:
+            where: A boolean for each game, to choose only some.
+            seed: Makes them the games that a new batch with this seed would start with. With None,
+                each place goes on to its next game.
+        """
         chosen = self._where(where)
         with self._lock:
             if seed is not None:
@@ -290,14 +346,30 @@ class Batch:
     def resample(
         self, seats: ArrayLike, seed: int | None = None, where: ArrayLike | None = None
     ) -> None:
-        """Replace each game with its own random world that its seat cannot tell from it."""
+        """Replace each game with its own world that a seat cannot tell from it.
+
+        Args:
+            seats: One seat, or one for each game.
+            seed: Fixes the hidden cards and the dice to come, which are unrelated to those of a
+                game started with the same seed. None draws a fresh one.
+            where: A boolean for each game, to choose only some.
+
+        Raises:
+            ArgumentError: A seat is out of range.
+        """
         viewers = checks.indices(seats, "seats", self._game.num_players, len(self))
         self._run(kernels.resample, self._where(where), viewers, checks.seed_bits(seed))
 
     def copy_from(self, other: "Batch", source: ArrayLike, target: ArrayLike | None = None) -> None:
-        """Overwrite the games at the indices `target`, all by default, with `other`'s at `source`.
+        """Overwrite games with copies, which share their dice to come until `resample`.
 
-        One source index fills every target. Copies share their future dice until `resample`.
+        Args:
+            other: A batch of the same `Game`, or this one.
+            source: Indices into `other`: one for each target, or one for all.
+            target: Indices into this batch. By default, all.
+
+        Raises:
+            ArgumentError: `other` plays another game, or an index is out of range.
         """
         self._check_same_game(other, Batch)
         targets = self._games if target is None else checks.indices(target, "target", len(self))
@@ -413,6 +485,9 @@ class Batch:
         with self._lock:
             kernels.write_scores(self._game.engine, records, games, scores)
         return scores
+
+    def __copy__(self) -> "Batch":
+        return deepcopy(self)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_lock": None}

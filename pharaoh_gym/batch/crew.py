@@ -1,8 +1,8 @@
 """Sharing a batch's steps between threads that wait for them in compiled code.
 
 Waking a thread through Python takes as long as stepping hundreds of games. So after a step, each
-helper thread watches for the next one for a moment before it sleeps. Each thread's share of the
-games comes in parts, which any thread may claim, so nobody waits long for a slow core or a sleeper.
+helper thread watches for the next one for a moment before it sleeps. The caller does the share of
+any helper that has not claimed its own, so it never waits for one to wake.
 
 *Work* is the arguments of `kernels.step` before its range, and an array of one `Player`.
 """
@@ -15,37 +15,36 @@ import numpy as np
 from pharaoh_gym.batch import kernels
 from pharaoh_gym.batch.kernels import ALL_LEGAL
 from pharaoh_gym.batch.threads import Threads
-from pharaoh_gym.native.kernels import entry, inline, kernel
-from pharaoh_gym.native.sharing import announce, borrow, lend, replace, watch
+from pharaoh_gym.native.kernels import entry, kernel
+from pharaoh_gym.native.sharing import announce, borrow, give_way, lend, replace, watch
 from pharaoh_gym.native.structs import Array, Struct, field
 
 Work: TypeAlias = tuple[Any, ...]
 
 CHOOSE, CHECK, STEP = range(3)
-_PARTS = 8
 _PATIENCE = 1_000_000
 """How often a helper looks for a task before it sleeps: well under a millisecond."""
+_SPINS = 20_000
+"""How often the caller looks for a helper's result before it offers its core to others."""
 
 
 class _Share(Struct):
     """One thread's games. Tasks are numbered, and the caller posts each in the first share."""
 
-    # By part: the last task that a thread has claimed, and the last that is done.
-    claimed: Array = field(np.int64, _PARTS)
-    done: Array = field(np.int64, _PARTS)
-    busy_with: Array = field(np.int64, 2)  # The share and part that its thread claimed last.
-    gap: Array = field(np.int64, 10)  # Keeps what the helpers watch on a cache line of its own.
+    claimed: Array = field(np.int64, 1)  # The last task that a thread has taken on.
+    done: Array = field(np.int64, 1)
+    gap: Array = field(np.int64, 14)  # Keeps what the helpers watch on a cache line of its own.
     posted: Array = field(np.int64, 1)
     task: int = field(np.int64)
     work: int = field(np.int64)
     illegal: int = field(np.int64)
-    padding: Array = field(np.int64, 16)
+    padding: Array = field(np.int64, 12)
 
 
 @kernel
-def _do_part(task: int, work: Work, part: int, parts: int) -> int:
+def _do_share(task: int, work: Work, share: int, shares: int) -> int:
     engines, records, slots, actions, where = work[:5]
-    low, high = len(slots) * part // parts, len(slots) * (part + 1) // parts
+    low, high = len(slots) * share // shares, len(slots) * (share + 1) // shares
     if task == CHOOSE:
         kernels.choose(engines, records, slots, where, actions, work[-1], low, high)
     elif task == STEP:
@@ -56,25 +55,14 @@ def _do_part(task: int, work: Work, part: int, parts: int) -> int:
     return ALL_LEGAL
 
 
-@inline
-def _claim(cell: Array, number: int) -> bool:
-    last = watch(cell)
-    return last < number and replace(cell, last, number)
-
-
 @kernel
-def _do_unclaimed(shares: Array, own: int, number: int, example: Work) -> None:
-    """A thread's own parts are in its cache, so it does those first, and others' from the end."""
-    board, parts = shares[0], len(shares) * _PARTS
-    for turn in range(parts):
-        share = (own + turn // _PARTS) % len(shares)
-        part = turn if share == own else _PARTS - 1 - turn % _PARTS
-        if _claim(shares[share].claimed[part:], number):
-            shares[own].busy_with[0], shares[own].busy_with[1] = share, part
-            game = _do_part(board.task, borrow(board.work, example), share * _PARTS + part, parts)
-            if game != ALL_LEGAL:
-                board.illegal = game
-            announce(shares[share].done[part:], number)
+def _do_if_unclaimed(shares: Array, share: int, number: int, example: Work) -> None:
+    board, last = shares[0], watch(shares[share].claimed)
+    if last < number and replace(shares[share].claimed, last, number):
+        game = _do_share(board.task, borrow(board.work, example), share, len(shares))
+        if game != ALL_LEGAL:
+            board.illegal = game
+        announce(shares[share].done, number)
 
 
 @entry
@@ -85,22 +73,25 @@ def _help(shares: Array, own: int, example: Work) -> None:
         waited += 1
         number = watch(shares[0].posted)
         if number != seen:
-            _do_unclaimed(shares, own, number, example)
+            _do_if_unclaimed(shares, own, number, example)
             seen, waited = number, 0
 
 
 @kernel
 def _share_out(shares: Array, task: int, work: Work) -> int:
     if len(shares) == 1:
-        return _do_part(task, work, 0, 1)
+        return _do_share(task, work, 0, 1)
     board, number = shares[0], shares[0].posted[0] + 1
     board.task, board.work, board.illegal = task, lend(work), ALL_LEGAL
     announce(board.posted, number)
-    _do_unclaimed(shares, 0, number, work)
     for share in range(len(shares)):
-        for part in range(_PARTS):
-            while watch(shares[share].done[part:]) != number:
-                pass
+        _do_if_unclaimed(shares, share, number, work)
+    for share in range(len(shares)):
+        spins = 0
+        while watch(shares[share].done) != number:
+            spins += 1
+            if spins > _SPINS:
+                give_way()
     return board.illegal
 
 
@@ -135,8 +126,7 @@ class Crew:
             _help(self._shares, share, example)
         except Exception as failure:  # A failed bounds check must not leave the caller waiting.
             self._failure = failure
-            part = tuple(self._shares["busy_with"][share])
-            self._shares["done"][part] = self._shares["claimed"][part]
+            self._shares["done"][share] = self._shares["claimed"][share]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Crew, (self._threads,)

@@ -68,6 +68,8 @@ def _play_on(
             return LOG_FULL
         agent = sitting.seating[game.to_move]
         if sitting.answer != NO_ACTION:
+            if not engine.is_allowed(legal, sitting.answer):  # The batch was changed meanwhile.
+                return REFUSED
             action, sitting.answer = sitting.answer, NO_ACTION
         elif sitting.moves < sitting.opening_ends:
             stream = sitting.opening_stream if sitting.has_opening_stream else slot.choice_stream

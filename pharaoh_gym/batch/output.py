@@ -32,4 +32,5 @@ class Output:
             write(self._target())
         # The caller owns a fresh array and may change it, so a second read must not get it too.
         self.is_current, self._was_read = self._is_reused, True
-        return self._array
+        # Kernels trust a reused array's shape, so the caller gets only a view of it.
+        return self._array.view() if self._is_reused else self._array

@@ -19,6 +19,9 @@ class Window:
 
     With no screen or no Tk, it warns once and shows nothing. Once a person has closed the window,
     it shows nothing until `close` is called.
+
+    Args:
+        title: The window's title.
     """
 
     def __init__(self, title: str = "pharaoh-gym") -> None:
@@ -27,7 +30,14 @@ class Window:
         self._has_tried = False
 
     def show(self, rgb: NDArray[np.uint8]) -> None:
-        """Replace the picture with an array of (height, width, 3)."""
+        """Replace the picture.
+
+        Args:
+            rgb: A `uint8` array of (height, width, 3).
+
+        Raises:
+            ArgumentError: The array has another type or shape.
+        """
         pixels = np.asarray(rgb)
         if pixels.dtype != np.uint8 or pixels.shape[2:] != (3,) or not pixels.size:
             raise ArgumentError(

@@ -59,7 +59,7 @@ def build_engine(
     """An array of one `Engine`. The caller keeps `tables` alive for as long as it is used."""
     addresses = map(kernel_address, kernels)
     values = (*addresses, tables.ctypes.data, record_size, observation_size, players)
-    return np.array([values], Engine.dtype)
+    return np.frombuffer(np.array([values], Engine.dtype).tobytes(), Engine.dtype)  # Read-only.
 
 
 @kernel

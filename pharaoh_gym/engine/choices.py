@@ -7,6 +7,7 @@ from pharaoh_gym.native import bits, chance, simd
 from pharaoh_gym.native.kernels import inline
 from pharaoh_gym.native.structs import Array, Struct, field
 
+MAX_ACTIONS = 2**15
 MAX_CHOICES = 511
 """The room for legal actions. Listing may scribble on `RUN` entries past the last."""
 RUN = 16

@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 
 from pharaoh_gym.checks import Schema
 from pharaoh_gym.engine.calls import Kernels
-from pharaoh_gym.engine.position import Header
+from pharaoh_gym.engine.choices import MAX_ACTIONS
+from pharaoh_gym.engine.position import MAX_SEATS, AnyRecord, Header
+from pharaoh_gym.errors import ArgumentError
 from pharaoh_gym.layout import Layout
 from pharaoh_gym.native.structs import Array
 
@@ -30,20 +32,31 @@ class Symmetry(NamedTuple):
 
 
 class Definition(ABC):
-    """One game with its options chosen. A `record` here is one NumPy record of `position`."""
+    """All that the core needs to know of one game, with its options chosen.
+
+    A new game subclasses this, and names the subclass in an entry point. `examples/pig` is a whole
+    game to copy. In the methods, `record` is one position as a NumPy record.
+
+    Args:
+        options: An instance of `options_schema`. The constructor keeps it as `options`, and sets
+            `tables` and the three layouts.
+    """
 
     name: ClassVar[str]
+    """The name that `load` takes, as in the entry point."""
     version: ClassVar[int]
     """Rises when an action's number or an observation's meaning changes."""
     options_schema: ClassVar[type[Schema]]
+    """The options, with their defaults and limits. One of them is `players`."""
     position: type[Header]
+    """The struct of one game's position, of at most 2 KiB."""
     kernels: ClassVar[Kernels]
+    """The rules."""
 
     options: Any
-    """An instance of `options_schema`, with at least `players`."""
     tables: Array
-    """One record, with the board and the options as the kernels read them."""
-    board: Any
+    """An array of one struct, with the board and the options as the kernels read them."""
+    board: Any = None
     """The board's geometry, as arrays."""
     action_layout: Layout
     observation_layout: Layout
@@ -127,3 +140,29 @@ class Definition(ABC):
     @abstractmethod
     def draw_picture(self, position: "State | View", overlays: "Overlays") -> "Picture":
         """The position as SVG elements, which `pharaoh_gym.pictures` frames."""
+
+
+def check_limits(definition: Definition) -> None:
+    """Raise `ArgumentError` for a game that the core's kernels have no room for."""
+    if not isinstance(definition, Definition):
+        raise ArgumentError(f"A Game comes from pharaoh_gym.load, not from {definition!r:.80}.")
+    position, players = definition.position, definition.options.players
+    size, actions = position.dtype.itemsize, definition.action_layout.size
+    faults = {
+        "its position must be a subclass of Header": not issubclass(position, Header),
+        f"its position takes {size} bytes, and the limit is {AnyRecord.dtype.itemsize}": (
+            size > AnyRecord.dtype.itemsize
+        ),
+        f"it has {players} players, and the limit is {MAX_SEATS}": not 1 <= players <= MAX_SEATS,
+        f"it has {actions} actions, and the limit is {MAX_ACTIONS}": actions > MAX_ACTIONS,
+        "its full observation must begin with its observation": (
+            definition.full_observation_layout.size < definition.observation_layout.size
+        ),
+    }
+    for name, kernel in definition.kernels._asdict().items():
+        taken = [getattr(each, "size", 0) for each in kernel.declared_types[:2]]
+        is_larger = taken[0] > size or taken[1] > definition.tables.nbytes
+        faults[f"its kernel {name!r} takes a larger position or tables than it has"] = is_larger
+    for fault, is_so in faults.items():
+        if is_so:
+            raise ArgumentError(f"The game {definition.name!r} cannot be played: {fault}.")

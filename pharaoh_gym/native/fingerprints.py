@@ -14,6 +14,7 @@ import numpy as np
 from pharaoh_gym.native.structs import Struct
 
 _TOOLCHAIN = {"llvmlite", "numba", "numpy", *sys.stdlib_module_names}
+_TOOLKIT = f"{__package__}."
 
 
 class _Reading(NamedTuple):
@@ -111,4 +112,4 @@ def _name(value: Any) -> str:
 
 
 def _is_toolchain(module: str | None) -> bool:
-    return str(module).partition(".")[0] in _TOOLCHAIN or str(module).startswith(__package__)
+    return str(module).partition(".")[0] in _TOOLCHAIN or f"{module}.".startswith(_TOOLKIT)

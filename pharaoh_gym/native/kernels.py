@@ -95,6 +95,11 @@ def entry(function: FunctionT) -> FunctionT:
     return cast(FunctionT, _Entry(function, nogil=True))
 
 
+def brief_entry(function: FunctionT) -> FunctionT:
+    """As `entry`, for a call too short to release the GIL for. No other thread runs meanwhile."""
+    return cast(FunctionT, _Entry(function))
+
+
 def kernel_address(function: Any) -> int:
     """Compile a fully annotated kernel, and give its address in this process, for `call_at`."""
     signature = tuple(function.declared_types)

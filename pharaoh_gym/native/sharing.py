@@ -1,7 +1,9 @@
 """What kernels on different threads need to hand work to each other."""
 
+import os
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
@@ -19,6 +21,9 @@ if TYPE_CHECKING:
 
     def replace(cell: Array, old: int, new: int) -> bool:
         """Write `new` if the cell holds `old`. Of threads that try at once, one succeeds."""
+
+    def give_way() -> None:
+        """Let a thread that waits for this core have it."""
 
     def lend(value: object) -> int:
         """The address of a copy of `value`, which lasts until the calling kernel returns."""
@@ -52,6 +57,15 @@ else:
             return builder.extract_value(builder.cmpxchg(pointer, *args[1:], "seq_cst"), 1)
 
         return types.boolean(cell, types.int64, types.int64), generate
+
+    @intrinsic
+    def give_way(_typing: Any) -> Any:
+        def generate(_context: Any, builder: Any, _signature: Any, _args: Any) -> None:
+            name = "SwitchToThread" if os.name == "nt" else "sched_yield"
+            shape = ir.FunctionType(ir.IntType(32), [])
+            builder.call(cgutils.get_or_insert_function(builder.module, shape, name), [])
+
+        return types.void(), generate
 
     @intrinsic
     def lend(_typing: Any, value: Any) -> Any:

@@ -1,24 +1,27 @@
-"""The compiled calls behind one `State`. Each takes an array of one `Engine`, and the record."""
+"""The compiled calls behind one `State`. Each takes an array of one `Engine`, and the position.
+
+They keep the GIL, so no thread sees a move half made.
+"""
 
 from pharaoh_gym import engine
 from pharaoh_gym.engine import Choices, header
-from pharaoh_gym.native.kernels import entry
+from pharaoh_gym.native.kernels import brief_entry
 from pharaoh_gym.native.structs import Array, Bytes, scratch
 
 ILLEGAL = -2
 
 
-@entry
+@brief_entry
 def start(engines: Array, record: Bytes, seed: int) -> None:
     engine.start(engines[0], record, seed)
 
 
-@entry
+@brief_entry
 def reseed(record: Bytes, seed: int) -> None:
     engine.reseed(header(record), seed)
 
 
-@entry
+@brief_entry
 def list_legal(engines: Array, record: Bytes, out: Array) -> int:
     legal = scratch(Choices)
     engine.list_legal(engines[0], header(record), legal)
@@ -27,7 +30,7 @@ def list_legal(engines: Array, record: Bytes, out: Array) -> int:
     return legal.count
 
 
-@entry
+@brief_entry
 def play(engines: Array, record: Bytes, action: int, outcome: int) -> tuple[int, int]:
     """Make a legal move. Returns its outcome, or else `ILLEGAL`, and how many moves were legal."""
     legal = scratch(Choices)
@@ -37,7 +40,7 @@ def play(engines: Array, record: Bytes, action: int, outcome: int) -> tuple[int,
     return engine.play(engines[0], header(record), action, outcome), legal.count
 
 
-@entry
+@brief_entry
 def look(engines: Array, record: Bytes, seat: int, observation: Bytes, mask: Array) -> None:
     """Write the seat's observation and its mask, which is empty unless it is to move."""
     game, legal = header(record), scratch(Choices)
@@ -48,26 +51,26 @@ def look(engines: Array, record: Bytes, seat: int, observation: Bytes, mask: Arr
     engine.write_mask(legal, mask)
 
 
-@entry
+@brief_entry
 def observe_fully(engines: Array, record: Bytes, seat: int, out: Bytes) -> None:
     engine.observe_fully(engines[0], header(record), seat, out)
 
 
-@entry
+@brief_entry
 def score(engines: Array, record: Bytes, seat: int) -> int:
     return engine.score(engines[0], header(record), seat)
 
 
-@entry
+@brief_entry
 def reward(record: Bytes, players: int, seat: int) -> float:
     return engine.reward(header(record), players, seat)
 
 
-@entry
+@brief_entry
 def conceal(engines: Array, record: Bytes, seat: int) -> None:
     engine.conceal(engines[0], header(record), seat)
 
 
-@entry
+@brief_entry
 def resample(engines: Array, record: Bytes, seat: int, seed: int) -> None:
     engine.resample(engines[0], header(record), seat, seed)

@@ -1,4 +1,4 @@
-"""What a `State` and a `View` have in common: a record, and the questions that need no secrets."""
+"""What a `State` and a `View` have in common: a position, and what needs no secrets."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from pharaoh_gym import checks
 from pharaoh_gym.engine import BY_CHANCE, CUT_OFF, MAX_CHOICES, PLAYING, Header
-from pharaoh_gym.errors import IllegalMoveError
+from pharaoh_gym.errors import ArgumentError, IllegalMoveError
 from pharaoh_gym.native.structs import Bytes
 from pharaoh_gym.state import kernels
 
@@ -19,10 +19,24 @@ TO_MOVE, STATUS, WINNERS = (Header.dtype.fields[key][1] for key in ("to_move", "
 
 
 class Snapshot:
-    __slots__ = ("_record", "game")
+    """The base of `State` and `View`."""
 
-    game: "Game"
-    _record: Bytes
+    __slots__ = ("_game", "_record")
+
+    def __init__(self, game: "Game", record: Bytes) -> None:
+        try:
+            is_sound = record.shape == (game.state_dtype.itemsize,) and record.dtype == np.uint8
+        except AttributeError:
+            is_sound = False
+        if not (is_sound and record.flags.carray):
+            name = type(self).__name__
+            raise ArgumentError(f"A {name} comes from a game, as by `new_state` and then `view`.")
+        self._game, self._record = game, record
+
+    @property
+    def game(self) -> "Game":
+        """The rules and options."""
+        return self._game
 
     @property
     def to_move(self) -> int:
@@ -43,19 +57,17 @@ class Snapshot:
     def winners(self) -> list[int]:
         """The winning seats in order; empty until someone wins."""
         winners = self._record.item(WINNERS)
-        return [seat for seat in range(self.game.num_players) if winners >> seat & 1]
+        return [seat for seat in range(self._game.num_players) if winners >> seat & 1]
 
     @property
     def fields(self) -> Any:
-        """The read-only NumPy record, as in `Batch.states`."""
-        records = self._record.view(self.game.state_dtype)
-        records.flags.writeable = False
-        return records[0]
+        """The position as a live, read-only NumPy record. Each game's page lists its fields."""
+        return np.frombuffer(self._record.data.toreadonly(), self._game.state_dtype)[0]
 
     @property
     def board(self) -> Any:
         """This game's board, as read-only arrays: `game.board`, unless the game dealt its own."""
-        return self.game.definition.board_of(self.fields)
+        return self._game.definition.board_of(self.fields)
 
     @property
     def map(self) -> Any:
@@ -63,30 +75,50 @@ class Snapshot:
 
         It is `None` in a game without that option.
         """
-        return self.game.definition.map_of(self.fields)
+        return self._game.definition.map_of(self.fields)
 
     def legal_actions(self) -> list[int]:
         """The legal actions, in rising order."""
         actions = np.empty(MAX_CHOICES, np.int16)
-        return actions[: kernels.list_legal(self.game.engine, self._record, actions)].tolist()
+        return actions[: kernels.list_legal(self._game.engine, self._record, actions)].tolist()
 
     def legal_moves(self) -> list[str]:
         """The same as `legal_actions`, as text."""
-        texts = self.game.notations[self.to_move].texts
+        texts = self._game.notations[self.to_move].texts
         return [texts[action] for action in self.legal_actions()]
 
     def move_text(self, action: int) -> str:
-        """The text of any action, as the seat to move would make it."""
-        return self.game.notations[self.to_move].texts[self._action_number(action)]
+        """Put an action into words, as the seat to move would make it.
+
+        Args:
+            action: Any action, legal or not.
+
+        Returns:
+            Its text, such as "settle 41".
+
+        Raises:
+            IllegalMoveError: There is no such action.
+        """
+        return self._game.notations[self.to_move].texts[self._action_number(action)]
 
     def action(self, text: int | str) -> int:
-        """The action of any move's text, in its short form or its long one, or of its number."""
+        """Find the action that a move stands for, whether or not it is legal.
+
+        Args:
+            text: The move's text, with or without a chance outcome; or any kind of integer.
+
+        Returns:
+            The action's number.
+
+        Raises:
+            IllegalMoveError: There is no such move.
+        """
         return self._parse(text)[0]
 
     def _parse(self, move: int | str) -> tuple[int, int]:
         if not isinstance(move, str):
             return self._action_number(move), BY_CHANCE
-        notation = self.game.notations[self.to_move]
+        notation = self._game.notations[self.to_move]
         parsed = notation.parse(move)
         if parsed is None:
             raise notation.unknown_move(move, self.legal_moves())
@@ -96,16 +128,16 @@ class Snapshot:
         number = checks.as_integer(action)
         if number is None:
             raise IllegalMoveError(f"An action is an integer or a move's text, not {action!r:.80}.")
-        if not 0 <= number < self.game.num_actions:
-            last = self.game.num_actions - 1
+        if not 0 <= number < self._game.num_actions:
+            last = self._game.num_actions - 1
             raise IllegalMoveError(f"Action {number} is out of range: actions are 0 to {last}.")
         return number
 
     def _seat(self, seat: object) -> int:
-        return checks.whole_number(seat, "A seat", 0, self.game.num_players - 1)
+        return checks.whole_number(seat, "A seat", 0, self._game.num_players - 1)
 
     def _look(self, seat: int, mask_type: Any = np.bool_) -> tuple[Bytes, NDArray[Any]]:
-        game = self.game
+        game = self._game
         observation = np.empty(game.observation_layout.size, np.uint8)
         mask = np.empty(game.num_actions, mask_type)
         kernels.look(game.engine, self._record, seat, observation, mask)
@@ -113,5 +145,7 @@ class Snapshot:
 
     def _resampled(self, seat: int, seed: int | None) -> Bytes:
         record = self._record.copy()
-        kernels.resample(self.game.engine, record, seat, checks.seed_bits(seed))
+        # People use one seed for everything, and this world must not get the real game's dice.
+        own_seed = checks.seed_for("resample", checks.seed_bits(seed))
+        kernels.resample(self._game.engine, record, seat, own_seed)
         return record

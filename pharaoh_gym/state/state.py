@@ -24,13 +24,15 @@ POSITION_VERSION = 1
 
 
 class State(Snapshot):
-    """A whole game, hidden cards and future dice included. Get one from a `Game`."""
+    """One whole game, with its hidden cards and its dice to come. Get one from a `Game`.
+
+    `print` draws its board. `copy` and `pickle` keep its future as it is.
+    """
 
     __slots__ = ("_decided", "_log", "_origin", "_secrets")
 
     def __init__(self, game: "Game", record: Bytes, *, is_new: bool = False) -> None:
-        self.game = game
-        self._record = record
+        super().__init__(game, record)
         self._origin = None if is_new else record.copy()
         self._log: Log = None
         self._secrets: tuple[Secrets, ...] = ((),) * MAX_SEATS
@@ -40,13 +42,13 @@ class State(Snapshot):
     @property
     def scores(self) -> list[int]:
         """Every seat's true score, hidden points included."""
-        seats = range(self.game.num_players)
-        return [kernels.score(self.game.engine, self._record, seat) for seat in seats]
+        seats = range(self._game.num_players)
+        return [kernels.score(self._game.engine, self._record, seat) for seat in seats]
 
     @property
     def rewards(self) -> list[float]:
         """Zeros until the end. Then the winners share +1, and the others share -1."""
-        players = self.game.num_players
+        players = self._game.num_players
         return [kernels.reward(self._record, players, seat) for seat in range(players)]
 
     @property
@@ -54,7 +56,7 @@ class State(Snapshot):
         """How the game ended, such as "cut-off"; `None` while it goes on."""
         if not self.is_over:
             return None
-        return "cut-off" if self.truncated else self.game.definition.ending(self.fields)
+        return "cut-off" if self.truncated else self._game.definition.ending(self.fields)
 
     @property
     def history(self) -> list[str]:
@@ -67,11 +69,19 @@ class State(Snapshot):
         return movers_of(self._log)
 
     def play(self, move: int | str) -> str:
-        """Make a move, and return its text with its chance outcome, as "roll 3 4".
+        """Make a move for the seat to move.
 
-        Text that names an outcome brings it about. An illegal move raises `IllegalMoveError`.
+        Args:
+            move: An action, as any kind of integer, or a move's text in any case and spacing. Text
+                that names a chance outcome, as "roll 3 4", brings it about.
+
+        Returns:
+            The move's text, with its chance outcome.
+
+        Raises:
+            IllegalMoveError: The move is unknown or not allowed now. Then nothing has changed.
         """
-        game, seat = self.game, self._record.item(TO_MOVE)
+        game, seat = self._game, self._record.item(TO_MOVE)
         if isinstance(move, np.integer):
             move = int(move)
         if type(move) is int and 0 <= move < game.num_actions:
@@ -103,12 +113,22 @@ class State(Snapshot):
         return text
 
     def chance_outcomes(self, move: int | str) -> dict[str, float]:
-        """The long forms of a legal move, with their probabilities. A sure move has just itself."""
+        """List what a legal move can lead to.
+
+        Args:
+            move: An action, as any kind of integer, or a move's text in any case and spacing.
+
+        Returns:
+            Each possible text of the move, with its probability. A sure move has just itself.
+
+        Raises:
+            IllegalMoveError: The move is unknown or not allowed now.
+        """
         action = self._parse(move)[0]
         if action not in self.legal_actions():
             raise self._illegal(action)
-        notation = self.game.notations[self.to_move]
-        weights = self.game.definition.outcome_weights(self.fields, action)
+        notation = self._game.notations[self.to_move]
+        weights = self._game.definition.outcome_weights(self.fields, action)
         if not weights:
             return {notation.texts[action]: 1.0}
         return {
@@ -118,7 +138,17 @@ class State(Snapshot):
         }
 
     def observe(self, seat: int) -> Bytes:
-        """What `seat` may know, in the order of `game.observation_layout`."""
+        """Give what one seat may know as numbers.
+
+        Args:
+            seat: Any seat.
+
+        Returns:
+            A fresh `uint8` array, in the order of `game.observation_layout`.
+
+        Raises:
+            ArgumentError: There is no such seat.
+        """
         return self._look(self._seat(seat))[0]
 
     @property
@@ -127,31 +157,66 @@ class State(Snapshot):
         return self._look(self.to_move)[1]
 
     def full_observation(self, seat: int | None = None) -> Bytes:
-        """The observation of `seat`, by default the one to move, and then all that is hidden."""
+        """Give a seat's observation, followed by all that is hidden from it.
+
+        Args:
+            seat: Any seat. By default, the one to move.
+
+        Returns:
+            A fresh `uint8` array, in the order of `game.full_observation_layout`.
+
+        Raises:
+            ArgumentError: There is no such seat.
+        """
         seat = self.to_move if seat is None else self._seat(seat)
-        out = np.empty(self.game.full_observation_layout.size, np.uint8)
-        kernels.observe_fully(self.game.engine, self._record, seat, out)
+        out = np.empty(self._game.full_observation_layout.size, np.uint8)
+        kernels.observe_fully(self._game.engine, self._record, seat, out)
         return out
 
     def view(self, seat: int) -> View:
-        """What `seat` sees now. This is what an agent gets."""
+        """Give what one seat knows now. This is what an agent gets.
+
+        Args:
+            seat: Any seat.
+
+        Returns:
+            A view, which later moves do not change.
+
+        Raises:
+            ArgumentError: There is no such seat.
+        """
         seat = self._seat(seat)
         record = self._record.copy()
-        kernels.conceal(self.game.engine, record, seat)
-        return View(self.game, record, seat, self._log, self._secrets[seat], self._decided[seat])
+        kernels.conceal(self._game.engine, record, seat)
+        return View(self._game, record, seat, self._log, self._secrets[seat], self._decided[seat])
 
     def key(self, seat: int | None = None) -> bytes:
-        """A hashable name for the position, or for what `seat` sees of it.
+        """Name the position, for a dict or a set.
 
-        It leaves out the generators, the history and the cut-off clock.
+        Args:
+            seat: A seat, to name only what it sees.
+
+        Returns:
+            Bytes that leave out the generators, the history and the cut-off clock.
+
+        Raises:
+            ArgumentError: There is no such seat.
         """
         seen = self.full_observation(0) if seat is None else self.observe(seat)
         return bytes((self._record.item(STATUS), seat or 0)) + seen.tobytes()
 
     def clone(self, seed: int | None = None) -> "State":
-        """An independent copy. It has the same dice and cards to come, unless given a seed."""
+        """Copy the game, with its history.
+
+        Args:
+            seed: Gives the copy the chance that `new_state(seed)` starts with. With None, it has
+                the same dice and cards to come as this state.
+
+        Returns:
+            An independent state.
+        """
         twin = object.__new__(State)
-        twin.game = self.game
+        twin._game = self._game
         twin._record = self._record.copy()
         twin._origin = self._origin
         twin._log = self._log
@@ -162,21 +227,40 @@ class State(Snapshot):
         return twin
 
     def resample(self, seat: int, seed: int | None = None) -> "State":
-        """A random world that `seat` cannot tell from this one. Its history starts empty."""
-        return State(self.game, self._resampled(self._seat(seat), seed))
+        """Deal a world that one seat cannot tell from this one.
+
+        Args:
+            seat: Any seat.
+            seed: Fixes the hidden cards and the dice to come, which are unrelated to those of a
+                game started with the same seed. None draws a fresh one.
+
+        Returns:
+            A state that gives the seat the same observation. Its history starts empty.
+
+        Raises:
+            ArgumentError: There is no such seat.
+        """
+        return State(self._game, self._resampled(self._seat(seat), seed))
 
     def to_dict(self) -> dict[str, Any]:
         """The position as plain data, for `Game.state_from_dict`."""
-        labels = {"format": POSITION_FORMAT, "version": POSITION_VERSION, "game": self.game.name}
-        return labels | self.game.definition.write_position(self.fields)
+        labels = {"format": POSITION_FORMAT, "version": POSITION_VERSION, "game": self._game.name}
+        return labels | self._game.definition.write_position(self.fields)
 
     def record(self, **notes: Any) -> "Record":
-        """The game so far, to save or replay. `notes` are any JSON values to keep with it."""
-        start = None if self._origin is None else State(self.game, self._origin).to_dict()
-        return self.game._new_record(tuple(self.history), start, notes)
+        """Write down the game so far.
+
+        Args:
+            **notes: Any JSON values to keep with it, such as `players=[...]`.
+
+        Returns:
+            A record, to save or to replay.
+        """
+        start = None if self._origin is None else State(self._game, self._origin).to_dict()
+        return self._game._new_record(tuple(self.history), start, notes)
 
     def _check_outcome(self, action: int, outcome: int) -> None:
-        text = self.game.notations[self.to_move].long_text(action, outcome)
+        text = self._game.notations[self.to_move].long_text(action, outcome)
         possible = self.chance_outcomes(action)
         if text not in possible:
             raise IllegalMoveError(
@@ -187,7 +271,7 @@ class State(Snapshot):
         move = f"{self.move_text(action)!r} (action {action})"
         if self.is_over:
             return IllegalMoveError(f"{move} is illegal: the game is over.")
-        reason = self.game.definition.why_illegal(self.fields, action)
+        reason = self._game.definition.why_illegal(self.fields, action)
         listing = list_moves(self.legal_moves())
         return IllegalMoveError(f"{move} is illegal for seat {self.to_move}: {reason}. {listing}")
 
@@ -200,20 +284,20 @@ class State(Snapshot):
     def __getstate__(self) -> tuple[Any, ...]:
         # Pickle would recurse down the linked log, and overflow the stack in a long game.
         history = moves_of(self._log), self._secrets, self.movers, self._decided
-        return self.game, self._record.tobytes(), self._origin, *history
+        return self._game, self._record.tobytes(), self._origin, *history
 
     def __setstate__(self, stored: tuple[Any, ...]) -> None:
-        self.game, record, self._origin, moves, self._secrets, *later = stored
+        self._game, record, self._origin, moves, self._secrets, *later = stored
         movers, self._decided = later or ((), [len(moves)] * MAX_SEATS)
         self._record = np.frombuffer(record, np.uint8).copy()
         self._log = log_of(moves, movers)
 
     def __str__(self) -> str:
-        return self.game.definition.draw_text(self)
+        return self._game.definition.draw_text(self)
 
     def _repr_svg_(self) -> str:
         return framed(self)
 
     def __repr__(self) -> str:
         status = f"over ({self.ending})" if self.is_over else f"seat {self.to_move} to move"
-        return f"<State of {self.game.name}: {status}>"
+        return f"<State of {self._game.name}: {status}>"

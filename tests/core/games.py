@@ -1,12 +1,11 @@
 """The games and options that the generic suite runs on, and states from seeded play."""
 
 import functools
-import random
-from collections import defaultdict
 
 import pytest
 
 import pharaoh_gym
+from pharaoh_gym.testing import Sampler
 from tests.cheops.setups import BUILDING_SITE, ISLAND
 
 OPTIONS = {
@@ -33,43 +32,8 @@ def on_games(labels=tuple(OPTIONS)):
 
 
 # Uniform play drowns in trade. These weights bring cities, cards and the pyramid into a game.
-_WEIGHTS = {"settle": 30, "city": 30, "block": 30, "buy": 5, "road": 3, "ship": 3, "give": 0.3}
-
-
-def lively_move(state, rng):
-    """A legal move: first a verb at random, and then one of its moves."""
-    by_verb = defaultdict(list)
-    for move in state.legal_moves():
-        by_verb[move.split()[0]].append(move)
-    (verb,) = rng.choices(list(by_verb), [_WEIGHTS.get(verb, 1) for verb in by_verb])
-    return rng.choice(by_verb[verb])
-
-
-@functools.cache
-def played_game(game, seed):
-    """Every state of one game. They are shared, so clone one before playing on it."""
-    rng, states = random.Random(seed), [game.new_state(seed)]
-    while not states[-1].is_over:
-        states.append(states[-1].clone())
-        states[-1].play(lively_move(states[-1], rng))
-    return states
-
-
-@functools.cache
-def sample_states(game):
-    """A few states for each sort of decision that three games met, their ends included."""
-    by_sort = defaultdict(list)
-    for seed in range(3):
-        for state in played_game(game, seed):
-            moves = state.legal_moves() or ["over"]
-            by_sort[moves[0].split()[0], moves[-1].split()[0]].append(state)
-    rng, each = random.Random(0), max(3, 40 // len(by_sort))
-    return [state for sort in by_sort.values() for state in rng.sample(sort, min(len(sort), each))]
-
-
-def play_on(state, moves=40):
-    """What a fixed way of playing on from `state` leads to, chance included."""
-    rng, played = random.Random(0), []
-    while len(played) < moves and not state.is_over:
-        played.append(state.play(lively_move(state, rng)))
-    return played, state.key()
+SAMPLER = Sampler(
+    {"settle": 30, "city": 30, "block": 30, "buy": 5, "road": 3, "ship": 3, "give": 0.3}
+)
+lively_move, played_game, play_on = SAMPLER.move, SAMPLER.played_game, SAMPLER.play_on
+sample_states = functools.cache(SAMPLER.states)

@@ -128,7 +128,7 @@ BATCH_MISTAKES = [
     (lambda b: b.__setitem__(0, b[0].view(0)), "Expected a State"),
     (lambda b: b.playout("randm"), "Did you mean 'random'"),
     (lambda b: b.playout(["random"]), "one a seat"),
-    (lambda b: b.playout(print), "not a compiled agent"),
+    (lambda b: b.playout(3), "An agent is a name"),
 ]
 
 

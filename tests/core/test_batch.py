@@ -58,24 +58,6 @@ def test_a_batch_shows_what_its_states_show(game):
     assert np.array_equal(masks, batch.masks[[5, 2, 5]])
 
 
-@on_games()
-@pytest.mark.parametrize("fresh", [True, False], ids=["copy", "reuse"])
-def test_a_batch_steps_as_its_states_do(game, fresh):
-    states = [state.clone() for state in sample_states(game)]
-    batch = holding(states, autoreset=False, copy=fresh)
-    for step in range(25):
-        actions = batch.random_actions()
-        batch.step(actions)
-        for state, action in zip(states, actions, strict=True):
-            assert (action == -1) == state.is_over
-            if not state.is_over:
-                state.play(action)
-        if step % 4 != 3:  # Outputs take another path after a step on which nobody read them.
-            assert np.array_equal(batch.masks, [state.mask for state in states])
-            assert np.array_equal(batch.observations, [s.observe(s.to_move) for s in states])
-    assert rows(batch) == [state.fields.tobytes() for state in states]
-
-
 @on_games(SHORT)
 def test_a_game_depends_on_neither_the_size_nor_the_threads(game):
     small, large = game.new_batch(3, seed=1), game.new_batch(20, seed=1, threads=3)

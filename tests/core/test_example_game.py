@@ -1,0 +1,61 @@
+"""`examples/pig`, installed from a copy outside the checkout, as its author would."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+PIG = Path(__file__).parents[2] / "examples" / "pig"
+TRAIN = """
+import pharaoh_gym, pharaoh_training
+from pharaoh_agents import arena
+
+pharaoh_training.train(pharaoh_training.load_recipe("recipe.toml", steps=60_000), "run")
+game = pharaoh_gym.load("pig")
+report = arena.match(game, ["run/model.zip", "random"], games=400, workers=1, progress=False)
+print(next(each.wins for each in report.players if each.name == "run/model.zip") / 400)
+"""
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    """Run Python in a folder with the example's tests and recipe, and its package installed."""
+    folder = tmp_path_factory.mktemp("outside")
+    copy, site = shutil.copytree(PIG, folder / "pig"), folder / "site"
+    paths = os.pathsep.join(filter(None, [str(site), os.environ.get("PYTHONPATH")]))
+
+    def run(*arguments):
+        variables = os.environ | {"PYTHONPATH": paths}
+        command = [sys.executable, *arguments]
+        done = subprocess.run(command, cwd=copy, env=variables, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    run("-m", "pip", "install", "--no-deps", "--no-build-isolation", "--target", site, ".")
+    shutil.rmtree(copy / "pig_env")
+    return run
+
+
+def test_it_passes_the_generic_suite(run):
+    assert " passed" in run("-m", "pytest", "-q", "tests")
+
+
+def test_the_generic_suite_catches_a_wrong_game(run):
+    program = """
+import pharaoh_gym, pytest
+from pharaoh_gym.testing import GameSuite
+from pig_env.definition import Pig
+
+Pig.write_position = lambda self, record: {}
+with pytest.raises(AssertionError):
+    GameSuite().test_a_position_survives_json(pharaoh_gym.load("pig"))
+print("caught")
+"""
+    assert "caught" in run("-c", program)
+
+
+def test_a_network_learns_it(run):
+    assert float(run("-c", TRAIN).split()[-1]) > 0.65
