@@ -1,6 +1,7 @@
 """`pharaoh-gym solve`."""
 
 import json
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -22,18 +23,35 @@ def command(
     threads: Annotated[int | None, Option(help="All cores by default.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print the result as JSON.")] = False,
     progress: Annotated[bool, Option(help="Show progress on standard error.")] = True,
+    positions: Annotated[
+        Path | None,
+        Option(help="Also write this Parquet file of positions with their values and best moves."),
+    ] = None,
+    count: Annotated[int | None, Option(help="How many --positions. 3,000 by default.")] = None,
+    seed: Annotated[int | None, Option(help="Fixes the --positions. 0 by default.")] = None,
 ) -> None:
     """Find the exact value of every position, and cache the table. A stopped run resumes."""
     from pharaoh_agents.faraon.solver import storage, table
+    from pharaoh_agents.faraon.value_positions import value_positions
+    from pharaoh_gym.errors import ArgumentError, require_extra
 
     table.stones_of(load_game(name, None))  # Another game is refused before its options are.
     game = load_game(name, None, stones=stones)
+    sample = {key: value for key, value in (("count", count), ("seed", seed)) if value is not None}
+    if positions:
+        require_extra("data", "pyarrow")
+    elif sample:
+        raise ArgumentError(
+            "--count and --seed describe a file of positions. Add --positions FILE."
+        )
     try:
         solved = _solve(game, threads, progress)
     except KeyboardInterrupt:
         typer.echo("Stopped. The same command resumes after the last whole sweep.", err=True)
         raise typer.Exit(_INTERRUPTED) from None
 
+    if positions:
+        value_positions(game, **sample).save(positions)
     summary, path = solved.summary, storage.table_path(stones)
     start = _RESULTS[solved.outcome(game.new_state(0)).value]
     if as_json:
@@ -50,6 +68,8 @@ def command(
         typer.echo(f"  {count:>{width},} {word:<6} {count / summary.positions:6.1%}")
     typer.echo(f"The start is a {start}. The longest forced game is {summary.longest} plies.")
     typer.echo(f"The table is {path}")
+    if positions:
+        typer.echo(f"The positions are in {positions}")
 
 
 def _solve(game: "Game", threads: int | None, is_shown: bool) -> "Table":

@@ -141,6 +141,28 @@ def test_perfect_never_does_worse_than_the_table(other):
         assert (batch.moves_played >= distances)[rewards == -1].all()
 
 
+def test_perfect_beats_heuristic_by_its_traps():
+    game = faraon(4, max_plies=300)
+    trapping, plain = (results(game, name, "heuristic", 200) for name in ("perfect", "perfect-v1"))
+    assert trapping[0] > max(0.9, plain[0] + 0.2)
+    assert trapping[1] == plain[1] == 0
+
+
+def test_perfect_leaves_more_ways_to_go_wrong_by_moves_that_are_as_good():
+    game = faraon(4)
+    table, shares, outcomes = load_table(game), [], []
+    for name in ("perfect", "perfect-v1"):
+        batch = game.new_batch(1000, 0, autoreset=False)
+        batch.copy_from(random_positions(game, 1000), np.arange(1000))
+        batch.step(batch.agent_actions(name))
+        values = table.action_values(batch)
+        blunders = batch.masks & (values < values.max(axis=1, keepdims=True))
+        shares.append(np.mean(blunders.sum(axis=1) / batch.num_legal.clip(1)))
+        outcomes.append(table.outcomes(batch))
+    np.testing.assert_array_equal(*outcomes)
+    assert shares[0] > 1.3 * shares[1]
+
+
 @pytest.mark.parametrize(
     ("name", "options", "message"),
     [

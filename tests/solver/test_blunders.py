@@ -94,7 +94,7 @@ def test_a_slower_win_is_no_blunder():
 
 
 def test_mistakes_are_named():
-    with pytest.raises(ArgumentError, match="is no agent"):
+    with pytest.raises(ArgumentError, match="is none"):
         blunder_rate(object(), faraon(3))
     with pytest.raises(ArgumentError, match="was made for"):
         blunder_rate(load_agent("random", faraon(4)), faraon(3))

@@ -49,6 +49,7 @@ def test_an_interrupt_says_how_to_go_on(monkeypatch):
     [
         (["cheops"], "Only faraon"),
         (["farao"], "Did you mean 'faraon'"),
+        (["faraon", "--stones", "2", "--count", "9"], "Add --positions"),
         (["faraon", "--stones", "8"], "'stones' cannot be 8"),
         (["faraon", "--stones", "2", "--threads", "0"], "threads must be"),
     ],

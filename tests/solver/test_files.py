@@ -7,7 +7,8 @@ import pytest
 
 from pharaoh_agents.faraon.solver import load_table, solve, solving, storage
 from pharaoh_agents.faraon.solver.storage import Contents
-from pharaoh_gym import FormatError
+from pharaoh_gym import ArgumentError, FormatError
+from pharaoh_gym.files import lock_folder
 from tests.solver.helpers import faraon
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "faraon-2-stones-v1.table"
@@ -48,14 +49,14 @@ def test_an_interrupted_run_resumes_to_the_same_table(plies, table_folder, monke
     monkeypatch.setattr(solving, "_ROWS_AT_ONCE", 1000)
     with pytest.raises(KeyboardInterrupt):
         solve(faraon(3), threads=3, progress=stop_in_sweep(plies))
-    assert list(table_folder.iterdir()) == [storage.checkpoint_path(3)]
+    assert list(table_folder.glob("*faraon*")) == [storage.checkpoint_path(3)]
 
     reports = []
     table = solve(faraon(3), threads=3, progress=reports.append)
     assert reports[0].plies == plies
     assert reports[-1] == (31, 1.0, whole.wins + whole.losses)
     assert (table.summary.wins, table.summary.losses) == (whole.wins, whole.losses)
-    assert list(table_folder.iterdir()) == [storage.table_path(3)]
+    assert list(table_folder.glob("*faraon*")) == [storage.table_path(3)]
     np.testing.assert_array_equal(
         Contents.read(storage.table_path(3), 3).distances, whole.distances
     )
@@ -104,6 +105,50 @@ def test_a_checkpoint_does_not_pass_for_a_table():
     storage.checkpoint_path(2).rename(storage.table_path(2))
     with pytest.raises(FormatError, match="unfinished"):
         load_table(faraon(2))
+
+
+def test_a_second_run_in_the_folder_is_refused_and_the_first_goes_on():
+    refusals = []
+
+    def start_another(now):
+        if now.plies == 2:
+            with pytest.raises(ArgumentError, match="Another run is writing") as caught:
+                solve(faraon(2))
+            refusals.append(caught)
+
+    solve(faraon(2), progress=start_another)
+    assert refusals
+    assert storage.table_path(2).read_bytes() == SAMPLE.read_bytes()
+
+
+def test_tables_can_be_had_while_another_run_holds_the_folder(table_folder):
+    store(SAMPLE.read_bytes())
+    draft = table_folder / f".{storage.table_path(7).name}.0123abcd.part"
+    with lock_folder(table_folder):
+        draft.touch()
+        assert solve(faraon(2)).summary.wins == 3450
+        assert load_table(faraon(3)).summary.wins == 88_460
+    assert draft.exists()
+
+
+@pytest.mark.parametrize("call", [solve, load_table])
+def test_the_drafts_of_a_killed_run_are_cleared_away(call, table_folder, monkeypatch):
+    with monkeypatch.context() as killed:  # Such a run neither renames its draft nor removes it.
+        killed.setattr(Path, "replace", lambda *_: None)
+        killed.setattr(Path, "unlink", lambda *_: None)
+        for path in (storage.table_path(7), storage.checkpoint_path(2)):
+            Contents.blank(2).write(path)
+    assert len(list(table_folder.glob("*.part"))) == 2
+    (table_folder / "notes.part").touch()
+    call(faraon(2))
+    assert [path.name for path in table_folder.glob("*.part")] == ["notes.part"]
+
+
+def test_a_checkpoint_that_outlived_its_run_is_cleared_away():
+    store(SAMPLE.read_bytes())
+    storage.checkpoint_path(2).touch()
+    solve(faraon(2))
+    assert not storage.checkpoint_path(2).exists()
 
 
 def test_a_small_table_needs_nowhere_to_write(table_folder):

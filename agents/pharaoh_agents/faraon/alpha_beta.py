@@ -3,9 +3,9 @@
 The searching seat maximises and every other seat minimises. For two players that is plain minimax.
 For more it is *paranoid* search: a win that it finds holds whatever the others do together.
 
-An evaluation is a kernel `(game, tables, seat, mind) -> int`: how good a game in play is for
+An evaluation is a kernel `(game, tables, seat, memory) -> int`: how good a game in play is for
 `seat`, which need not be the one to move, within plus or minus `MAX_EVALUATION`. A cut-off is 0.
-It must leave `game` as it is. Its `mind` may be of any subclass of `SearchMind`.
+It must leave `game` as it is. Its `memory` may be of any subclass of `SearchMemory`.
 """
 
 import numpy as np
@@ -17,7 +17,7 @@ from faraon_env.tables import Tables
 from pharaoh_agents.faraon.judgement import is_win, threatens
 from pharaoh_gym.agent.policy import Memory
 from pharaoh_gym.engine import BY_CHANCE, MAX_SEATS, PLAYING, Choices, fill
-from pharaoh_gym.native import chance
+from pharaoh_gym.native import chance, interrupts
 from pharaoh_gym.native.kernels import call_at, inline, kernel
 from pharaoh_gym.native.structs import Array, Struct, copy_struct, field, scratch
 
@@ -26,6 +26,7 @@ MAX_EVALUATION = 1_000_000
 _WIN = 2 * MAX_EVALUATION  # Less the plies that it takes.
 _INFINITY = 2 * _WIN
 _UNKNOWN = 2 * _INFINITY
+_NODES_BETWEEN_CHECKS = 256
 
 
 class _Node(Struct):
@@ -34,7 +35,7 @@ class _Node(Struct):
     tried: int = field(np.int64)
 
 
-class SearchMind(Memory):
+class SearchMemory(Memory):
     evaluate: int = field(np.int64)  # The address of the evaluation.
     nodes: int = field(np.int64)
     depth: int = field(np.int64)
@@ -51,28 +52,32 @@ class SearchMind(Memory):
     merit: Array = field(np.int64, MAX_SEATS, LAYOUT.size)
 
 
+SearchMind = SearchMemory
+"""Its earlier name."""
+
+
 @kernel
-def choose(game: Position, tables: Tables, legal: Choices, mind: SearchMind) -> int:
+def choose(game: Position, tables: Tables, legal: Choices, memory: SearchMemory) -> int:
     """The policy: search ever deeper until the nodes run out. The first ply is always searched."""
     for index in range(legal.count):
         if is_win(tables, legal.actions[index]):
             return legal.actions[index]
     for seat in range(tables.players):
-        fill(mind.merit[seat], 0)
-    copy_struct(mind.games[0], game)
-    mind.nodes_left = mind.nodes
+        fill(memory.merit[seat], 0)
+    copy_struct(memory.games[0], game)
+    memory.nodes_left = memory.nodes
 
     # The best move so far is kept first. The shuffle decides between equals.
     moves = scratch(Choices)
     copy_struct(moves, legal)
     for index in range(1, moves.count):
-        _swap(moves, index, chance.below(mind.stream, index + 1))
+        _swap(moves, index, chance.below(memory.stream, index + 1))
 
-    for depth in range(1, mind.depth + 1):
+    for depth in range(1, memory.depth + 1):
         best = -_INFINITY
         for index in range(moves.count):
-            margin = mind.margin if moves.actions[index] == mind.favourite else 0
-            value = _search(tables, mind, moves.actions[index], depth, best - margin)
+            margin = memory.margin if moves.actions[index] == memory.favourite else 0
+            value = _search(tables, memory, moves.actions[index], depth, best - margin)
             if value == _UNKNOWN:
                 return moves.actions[0]
             if abs(value) <= MAX_EVALUATION:  # A proved win or loss stays as it is.
@@ -87,51 +92,57 @@ def choose(game: Position, tables: Tables, legal: Choices, mind: SearchMind) -> 
 
 
 @kernel
-def _search(tables: Tables, mind: SearchMind, action: int, depth: int, floor: int) -> int:
+def _search(tables: Tables, memory: SearchMemory, action: int, depth: int, floor: int) -> int:
     """The value of an action at the root, if it is over `floor`; `_UNKNOWN` if nodes run out."""
-    seat, ply = mind.games[0].to_move, 0
-    mind.line[0].alpha, mind.line[0].beta = floor, _INFINITY
-    while mind.nodes_left > 0 or depth == 1:
-        mind.nodes_left -= 1
+    seat, ply = memory.games[0].to_move, 0
+    memory.line[0].alpha, memory.line[0].beta = floor, _INFINITY
+    while memory.nodes_left > 0 or depth == 1:
+        memory.nodes_left -= 1
+        if memory.nodes_left % _NODES_BETWEEN_CHECKS == 0:
+            interrupts.check_if_due(memory.timer)
         ply += 1
-        copy_struct(mind.games[ply], mind.games[ply - 1])
-        rules.play(mind.games[ply], tables, action, BY_CHANCE)
+        copy_struct(memory.games[ply], memory.games[ply - 1])
+        rules.play(memory.games[ply], tables, action, BY_CHANCE)
 
-        value = _leaf_value(tables, mind, seat, ply, depth)
+        value = _leaf_value(tables, memory, seat, ply, depth)
         if value == _UNKNOWN:
-            _open(tables, mind, ply)
+            _open(tables, memory, ply)
         while value != _UNKNOWN:
             ply -= 1
             if ply == 0:
                 return value
-            value = _back_up(mind, seat, ply, depth, value)
-        action = _next_move(mind, ply)
+            value = _back_up(memory, seat, ply, depth, value)
+        action = _next_move(memory, ply)
     return _UNKNOWN
 
 
 @inline
-def _leaf_value(tables: Tables, mind: SearchMind, seat: int, ply: int, depth: int) -> int:
+def _leaf_value(tables: Tables, memory: SearchMemory, seat: int, ply: int, depth: int) -> int:
     """The value at `ply`, or `_UNKNOWN` if the search has to go on from there."""
-    game = mind.games[ply]
+    game = memory.games[ply]
     if game.status != PLAYING:  # A cut-off: wins are seen a ply early, and never played.
         return 0
     if threatens(game, tables, game.to_move):
         return _WIN - ply if game.to_move == seat else ply - _WIN
-    return call_at(mind.evaluate, (game, tables, seat, mind)) if ply == depth else _UNKNOWN
+    return call_at(memory.evaluate, (game, tables, seat, memory)) if ply == depth else _UNKNOWN
 
 
 @inline
-def _open(tables: Tables, mind: SearchMind, ply: int) -> None:
-    node, parent = mind.line[ply], mind.line[ply - 1]
+def _open(tables: Tables, memory: SearchMemory, ply: int) -> None:
+    node, parent = memory.line[ply], memory.line[ply - 1]
     node.alpha, node.beta, node.tried = parent.alpha, parent.beta, 0
-    mind.moves[ply].count = 0
-    rules.list_legal(mind.games[ply], tables, mind.moves[ply])
+    memory.moves[ply].count = 0
+    rules.list_legal(memory.games[ply], tables, memory.moves[ply])
 
 
 @inline
-def _next_move(mind: SearchMind, ply: int) -> int:
+def _next_move(memory: SearchMemory, ply: int) -> int:
     """The untried move with the most merit."""
-    node, moves, merit = mind.line[ply], mind.moves[ply], mind.merit[mind.games[ply].to_move]
+    node, moves, merit = (
+        memory.line[ply],
+        memory.moves[ply],
+        memory.merit[memory.games[ply].to_move],
+    )
     chosen, most = node.tried, -1
     for index in range(node.tried, moves.count):
         if merit[moves.actions[index]] > most:
@@ -142,15 +153,15 @@ def _next_move(mind: SearchMind, ply: int) -> int:
 
 
 @inline
-def _back_up(mind: SearchMind, seat: int, ply: int, depth: int, value: int) -> int:
+def _back_up(memory: SearchMemory, seat: int, ply: int, depth: int, value: int) -> int:
     """Take in the value of the move last tried. Return the node's own, once that is known."""
-    node, moves, mover = mind.line[ply], mind.moves[ply], mind.games[ply].to_move
+    node, moves, mover = memory.line[ply], memory.moves[ply], memory.games[ply].to_move
     if mover == seat:
         node.alpha = max(node.alpha, value)
     else:
         node.beta = min(node.beta, value)
     if node.alpha >= node.beta:
-        mind.merit[mover, moves.actions[node.tried - 1]] += (depth - ply) ** 2
+        memory.merit[mover, moves.actions[node.tried - 1]] += (depth - ply) ** 2
     elif node.tried < moves.count:
         return _UNKNOWN
     return node.alpha if mover == seat else node.beta

@@ -1,6 +1,7 @@
 """Blunders in two-player Faraon: moves that turn a win into less, or a draw into a loss."""
 
 import functools
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,17 +9,8 @@ from numpy.typing import NDArray
 
 import pharaoh_gym
 from pharaoh_agents.faraon.solver import has_table, load_table
-from pharaoh_gym import (
-    Agent,
-    ArgumentError,
-    Batch,
-    BatchAgent,
-    Game,
-    IllegalMoveError,
-    State,
-    checks,
-)
-from pharaoh_gym.agent import CompiledAgent, NamedAgent, load_agent
+from pharaoh_gym import Agent, ArgumentError, Batch, Game, IllegalMoveError, State
+from pharaoh_gym.agent import is_batched, is_compiled, load_agent
 
 __all__ = ["Blunders", "blunder_rate", "has_table", "is_blunder", "sample_positions"]
 
@@ -31,16 +23,51 @@ _MAX_ROUNDS = 100
 
 
 class Blunders(NamedTuple):
+    """How often an agent blundered in some positions.
+
+    Attributes:
+        rate: The share of the positions in which it blundered.
+        low: The lower end of the rate's 95% Wilson interval.
+        high: The upper end.
+        positions: How many positions it was asked about.
+    """
+
     rate: float
-    """The share of the positions in which the agent blundered."""
     low: float
-    """With `high`, the 95% Wilson interval of the rate."""
     high: float
     positions: int
 
+    @classmethod
+    def among(cls, is_blunder: NDArray[np.bool_]) -> "Blunders":
+        """Sum up an agent's moves.
+
+        Args:
+            is_blunder: A flag for each of at least one position.
+
+        Returns:
+            The rate of those that are set.
+        """
+        from scipy.stats import binomtest
+
+        blunders, positions = int(np.count_nonzero(is_blunder)), len(is_blunder)
+        low, high = binomtest(blunders, positions).proportion_ci(method="wilson")
+        return cls(blunders / positions, float(low), float(high), positions)
+
 
 def is_blunder(state: State, action: int | str) -> bool:
-    """Whether a legal action, or a move's text, throws away a win or a draw."""
+    """Judge one move by the solver's table, without making it.
+
+    Args:
+        state: A game of two-player Faraon.
+        action: A legal action, or a move's text.
+
+    Returns:
+        Whether the move throws away a win or a draw. A slower win is no blunder.
+
+    Raises:
+        IllegalMoveError: The move is not legal.
+        ArgumentError: The game has no table.
+    """
     if not isinstance(state, State):
         raise ArgumentError(f"Expected a State, not {type(state).__name__}.")
     outcomes = load_table(state.game).move_outcomes(state)
@@ -48,23 +75,43 @@ def is_blunder(state: State, action: int | str) -> bool:
     return outcomes[move].value < max(outcome.value for outcome in outcomes.values())
 
 
-def blunder_rate(agent: str | Agent | BatchAgent, game: Game) -> Blunders:
-    """How often `agent` blunders in `sample_positions(game)`. An illegal move counts as one."""
-    from scipy.stats import binomtest
+def blunder_rate(agent: Any, game: Game) -> Blunders:
+    """Ask an agent for one move in each of `sample_positions(game)`, and count its blunders.
 
+    Args:
+        agent: Anything that `load_agent` takes. An illegal move is a blunder.
+        game: Two-player Faraon.
+
+    Returns:
+        The rate, with its interval.
+
+    Raises:
+        ArgumentError: The game has no table, or `agent` is none or is for another game.
+    """
     batch = sample_positions(game)
-    actions = _actions(load_agent(agent, game, _SEED) if isinstance(agent, str) else agent, batch)
     values = load_table(game).action_values(batch)
     is_best = values == values.max(axis=1, keepdims=True)
-    is_chosen = np.arange(game.num_actions) == actions[:, None]
-    blunders = len(batch) - int(np.count_nonzero(is_best & is_chosen))
-    low, high = binomtest(blunders, len(batch)).proportion_ci(method="wilson")
-    return Blunders(blunders / len(batch), float(low), float(high), len(batch))
+    is_chosen = np.arange(game.num_actions) == ask(agent, batch)[:, None]
+    return Blunders.among(~(is_best & is_chosen).any(axis=1))
 
 
 def sample_positions(game: Game) -> Batch:
-    """The fixed sample: distinct positions from random play, in which a blunder is possible."""
-    positions = _sample(load_table(game).stones)
+    """Give the fixed sample: distinct positions from random play, in which a blunder is possible.
+
+    Args:
+        game: Two-player Faraon. The positions depend only on its number of stones.
+
+    Returns:
+        A new batch of up to 2,000 games.
+
+    Raises:
+        ArgumentError: The game has no table.
+    """
+    return batch_of(game, _sample(load_table(game).stones))
+
+
+def batch_of(game: Game, positions: Sequence[Mapping[str, Any]]) -> Batch:
+    """A batch of these positions, in which compiled agents always draw the same chances."""
     batch = game.new_batch(len(positions), _SEED, autoreset=False)
     for index, position in enumerate(positions):
         batch[index] = game.state_from_dict(position, _SEED)
@@ -74,14 +121,12 @@ def sample_positions(game: Game) -> Batch:
 @functools.cache
 def _sample(stones: int) -> list[dict[str, Any]]:
     game = pharaoh_gym.load("faraon", stones=stones, max_plies=1000)
-    table, batch = load_table(game), game.new_batch(_GAMES, _SEED)
+    batch = game.new_batch(_GAMES, _SEED)
     found: dict[bytes, dict[str, Any]] = {}
     for _ in range(_MAX_ROUNDS):
         for _ in range(_PLIES_APART):
             batch.step(batch.random_actions())
-        values = table.action_values(batch)
-        is_worse = batch.masks & (values < values.max(axis=1, keepdims=True))
-        for index in np.flatnonzero(is_worse.any(axis=1)).tolist():
+        for index in np.flatnonzero(can_blunder(batch)).tolist():
             state = batch[index]
             found.setdefault(state.observe(state.to_move).tobytes(), state.to_dict() | {"plies": 0})
             if len(found) == _SAMPLE_SIZE:
@@ -89,17 +134,18 @@ def _sample(stones: int) -> list[dict[str, Any]]:
     return list(found.values())
 
 
-def _actions(agent: object, batch: Batch) -> NDArray[np.int64]:
-    if isinstance(agent, NamedAgent):
-        agent.check_game(batch.game)
-    if isinstance(agent, CompiledAgent) and type(agent).act is CompiledAgent.act:
-        return batch.agent_actions(agent)
-    if isinstance(agent, Agent):
-        return np.array([_action(agent, batch[index]) for index in range(len(batch))])
-    if isinstance(agent, BatchAgent):
-        chosen = agent.act_batch(batch.observations, batch.masks)
-        return checks.integers(chosen, "The actions from act_batch", len(batch))
-    raise ArgumentError(f"{agent!r:.80} is no agent: it has neither `act` nor `act_batch`.")
+def can_blunder(batch: Batch) -> NDArray[np.bool_]:
+    """The games in which some legal move is a blunder."""
+    values = load_table(batch.game).action_values(batch)
+    return np.asarray((batch.masks & (values < values.max(axis=1, keepdims=True))).any(axis=1))
+
+
+def ask(agent: object, batch: Batch) -> NDArray[np.int64]:
+    """The action of an agent, in any form, in each game. It may be illegal."""
+    made = load_agent(agent, batch.game, _SEED)
+    if is_compiled(made) or is_batched(made):
+        return batch.agent_actions(made)
+    return np.array([_action(made, batch[index]) for index in range(len(batch))])
 
 
 def _action(agent: Agent, state: State) -> int:

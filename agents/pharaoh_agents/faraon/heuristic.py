@@ -15,13 +15,14 @@ from pharaoh_gym.native import bits, chance
 from pharaoh_gym.native.kernels import inline, kernel
 from pharaoh_gym.native.structs import Array, copy_struct, field, scratch
 
+PATIENCE = 40
 _NEXT_SEAT_WINS = 100_000
 _LATER_SEAT_WINS = 1_000
 _EASY_CLAIM = 300
 _NEAR_COURT = sum(1 << int(square) for square in np.flatnonzero(STEPS_TO_THRONE <= 8))
 
 
-class _HeuristicMind(Memory):
+class _HeuristicMemory(Memory):
     patience: int = field(np.int64)
 
 
@@ -50,22 +51,28 @@ def _harm(before: Position, after: Position, tables: Tables, patience: int) -> i
     return harm
 
 
+@inline
+def apparent_worth(game: Position, tables: Tables, action: int, patience: int) -> int:
+    """How good a move that does not win looks to a player who sees no further."""
+    after = scratch(Position)
+    copy_struct(after, game)
+    rules.play(after, tables, action, BY_CHANCE)
+    return prospects(after, tables, game.to_move) - _harm(game, after, tables, patience)
+
+
 @kernel
-def _choose(game: Position, tables: Tables, legal: Choices, mind: _HeuristicMind) -> int:
-    seat, after = game.to_move, scratch(Position)
+def _choose(game: Position, tables: Tables, legal: Choices, memory: _HeuristicMemory) -> int:
     choice = best = ties = 0
     for index in range(legal.count):
         action = legal.actions[index]
         if is_win(tables, action):
             return action
-        copy_struct(after, game)
-        rules.play(after, tables, action, BY_CHANCE)
-        worth = prospects(after, tables, seat) - _harm(game, after, tables, mind.patience)
+        worth = apparent_worth(game, tables, action, memory.patience)
         if index == 0 or worth > best:
             choice, best, ties = action, worth, 1
         elif worth == best:
             ties += 1
-            if chance.below(mind.stream, ties) == 0:
+            if chance.below(memory.stream, ties) == 0:
                 choice = action
     return choice
 
@@ -76,10 +83,10 @@ class Heuristic(CompiledAgent):
     policy = staticmethod(_choose)
 
     class Parameters(Schema):
-        patience: int = Field(default=40, ge=0, lt=2**63)
+        patience: int = Field(default=PATIENCE, ge=0, lt=2**63)
         """The plies for which it gives no claim at all, not even in exchange for one."""
 
     def new_memory(self) -> Array:
-        mind = _HeuristicMind.zeros()
-        mind["patience"] = self.parameters.patience
-        return mind
+        memory = _HeuristicMemory.zeros()
+        memory["patience"] = self.parameters.patience
+        return memory

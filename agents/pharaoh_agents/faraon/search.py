@@ -5,7 +5,7 @@ from pydantic import Field
 from faraon_env.state import Position
 from faraon_env.tables import Tables
 from pharaoh_agents.faraon import alpha_beta
-from pharaoh_agents.faraon.alpha_beta import MAX_DEPTH, SearchMind
+from pharaoh_agents.faraon.alpha_beta import MAX_DEPTH, SearchMemory
 from pharaoh_agents.faraon.judgement import prospects
 from pharaoh_gym.agent import CompiledAgent
 from pharaoh_gym.checks import Schema
@@ -15,7 +15,7 @@ from pharaoh_gym.native.structs import Array
 
 
 @kernel
-def _evaluate(game: Position, tables: Tables, seat: int, mind: SearchMind) -> int:
+def _evaluate(game: Position, tables: Tables, seat: int, memory: SearchMemory) -> int:
     """The prospects of `seat`, less those of its best placed rival."""
     rival = 0
     for turns in range(1, tables.players):
@@ -35,7 +35,7 @@ class Search(CompiledAgent):
         """How many plies ahead it may look."""
 
     def new_memory(self) -> Array:
-        mind = SearchMind.zeros()
-        mind["evaluate"] = kernel_address(_evaluate)
-        mind["nodes"], mind["depth"] = self.parameters.nodes, self.parameters.depth
-        return mind
+        memory = SearchMemory.zeros()
+        memory["evaluate"] = kernel_address(_evaluate)
+        memory["nodes"], memory["depth"] = self.parameters.nodes, self.parameters.depth
+        return memory

@@ -23,13 +23,13 @@ def _weight(tables: Tables, action: int) -> int:
 
 
 @kernel
-def _choose(game: Position, tables: Tables, legal: Choices, mind: Memory) -> int:
+def _choose(game: Position, tables: Tables, legal: Choices, memory: Memory) -> int:
     total = 0
     for index in range(legal.count):
         if is_win(tables, legal.actions[index]):
             return legal.actions[index]
         total += _weight(tables, legal.actions[index])
-    left, index = chance.below(mind.stream, total), -1
+    left, index = chance.below(memory.stream, total), -1
     while left >= 0:
         index += 1
         left -= _weight(tables, legal.actions[index])

@@ -4,7 +4,7 @@ import contextlib
 import errno
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from pharaoh_agents.faraon.solver import storage
@@ -13,6 +13,7 @@ from pharaoh_agents.faraon.solver.storage import Contents
 from pharaoh_agents.faraon.solver.table import Table, is_solvable, stones_of
 from pharaoh_gym import Game, checks
 from pharaoh_gym.errors import ArgumentError
+from pharaoh_gym.files import lock_folder
 
 QUICK_STONES = 5
 """A game with up to this many stones is solved in seconds, so it is solved whenever needed."""
@@ -22,7 +23,14 @@ _open_tables: dict[Path, Table] = {}
 
 
 def has_table(game: Game) -> bool:
-    """Whether `game` is two-player Faraon, and its table is cached or takes seconds to solve."""
+    """Tell whether `load_table` has a table to give.
+
+    Args:
+        game: Any game.
+
+    Returns:
+        Whether it is two-player Faraon, and its table is cached or takes seconds to solve.
+    """
     if not is_solvable(game):
         return False
     stones = game.options["stones"]
@@ -30,7 +38,18 @@ def has_table(game: Game) -> bool:
 
 
 def load_table(game: Game) -> Table:
-    """The table of `game`. A small one is solved on demand; a large one needs `solve` first."""
+    """Open a game's table. One of up to 5 stones is solved on demand.
+
+    Args:
+        game: Two-player Faraon.
+
+    Returns:
+        The table, which stays open for the life of the process.
+
+    Raises:
+        ArgumentError: The game cannot be solved, or is large and needs `solve` first.
+        FormatError: The cached file is damaged, or is of a newer release.
+    """
     return _load(stones_of(game))
 
 
@@ -39,19 +58,42 @@ def solve(
 ) -> Table:
     """Solve `game` and cache its table, unless that is done. An interrupted run resumes.
 
-    `threads` is all cores by default. `progress` is called many times in each sweep.
+    Args:
+        game: Two-player Faraon.
+        threads: How many threads work. All cores by default.
+        progress: Called many times in each sweep.
+
+    Returns:
+        The table.
+
+    Raises:
+        ArgumentError: The game cannot be solved, or another run is writing to the tables' folder.
+        FormatError: A cached file is damaged, or is of a newer release.
+        OSError: The folder cannot be written, or has too little room.
     """
     stones = stones_of(game)
     threads = (
         (os.cpu_count() or 1) if threads is None else checks.whole_number(threads, "threads", 1)
     )
     path, checkpoint = storage.table_path(stones), storage.checkpoint_path(stones)
-    if not path.exists():
-        # A file is replaced only once its successor is whole, so two may exist at a time.
-        _check_room(path.parent, storage.file_size(stones) * (1 if checkpoint.exists() else 2))
-        solve_table(stones, threads, checkpoint, progress).write(path)
-        checkpoint.unlink(missing_ok=True)
+    if checkpoint.exists() or not path.exists():
+        with _sole_writer(path.parent):
+            if not path.exists():
+                # A file is replaced only once its successor is whole, so two may exist at a time.
+                copies = 1 if checkpoint.exists() else 2
+                _check_room(path.parent, storage.file_size(stones) * copies)
+                solve_table(stones, threads, checkpoint, progress).write(path)
+            checkpoint.unlink(missing_ok=True)
     return _load(stones)
+
+
+@contextlib.contextmanager
+def _sole_writer(folder: Path) -> Iterator[None]:
+    """Every writer holds the lock, so a draft that is there already is a killed run's."""
+    with lock_folder(folder):
+        for draft in folder.glob(".faraon-*.part"):
+            draft.unlink(missing_ok=True)
+        yield
 
 
 def _load(stones: int) -> Table:
@@ -62,7 +104,8 @@ def _load(stones: int) -> Table:
         contents = Contents.read(path, stones)
     elif stones <= QUICK_STONES:
         contents = solve_table(stones)
-        with contextlib.suppress(OSError):  # With nowhere to write, each process solves it.
+        # While the folder cannot be written, or another run holds it, each process solves it.
+        with contextlib.suppress(OSError, ArgumentError), _sole_writer(path.parent):
             contents.write(path)
     else:
         raise ArgumentError(
@@ -74,7 +117,6 @@ def _load(stones: int) -> Table:
 
 def _check_room(folder: Path, needed: int) -> None:
     """Fail before the work, and not after it."""
-    folder.mkdir(parents=True, exist_ok=True)
     free = shutil.disk_usage(folder).free
     if free < needed:
         raise OSError(

@@ -20,7 +20,7 @@ from pharaoh_gym.native.structs import Array, Struct, copy_struct, field, scratc
 DRAWN = 0
 
 
-class TableMind(Memory):
+class TableMemory(Memory):
     sets: int = field(np.int64)  # An address, as is the next.
     distances: int = field(np.int64)
     rows: int = field(np.int64)
@@ -43,45 +43,45 @@ def value_of(distance: int) -> int:
 
 
 @kernel
-def _distance(game: Position, tables: Tables, seat: int, mind: TableMind) -> int:
+def _distance(game: Position, tables: Tables, seat: int, memory: TableMemory) -> int:
     """The distance of `game` with `seat` to move."""
     occupied, image = game.occupied, mirrored(game.occupied)
     mover, waiter = game.owned[seat], game.owned[1 - seat]
     if image < occupied:
         occupied, mover, waiter = image, MIRROR[mover], MIRROR[waiter]
 
-    row, stop = 0, mind.rows
+    row, stop = 0, memory.rows
     while stop - row > 1:
         middle = (row + stop) // 2
-        if struct_at(_Set, mind.sets + middle * _SET_BYTES).occupied <= occupied:
+        if struct_at(_Set, memory.sets + middle * _SET_BYTES).occupied <= occupied:
             row = middle
         else:
             stop = middle
     side = tables.stones + 1
     index = (row * side + slot_of(occupied, mover)) * side + slot_of(occupied, waiter)
-    return int(struct_at(_Entry, mind.distances + index).distance)
+    return int(struct_at(_Entry, memory.distances + index).distance)
 
 
 @kernel
-def distance_by(game: Position, tables: Tables, action: int, mind: TableMind) -> int:
+def distance_by(game: Position, tables: Tables, action: int, memory: TableMemory) -> int:
     """The distance of `game` if the seat to move begins with the legal `action`."""
     if is_win(tables, action):
         return 1
     after = scratch(Position)
     copy_struct(after, game)
     rules.play(after, tables, action, BY_CHANCE)
-    rest = _distance(after, tables, 1 - game.to_move, mind)
+    rest = _distance(after, tables, 1 - game.to_move, memory)
     return DRAWN if rest == DRAWN else rest + 1
 
 
 @entry
 def write_outcomes(
-    game_tables: Array, minds: Array, games: Array, values: Array, distances: Array
+    game_tables: Array, memories: Array, games: Array, values: Array, distances: Array
 ) -> None:
     for index in range(len(games)):
         game = games[index]
         if game.status == PLAYING:
-            distances[index] = _distance(game, game_tables[0], game.to_move, minds[0])
+            distances[index] = _distance(game, game_tables[0], game.to_move, memories[0])
             values[index] = value_of(distances[index])
         else:
             values[index], distances[index] = game.status == FINISHED, 0
@@ -89,7 +89,7 @@ def write_outcomes(
 
 @entry
 def write_action_outcomes(
-    game_tables: Array, minds: Array, games: Array, values: Array, distances: Array
+    game_tables: Array, memories: Array, games: Array, values: Array, distances: Array
 ) -> None:
     """Write the entries of the legal actions. `distances` is not wanted if it has no rows."""
     legal = scratch(Choices)
@@ -98,7 +98,7 @@ def write_action_outcomes(
         if games[index].status == PLAYING:
             rules.list_legal(games[index], game_tables[0], legal)
         for action in legal.actions[: legal.count]:
-            distance = distance_by(games[index], game_tables[0], action, minds[0])
+            distance = distance_by(games[index], game_tables[0], action, memories[0])
             values[index, action] = value_of(distance)
             if len(distances):
                 distances[index, action] = distance

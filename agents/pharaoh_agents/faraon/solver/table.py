@@ -50,39 +50,79 @@ class Table:
         self.summary = Summary(positions, wins, losses, positions - wins - losses, contents.plies)
         self._contents = contents
         self._tables = build_tables(Options(stones=self.stones))
-        self._mind = lookup.TableMind.zeros()
-        self._mind["sets"], self._mind["rows"] = contents.sets.ctypes.data, len(contents.sets)
-        self._mind["distances"] = contents.distances.ctypes.data
+        self._memory = lookup.TableMemory.zeros()
+        self._memory["sets"], self._memory["rows"] = contents.sets.ctypes.data, len(contents.sets)
+        self._memory["distances"] = contents.distances.ctypes.data
 
     def outcome(self, state: State | View) -> Outcome:
-        """The value and the distance of one position."""
+        """Look up one position.
+
+        Args:
+            state: A game with this table's number of stones, or a view of one.
+
+        Returns:
+            Its value and its distance, for the seat to move.
+
+        Raises:
+            ArgumentError: `state` is of another game.
+        """
         values, distances = self.outcomes(self._one_record(state))
         return Outcome(int(values[0]), int(distances[0]))
 
     def move_outcomes(self, state: State | View) -> dict[str, Outcome]:
-        """The outcome of each legal move for the seat that makes it. The move counts as a ply."""
+        """Look up each legal move of one position.
+
+        Args:
+            state: A game with this table's number of stones, or a view of one.
+
+        Returns:
+            By each move's text, its outcome for the seat that makes it. The move counts as a ply.
+
+        Raises:
+            ArgumentError: `state` is of another game.
+        """
         values = np.full((1, LAYOUT.size), -np.inf, np.float32)
         distances = np.zeros(values.shape, np.uint8)
         record = self._one_record(state)
-        lookup.write_action_outcomes(self._tables, self._mind, record, values, distances)
+        lookup.write_action_outcomes(self._tables, self._memory, record, values, distances)
         return {
             state.move_text(action): Outcome(int(values[0, action]), int(distances[0, action]))
             for action in state.legal_actions()
         }
 
     def outcomes(self, states: Batch | Array) -> tuple[NDArray[np.int8], NDArray[np.uint8]]:
-        """The values and the distances of a batch's games, or of rows of `batch.states`."""
+        """Look up many positions.
+
+        Args:
+            states: A batch, or rows of `batch.states`.
+
+        Returns:
+            The value of each for the seat to move, and the distance of each.
+
+        Raises:
+            ArgumentError: They are of another game, or a row is no possible position.
+        """
         records = self._records(states)
         values, distances = np.empty(len(records), np.int8), np.empty(len(records), np.uint8)
-        lookup.write_outcomes(self._tables, self._mind, records, values, distances)
+        lookup.write_outcomes(self._tables, self._memory, records, values, distances)
         return values, distances
 
     def action_values(self, states: Batch | Array) -> NDArray[np.float32]:
-        """(games, actions): each action's value for the seat to move, or -inf if it is illegal."""
+        """Look up each action in many positions.
+
+        Args:
+            states: A batch, or rows of `batch.states`.
+
+        Returns:
+            (games, actions): each action's value for the seat to move, or -inf if it is illegal.
+
+        Raises:
+            ArgumentError: They are of another game, or a row is no possible position.
+        """
         records = self._records(states)
         values = np.full((len(records), LAYOUT.size), -np.inf, np.float32)
         no_distances = np.empty((0, LAYOUT.size), np.uint8)
-        lookup.write_action_outcomes(self._tables, self._mind, records, values, no_distances)
+        lookup.write_action_outcomes(self._tables, self._memory, records, values, no_distances)
         return values
 
     def _one_record(self, state: State | View) -> Array:
@@ -103,7 +143,8 @@ class Table:
             raise ArgumentError(
                 f"State {strays[0]} is no position of two players with {self.stones} stones."
             )
-        return states.copy()
+        # `np.load` gives an equal dtype that is not marked as aligned, which kernels refuse.
+        return states.copy().view(Position.dtype)
 
     def _check_game(self, game: Game) -> None:
         if stones_of(game) != self.stones:
