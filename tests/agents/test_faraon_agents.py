@@ -126,7 +126,7 @@ def test_nothing_carries_over_and_a_pickled_agent_plays_on(name):
 
 @pytest.mark.parametrize("other", ["random", "heuristic", "search:nodes=100", "perfect"])
 def test_perfect_never_does_worse_than_the_table(other):
-    game = faraon(4, max_plies=300)
+    game = faraon(4, max_plies=130)  # No forced game is longer than 27 plies.
     start = random_positions(game, 300, plies=100)
     values, distances = load_table(game).outcomes(start)
     assert set(values) == {-1, 0, 1}
