@@ -36,6 +36,7 @@ nav:
       - Environments: docs/reference/environments.md
       - Agents and the arena: docs/reference/agents.md
       - Training: docs/reference/training.md
+      - Extending: docs/reference/extending.md
   - The project:
       - Speed: docs/speed.md
       - Architecture: docs/architecture.md

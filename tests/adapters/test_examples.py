@@ -17,7 +17,7 @@ def example(name):
     return SimpleNamespace(**runpy.run_path(str(EXAMPLES / f"{name}.py")))
 
 
-@pytest.mark.parametrize("name", ["self_play", "resampled_search", "demo"])
+@pytest.mark.parametrize("name", ["self_play", "resampled_search", "demo", "openspiel_bots"])
 def test_an_example_uses_no_private_name(name):
     nodes = ast.walk(ast.parse((EXAMPLES / f"{name}.py").read_text("utf-8")))
     used = {node.attr for node in nodes if isinstance(node, ast.Attribute)}

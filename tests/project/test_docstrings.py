@@ -37,12 +37,16 @@ def gaps_in(item):
     if item.is_function:
         return missing_from(item, [item.docstring])
     maker = item.name not in HANDED_OUT and item.members.get("__init__")
-    gaps = missing_from(maker, [item.docstring, maker.docstring]) if maker and maker.lineno else []
+    gaps = (
+        missing_from(maker, [each.docstring for each in (maker, item, *item.mro())])
+        if maker and maker.lineno
+        else []
+    )
     is_foreign = any(
         FOREIGN_BASE.search(str(b)) for each in [item, *item.mro()] for b in each.bases
     )
     for name, member in item.all_members.items():
-        if not name.startswith("_") and (member.docstring or not is_foreign):
+        if not name.startswith(("_", "test_")) and (member.docstring or not is_foreign):
             gaps += gaps_in(member)
     return gaps
 
