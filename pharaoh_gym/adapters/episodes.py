@@ -91,15 +91,16 @@ class Episodes:
         """
         self._check_ready()
         seated, was_over = self.seated, self.is_over
-        moves = checks.integers(actions, "actions", self.size)
         try:
-            seated.check(moves)
+            seated.step(actions, was_over if restart else None)
         except IllegalMoveError as failure:
-            moves = np.where(was_over, 0, moves)
+            if seated.stages.max() > OPEN_TO_MOVE:  # It was an opponent's.
+                raise
+            moves = np.where(was_over, 0, checks.integers(actions, "actions", self.size))
             checks.indices(moves, "actions", seated.batch.game.num_actions)
             self.report_illegal(failure)
             seated.stop(~seated.batch.masks[np.arange(self.size), moves], forfeit=True)
-        seated.step(moves, restart=was_over if restart else None)
+            seated.step(moves, was_over if restart else None)
 
     def cut_off(self, where: NDArray[np.bool_]) -> None:
         """End the running episodes among `where` as truncated, with no reward."""

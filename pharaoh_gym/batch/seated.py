@@ -181,18 +181,6 @@ class SeatedBatch:
             self._restart(chosen)
             self.settle()
 
-    def check(self, actions: ArrayLike) -> None:
-        """Raise the error that `step` would.
-
-        Args:
-            actions: As for `step`.
-
-        Raises:
-            IllegalMoveError: An action is illegal.
-        """
-        moves = checks.integers(actions, "actions", len(self))
-        self._batch._check_legal(moves, self._sittings["stage"] == OPEN_TO_MOVE)
-
     def step(self, actions: ArrayLike, restart: ArrayLike | None = None) -> None:
         """Play the open seats' actions, and all that follows until their next decisions.
 

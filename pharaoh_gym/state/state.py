@@ -109,6 +109,7 @@ class State(Snapshot):
                 )
         self._log = (log, public_text, index + 1, seat)
         if choices > 1:
+            self._decided = self._decided.copy()  # Clones share it.
             self._decided[seat] = index + 1
         return text
 
@@ -221,7 +222,7 @@ class State(Snapshot):
         twin._origin = self._origin
         twin._log = self._log
         twin._secrets = self._secrets
-        twin._decided = self._decided.copy()
+        twin._decided = self._decided
         if seed is not None:
             kernels.reseed(twin._record, checks.seed_bits(seed))
         return twin
