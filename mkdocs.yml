@@ -40,6 +40,7 @@ nav:
   - The project:
       - Speed: docs/speed.md
       - Architecture: docs/architecture.md
+      - Glossary: docs/glossary.md
       - Contributing: CONTRIBUTING.md
 
 validation:

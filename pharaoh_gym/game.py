@@ -141,9 +141,9 @@ class Game:
         Raises:
             ArgumentError: The seed is not a whole number of 0 or more.
         """
-        record = np.empty(self.state_dtype.itemsize, np.uint8)
-        state_kernels.start(self.engine, record, checks.seed_bits(seed))
-        return State(self, record, is_new=not self.definition.starts_by_chance)
+        raw = np.empty(self.state_dtype.itemsize, np.uint8)
+        state_kernels.start(self.engine, raw, checks.seed_bits(seed))
+        return State(self, raw, is_new=not self.definition.starts_by_chance)
 
     def state_from_dict(self, position: Mapping[str, Any], seed: int | None = None) -> State:
         """Set one game up at a position.
@@ -165,10 +165,10 @@ class Game:
         check_format(data, POSITION_FORMAT, POSITION_VERSION)
         if data["game"] != self.name:
             raise FormatError(f"This is a position of {data['game']!r}, not of {self.name!r}.")
-        record = self.new_state(seed)._record
+        raw = self.new_state(seed)._position
         fields = {key: value for key, value in data.items() if key not in labels}
-        self.definition.read_position(fields, record.view(self.state_dtype))
-        return State(self, record)
+        self.definition.read_position(fields, raw.view(self.state_dtype))
+        return State(self, raw)
 
     def new_batch(
         self,
@@ -200,8 +200,8 @@ class Game:
 
     # A state or a view makes these through its game, since it is imported before them.
 
-    def _state_at(self, record: Bytes) -> State:
-        return State(self, record)
+    def _state_at(self, raw: Bytes) -> State:
+        return State(self, raw)
 
     def _new_record(self, *fields: Any) -> "Record":
         return Record(self, *fields)

@@ -150,7 +150,11 @@ class CompiledAgent(NamedAgent):
         self._own: list[tuple[Array, Array]] | None = None
 
     def new_memory(self) -> Array:
-        """An array of one record that begins as `Memory` does. Each thread gets its own."""
+        """Make what the policy works with. Override this to pass it the agent's settings.
+
+        Returns:
+            An array of one struct that begins as `Memory` does. Each thread gets its own.
+        """
         return Memory.zeros()
 
     def new_mind(self) -> Array:
@@ -183,7 +187,7 @@ class CompiledAgent(NamedAgent):
             player = idle.pop()  # Each thread that acts at this moment has a memory of its own.
         except IndexError:
             player = self.new_player()
-        action = policy.choose_one(self.game.engine, player[0], view._record, self._stream)
+        action = policy.choose_one(self.game.engine, player[0], view._position, self._stream)
         idle.append(player)
         return action
 

@@ -1,14 +1,14 @@
 """How compiled loops ask a compiled agent for its move.
 
 A policy is a kernel `(game, tables, legal, memory) -> action`. `game` is a concealed copy of the
-record, which the policy may overwrite. `legal` has at least two actions. `memory` begins as
+position, which the policy may overwrite. `legal` has at least two actions. `memory` begins as
 `Memory` does, and goes on with the agent's settings and working memory.
 """
 
 import numpy as np
 
 from pharaoh_gym import engine
-from pharaoh_gym.engine import AnyRecord, Choices, Engine, Header
+from pharaoh_gym.engine import AnyPosition, Choices, Engine, Header
 from pharaoh_gym.native import interrupts
 from pharaoh_gym.native.kernels import call_at, entry, inline, kernel
 from pharaoh_gym.native.structs import Array, Bytes, Struct, address_of, field, scratch, struct_at
@@ -49,7 +49,7 @@ def choose(rules: Engine, player: Player, game: Header, legal: Choices, stream: 
 
 @kernel
 def _ask(rules: Engine, player: Player, game: Header, legal: Choices, stream: Array) -> int:
-    seen = struct_at(Header, address_of(scratch(AnyRecord)))
+    seen = struct_at(Header, address_of(scratch(AnyPosition)))
     engine.copy_game(rules, seen, game)
     engine.conceal(rules, seen, game.to_move)
     memory = struct_at(Memory, player.memory)
@@ -65,7 +65,7 @@ def _ask(rules: Engine, player: Player, game: Header, legal: Choices, stream: Ar
 
 
 @entry
-def choose_one(engines: Array, players: Array, record: Bytes, stream: Array) -> int:
-    game, legal = engine.header(record), scratch(Choices)
+def choose_one(engines: Array, players: Array, raw: Bytes, stream: Array) -> int:
+    game, legal = engine.header(raw), scratch(Choices)
     engine.list_legal(engines[0], game, legal)
     return choose(engines[0], players[0], game, legal, stream)

@@ -70,8 +70,8 @@ class Batch:
         self.autoreset = bool(autoreset)
         self._threads = Threads(min(size, checks.whole_number(threads, "threads", 1, MAX_THREADS)))
         self._crew = Crew(self._threads)
-        self._records = np.zeros((size, game.state_dtype.itemsize), np.uint8)
-        self._finals = np.zeros_like(self._records)
+        self._positions = np.zeros((size, game.state_dtype.itemsize), np.uint8)
+        self._finals = np.zeros_like(self._positions)
         self._slots = Slot.zeros(size)
         self._ended = np.zeros(size, np.bool_)
         self._everywhere = np.ones(size, np.bool_)
@@ -81,7 +81,7 @@ class Batch:
         self.reset(seed=checks.seed_bits(seed))
 
     def __len__(self) -> int:
-        return len(self._records)
+        return len(self._positions)
 
     @property
     def game(self) -> "Game":
@@ -94,7 +94,7 @@ class Batch:
     def observations(self) -> NDArray[np.uint8]:
         """(games, observation): what the seat to move sees."""
         return self._observations.read(
-            lambda out: self._observe(self._records, self._games, self.to_move, out)
+            lambda out: self._observe(self._positions, self._games, self.to_move, out)
         )
 
     @property
@@ -105,12 +105,12 @@ class Batch:
     @property
     def to_move(self) -> NDArray[np.int64]:
         """The seat to move in each game."""
-        return self._records[:, TO_MOVE].astype(np.int64)
+        return self._positions[:, TO_MOVE].astype(np.int64)
 
     @property
     def is_over(self) -> NDArray[np.bool_]:
         """The games that are finished and sit out."""
-        return self._records[:, STATUS] != PLAYING
+        return self._positions[:, STATUS] != PLAYING
 
     @property
     def num_legal(self) -> NDArray[np.int64]:
@@ -125,12 +125,12 @@ class Batch:
     @property
     def scores(self) -> NDArray[np.int64]:
         """(games, players): the true scores, hidden points included."""
-        return self._scores(self._records, self._games)
+        return self._scores(self._positions, self._games)
 
     @property
     def states(self) -> NDArray[np.void]:
         """The positions as live, read-only NumPy records. Each game's page lists their fields."""
-        return np.frombuffer(self._records.data.toreadonly(), self._game.state_dtype)
+        return np.frombuffer(self._positions.data.toreadonly(), self._game.state_dtype)
 
     def observe(self, seats: ArrayLike, games: ArrayLike | None = None) -> NDArray[np.uint8]:
         """Give what any seats see.
@@ -187,7 +187,7 @@ class Batch:
         Returns:
             (len(games), players)
         """
-        return self._scores(self._records, checks.indices(games, "games", len(self)))
+        return self._scores(self._positions, checks.indices(games, "games", len(self)))
 
     # The results of the last step. A finished game that sits out keeps all but its rewards.
 
@@ -276,7 +276,7 @@ class Batch:
             asker = Asker(agent, self._game, self._agents_seed())
             if asker.is_compiled:
                 players = [asker.new_player() for _ in range(self._threads.count)]
-                given = self._game.engine, self._records, self._slots, chosen, actions
+                given = self._game.engine, self._positions, self._slots, chosen, actions
                 self._threads.run(
                     lambda thread, *ends: kernels.choose(*given, players[thread][0], *ends),
                     len(self),
@@ -375,26 +375,26 @@ class Batch:
         targets = self._games if target is None else checks.indices(target, "target", len(self))
         sources = checks.indices(source, "source", len(other), len(targets))
         with other._lock:
-            records = other._records[sources]
-        self._put(targets, records)
+            positions = other._positions[sources]
+        self._put(targets, positions)
 
     def __getitem__(self, index: int) -> State:
         """A copy of one game. Its history starts empty."""
         with self._lock:
-            return self._game._state_at(self._records[operator.index(index)].copy())
+            return self._game._state_at(self._positions[operator.index(index)].copy())
 
     def __setitem__(self, index: Any, state: State) -> None:
         """Overwrite with `state` the games at an index, a slice, or an array of indices."""
         self._check_same_game(state, State)
-        self._put(np.array(self._games[index], ndmin=1).ravel(), state._record)
+        self._put(np.array(self._games[index], ndmin=1).ravel(), state._position)
 
-    def _put(self, games: NDArray[np.int64], records: Array) -> None:
+    def _put(self, games: NDArray[np.int64], positions: Array) -> None:
         with self._lock:
-            self._records[games] = records
-            kernels.relist(self._game.engine, self._records, self._slots, games)
+            self._positions[games] = positions
+            kernels.relist(self._game.engine, self._positions, self._slots, games)
             self._ended[games] = False
-            over = games[self._records[games, STATUS] != PLAYING]
-            self._finals[over] = self._records[over]
+            over = games[self._positions[games, STATUS] != PLAYING]
+            self._finals[over] = self._positions[over]
             self._outdate()
 
     def _reset(self, where: NDArray[np.bool_]) -> None:
@@ -402,7 +402,7 @@ class Batch:
         self._ended[where] = False
 
     def _finish(self, where: NDArray[np.bool_]) -> None:
-        games = self._game.engine, self._records, self._slots
+        games = self._game.engine, self._positions, self._slots
         kernels.finish(*games, where, bool(self.autoreset), self._finals, self._ended)
         self._outdate()
 
@@ -414,10 +414,10 @@ class Batch:
 
     def _is_first(self, games: Array) -> NDArray[np.bool_]:
         """Whether the seat to move has yet to be asked in each of these games."""
-        return self._slots["asked"][games] >> self._records[games, TO_MOVE] & 1 == 0
+        return self._slots["asked"][games] >> self._positions[games, TO_MOVE] & 1 == 0
 
     def _note_asked(self, games: Array) -> None:
-        self._slots["asked"][games] |= 1 << self._records[games, TO_MOVE]
+        self._slots["asked"][games] |= 1 << self._positions[games, TO_MOVE]
 
     def _check_same_game(self, other: Any, kind: type[Any]) -> None:
         if not isinstance(other, kind):
@@ -444,12 +444,12 @@ class Batch:
         self._observations.is_current = self._masks.is_current = False
 
     def _share(self, task: int, actions: Array, where: Array, *outputs: Array) -> int:
-        games = self._game.engine, self._records, self._slots
+        games = self._game.engine, self._positions, self._slots
         results = bool(self.autoreset), self._finals, self._ended
         return self._crew.run(task, (*games, actions, where, *results, *outputs, _AT_RANDOM))
 
     def _run(self, kernel: Callable[..., None], *arguments: Any) -> None:
-        games = self._game.engine, self._records, self._slots
+        games = self._game.engine, self._positions, self._slots
         with self._lock:
             self._outdate()
             self._threads.split(kernel, len(self), *games, *arguments)
@@ -457,22 +457,22 @@ class Batch:
     def _decisions(self, games: Array) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
         observations = np.empty((len(games), self._game.observation_layout.size), np.uint8)
         masks = np.empty((len(games), self._game.num_actions), np.bool_)
-        seats = self._records[games, TO_MOVE].astype(np.int64)
-        self._observe(self._records, games, seats, observations)
+        seats = self._positions[games, TO_MOVE].astype(np.int64)
+        self._observe(self._positions, games, seats, observations)
         self._write_masks(games, masks)
         return observations, masks
 
     def _observe_as(self, size: int, seats: ArrayLike | None, games: ArrayLike | None) -> Array:
         chosen = self._games if games is None else checks.indices(games, "games", len(self))
         if seats is None:
-            seats = self._records[chosen, TO_MOVE]
+            seats = self._positions[chosen, TO_MOVE]
         viewers = checks.indices(seats, "seats", self._game.num_players, len(chosen))
         out = np.empty((len(chosen), size), np.uint8)
-        self._observe(self._records, chosen, viewers, out)
+        self._observe(self._positions, chosen, viewers, out)
         return out
 
-    def _observe(self, records: Array, games: Array, seats: Array, out: Array) -> None:
-        arguments = self._game.engine, records, games, seats, out
+    def _observe(self, positions: Array, games: Array, seats: Array, out: Array) -> None:
+        arguments = self._game.engine, positions, games, seats, out
         with self._lock:
             self._threads.split(kernels.observe, len(games), *arguments)
 
@@ -480,10 +480,10 @@ class Batch:
         with self._lock:
             self._threads.split(kernels.write_masks, len(games), self._slots, games, out)
 
-    def _scores(self, records: Array, games: Array) -> NDArray[np.int64]:
+    def _scores(self, positions: Array, games: Array) -> NDArray[np.int64]:
         scores = np.empty((len(games), self._game.num_players), np.int64)
         with self._lock:
-            kernels.write_scores(self._game.engine, records, games, scores)
+            kernels.write_scores(self._game.engine, positions, games, scores)
         return scores
 
     def __copy__(self) -> "Batch":
@@ -495,8 +495,9 @@ class Batch:
     def __setstate__(self, stored: dict[str, Any]) -> None:
         vars(self).update(stored, _lock=threading.RLock())
         if "game" in stored:  # As version 0.1 stored it.
-            self._game, self._slots = vars(self).pop("game"), self._slots.view(Slot.dtype)
-            del self._uniform  # type: ignore[attr-defined]
+            self._game, self._positions = vars(self).pop("game"), vars(self).pop("_records")
+            self._slots = self._slots.view(Slot.dtype)
+            vars(self).pop("_uniform")
 
     def __repr__(self) -> str:
         return f"<Batch of {len(self)} games of {self._game.name}>"

@@ -43,10 +43,10 @@ class _Share(Struct):
 
 @kernel
 def _do_share(task: int, work: Work, share: int, shares: int) -> int:
-    engines, records, slots, actions, where = work[:5]
+    engines, positions, slots, actions, where = work[:5]
     low, high = len(slots) * share // shares, len(slots) * (share + 1) // shares
     if task == CHOOSE:
-        kernels.choose(engines, records, slots, where, actions, work[-1], low, high)
+        kernels.choose(engines, positions, slots, where, actions, work[-1], low, high)
     elif task == STEP:
         kernels.step(*work[:-1], low, high)  # type: ignore[call-arg]
     else:

@@ -1,6 +1,6 @@
 """The compiled loops behind a `Batch`.
 
-Each takes an array of one `Engine`, the games' records as rows of bytes, their `Slot`s, and last
+Each takes an array of one `Engine`, the positions as rows of bytes, their `Slot`s, and last
 the range of games that is this thread's share. An output array with no rows is not wanted.
 """
 
@@ -18,7 +18,7 @@ ALL_LEGAL = -1
 
 _CACHE_LINE = 64
 _BUSY_BYTES = 256
-"""Most moves touch only this much of the start of a record, and half as much of a slot."""
+"""Most moves touch only this much of the start of a position, and half as much of a slot."""
 _SLOTS_AHEAD = 16
 
 
@@ -52,17 +52,17 @@ def advance(rules: Engine, game: Header, slot: Slot, action: int) -> int:
 
 
 @kernel
-def restart(rules: Engine, record: Bytes, slot: Slot) -> None:
-    engine.start(rules, record, chance.draw(slot.seed_stream))
+def restart(rules: Engine, raw: Bytes, slot: Slot) -> None:
+    engine.start(rules, raw, chance.draw(slot.seed_stream))
     slot.asked = 0
-    engine.list_legal(rules, header(record), legal_in(slot))
+    engine.list_legal(rules, header(raw), legal_in(slot))
 
 
 @kernel
-def _finish(rules: Engine, record: Bytes, slot: Slot, final: Bytes, autoreset: bool) -> None:
-    engine.copy_game(rules, header(final), header(record))
+def _finish(rules: Engine, raw: Bytes, slot: Slot, final: Bytes, autoreset: bool) -> None:
+    engine.copy_game(rules, header(final), header(raw))
     if autoreset:
-        restart(rules, record, slot)
+        restart(rules, raw, slot)
 
 
 @inline
@@ -83,17 +83,19 @@ def seed_slots(slots: Array, where: Array, seed: int) -> None:
 
 
 @entry
-def reset(engines: Array, records: Array, slots: Array, where: Array, low: int, high: int) -> None:
+def reset(
+    engines: Array, positions: Array, slots: Array, where: Array, low: int, high: int
+) -> None:
     for game in range(low, high):
         if where[game]:
-            restart(engines[0], records[game], slots[game])
+            restart(engines[0], positions[game], slots[game])
 
 
 @entry
-def relist(engines: Array, records: Array, slots: Array, games: Array) -> None:
-    """List the legal actions anew in `games`, whose records were overwritten."""
+def relist(engines: Array, positions: Array, slots: Array, games: Array) -> None:
+    """List the legal actions anew in `games`, whose positions were overwritten."""
     for game in games:
-        engine.list_legal(engines[0], header(records[game]), legal_in(slots[game]))
+        engine.list_legal(engines[0], header(positions[game]), legal_in(slots[game]))
         slots[game].asked = 0
 
 
@@ -111,7 +113,7 @@ def first_illegal(slots: Array, actions: Array, where: Array) -> int:
 @entry
 def step(
     engines: Array,
-    records: Array,
+    positions: Array,
     slots: Array,
     actions: Array,
     where: Array,
@@ -123,24 +125,24 @@ def step(
     low: int,
     high: int,
 ) -> None:
-    """Play one checked action a game, and write the outputs while its record is in the cache."""
+    """Play one checked action a game, and write the outputs while its position is at hand."""
     rules = engines[0]
-    record_bytes = records.shape[1] if len(observations) else _BUSY_BYTES
+    position_bytes = positions.shape[1] if len(observations) else _BUSY_BYTES
     for game in range(low, high):
         # A large batch would otherwise spend half its time waiting for memory.
-        _fetch(records, game + 2, record_bytes)
+        _fetch(positions, game + 2, position_bytes)
         _fetch(slots, game + 2, _BUSY_BYTES // 2)
         _fetch(observations, game + 1, observations.shape[1])
         _fetch(masks, game + 1, masks.shape[1])
 
-        record, slot = records[game], slots[game]
-        position = header(record)
+        raw, slot = positions[game], slots[game]
+        position = header(raw)
         ended[game] = False
         if where[game] and position.status == PLAYING:
             advance(rules, position, slot, actions[game])
             if position.status != PLAYING:
                 ended[game] = True
-                _finish(rules, record, slot, finals[game], autoreset)
+                _finish(rules, raw, slot, finals[game], autoreset)
         if len(masks):
             engine.write_mask(legal_in(slot), masks[game])
         if len(observations):
@@ -150,7 +152,7 @@ def step(
 @entry
 def finish(
     engines: Array,
-    records: Array,
+    positions: Array,
     slots: Array,
     where: Array,
     autoreset: bool,
@@ -158,16 +160,16 @@ def finish(
     ended: Array,
 ) -> None:
     """Count the chosen games that are over as ended in this step."""
-    for game in range(len(records)):
-        ended[game] = where[game] and header(records[game]).status != PLAYING
+    for game in range(len(positions)):
+        ended[game] = where[game] and header(positions[game]).status != PLAYING
         if ended[game]:
-            _finish(engines[0], records[game], slots[game], finals[game], autoreset)
+            _finish(engines[0], positions[game], slots[game], finals[game], autoreset)
 
 
 @entry
 def choose(
     engines: Array,
-    records: Array,
+    positions: Array,
     slots: Array,
     where: Array,
     actions: Array,
@@ -177,7 +179,7 @@ def choose(
 ) -> None:
     for game in range(low, high):
         _fetch(slots, game + _SLOTS_AHEAD, _BUSY_BYTES // 2)
-        slot, position = slots[game], header(records[game])
+        slot, position = slots[game], header(positions[game])
         legal = legal_in(slot)
         actions[game] = NO_ACTION
         if where[game] and legal.count:
@@ -188,12 +190,12 @@ def choose(
 
 @entry
 def observe(
-    engines: Array, records: Array, games: Array, seats: Array, out: Array, low: int, high: int
+    engines: Array, positions: Array, games: Array, seats: Array, out: Array, low: int, high: int
 ) -> None:
     """Row `i` is what `seats[i]` sees of `games[i]`; a longer row gets the full observation."""
     rules = engines[0]
     for row in range(low, high):
-        position = header(records[games[row]])
+        position = header(positions[games[row]])
         if out.shape[1] == rules.observation_size:
             engine.observe(rules, position, seats[row], out[row])
         else:
@@ -207,24 +209,24 @@ def write_masks(slots: Array, games: Array, out: Array, low: int, high: int) -> 
 
 
 @entry
-def write_scores(engines: Array, records: Array, games: Array, out: Array) -> None:
+def write_scores(engines: Array, positions: Array, games: Array, out: Array) -> None:
     for row in range(len(games)):
         for seat in range(out.shape[1]):
-            out[row, seat] = engine.score(engines[0], header(records[games[row]]), seat)
+            out[row, seat] = engine.score(engines[0], header(positions[games[row]]), seat)
 
 
 @entry
-def write_rewards(records: Array, where: Array, out: Array) -> None:
-    for game in range(len(records)):
+def write_rewards(positions: Array, where: Array, out: Array) -> None:
+    for game in range(len(positions)):
         if where[game]:
             for seat in range(out.shape[1]):
-                out[game, seat] = engine.reward(header(records[game]), out.shape[1], seat)
+                out[game, seat] = engine.reward(header(positions[game]), out.shape[1], seat)
 
 
 @entry
 def resample(
     engines: Array,
-    records: Array,
+    positions: Array,
     slots: Array,
     where: Array,
     seats: Array,
@@ -234,6 +236,6 @@ def resample(
 ) -> None:
     for game in range(low, high):
         if where[game]:
-            position = header(records[game])
+            position = header(positions[game])
             engine.resample(engines[0], position, seats[game], chance.derive(seed, game))
             engine.list_legal(engines[0], position, legal_in(slots[game]))

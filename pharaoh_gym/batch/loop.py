@@ -113,7 +113,7 @@ def _decide(rules: Engine, game: Header, slot: Slot, sitting: Sitting, player: P
 @entry
 def advance(
     engines: Array,
-    records: Array,
+    positions: Array,
     slots: Array,
     sittings: Array,
     logs: Array,
@@ -127,7 +127,7 @@ def advance(
     for index in range(low, high):
         slot, sitting = slots[index], sittings[index]
         if sitting.stage == READY or sitting.stage == THINKING:
-            game, before = header(records[index]), sitting.moves
+            game, before = header(positions[index]), sitting.moves
             sitting.stage = _play_on(engines[0], game, slot, sitting, players, logs[index])
             moves += sitting.moves - before
             if moves > 1000:
@@ -137,11 +137,11 @@ def advance(
 
 @entry
 def answer(
-    slots: Array, records: Array, sittings: Array, games: Array, actions: Array, nanoseconds: int
+    slots: Array, positions: Array, sittings: Array, games: Array, actions: Array, nanoseconds: int
 ) -> None:
     """Hand in an action for each of `games`, which took `nanoseconds` each to choose."""
     for row in range(len(games)):
-        sitting, seat = sittings[games[row]], header(records[games[row]]).to_move
+        sitting, seat = sittings[games[row]], header(positions[games[row]]).to_move
         is_legal = engine.is_allowed(legal_in(slots[games[row]]), actions[row])
         sitting.answer, sitting.stage = actions[row], READY if is_legal else REFUSED
         sitting.decisions[seat] += 1
@@ -151,7 +151,7 @@ def answer(
 @entry
 def step_first(
     engines: Array,
-    records: Array,
+    positions: Array,
     slots: Array,
     sittings: Array,
     logs: Array,
@@ -161,7 +161,7 @@ def step_first(
     mask: Array,
 ) -> int:
     """`answer` and `advance` in the first game, then look. Returns its stage, or `REFUSED`."""
-    rules, game, slot, sitting = engines[0], header(records[0]), slots[0], sittings[0]
+    rules, game, slot, sitting = engines[0], header(positions[0]), slots[0], sittings[0]
     if sitting.stage != OPEN_TO_MOVE or not engine.is_allowed(legal_in(slot), action):
         return REFUSED
     sitting.answer, sitting.stage = action, READY

@@ -97,7 +97,7 @@ class SeatedBatch:
         self._rotates, self._forfeits = bool(rotate), bool(forfeits)
         is_logged = logged or any(asker.needs_history for asker in self._askers)
         self._logs = np.zeros((size, _FIRST_LOG_SIZE if is_logged else 0), np.int16)
-        self._starts = np.zeros_like(batch._records[: size if is_logged else 0])
+        self._starts = np.zeros_like(batch._positions[: size if is_logged else 0])
         self._replays: dict[int, tuple[State, int]] = {}
         self._calls: list[tuple[tuple[Array, ...], Any]] = []
         self.faults: dict[int, tuple[int, BaseException]] = {}
@@ -268,7 +268,7 @@ class SeatedBatch:
         for state in states:
             batch._check_same_game(state, State)
         with batch._lock:
-            batch._put(games, np.array([state._record for state in states]))
+            batch._put(games, np.array([state._position for state in states]))
             self._sittings["stage"] = UNSTARTED
             self._seat(games, rows)
             self._replays = {game: (state.clone(), 0) for game, state in enumerate(states)}
@@ -346,7 +346,7 @@ class SeatedBatch:
         """(games, players): each seat's reward in the games that are `terminated`, else zeros."""
         rewards = np.zeros((len(self), self._batch.game.num_players))
         with self._batch._lock:
-            kernels.write_rewards(self._batch._records, self.terminated, rewards)
+            kernels.write_rewards(self._batch._positions, self.terminated, rewards)
         return rewards
 
     @property
@@ -421,7 +421,7 @@ class SeatedBatch:
         rotates = self._rotates and len(odds) > 0
         loop.seat(self._batch._slots, self._sittings, games, seatings, odds, rotates)
         if len(self._starts):
-            self._starts[games] = self._batch._records[games]
+            self._starts[games] = self._batch._positions[games]
         for game in games.tolist() if self._replays or self.faults else ():
             self._replays.pop(game, None)
             self.faults.pop(game, None)
@@ -431,7 +431,7 @@ class SeatedBatch:
         while len(self._calls) <= thread:
             batch, made = self._batch, [asker.new_player() for asker in self._askers]
             players = np.array([row.item() for row, _ in made], Player.dtype)
-            games = batch.game.engine, batch._records, batch._slots
+            games = batch.game.engine, batch._positions, batch._slots
             self._calls.append(((*games, self._sittings, self._logs, players), made))
         return self._calls[thread][0]
 
@@ -494,7 +494,7 @@ class SeatedBatch:
 
     def _answer(self, games: Array, actions: Array, nanoseconds: int) -> None:
         batch = self._batch
-        loop.answer(batch._slots, batch._records, self._sittings, games, actions, nanoseconds)
+        loop.answer(batch._slots, batch._positions, self._sittings, games, actions, nanoseconds)
 
     def _refuse(self, game: int) -> None:
         action = self._sittings["answer"].item(game)

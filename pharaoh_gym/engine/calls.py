@@ -16,10 +16,10 @@ from pharaoh_gym.native.structs import Array, Bytes, Struct, address_of, copy_by
 
 
 class Kernels(NamedTuple):
-    """A game's rules. Each takes the game's record and its tables, and then what is listed."""
+    """A game's rules. Each takes the position and the tables, and then what is listed."""
 
     start: Callable[[Any, Any], None]
-    """Set up a record that is blank but for its streams."""
+    """Set up a position that is blank but for its streams."""
     list_legal: Callable[[Any, Any, Choices], None]
     """(legal): `allow` each legal action of a game in play. `legal` arrives empty."""
     play: Callable[[Any, Any, int, int], int]
@@ -48,25 +48,25 @@ class Engine(Struct):
     conceal: int = field(np.int64)
     deal: int = field(np.int64)
     tables: int = field(np.int64)
-    record_size: int = field(np.int64)
+    position_size: int = field(np.int64)
     observation_size: int = field(np.int64)
     players: int = field(np.int64)
 
 
 def build_engine(
-    kernels: Kernels, tables: Array, record_size: int, observation_size: int, players: int
+    kernels: Kernels, tables: Array, position_size: int, observation_size: int, players: int
 ) -> Array:
     """An array of one `Engine`. The caller keeps `tables` alive for as long as it is used."""
     addresses = map(kernel_address, kernels)
-    values = (*addresses, tables.ctypes.data, record_size, observation_size, players)
+    values = (*addresses, tables.ctypes.data, position_size, observation_size, players)
     return np.frombuffer(np.array([values], Engine.dtype).tobytes(), Engine.dtype)  # Read-only.
 
 
 @kernel
-def start(engine: Engine, record: Bytes, seed: int) -> None:
-    fill(record, 0)
-    reseed(header(record), seed)
-    call_at(engine.start, (header(record), engine.tables))
+def start(engine: Engine, raw: Bytes, seed: int) -> None:
+    fill(raw, 0)
+    reseed(header(raw), seed)
+    call_at(engine.start, (header(raw), engine.tables))
 
 
 @inline
@@ -99,7 +99,7 @@ def observe_fully(engine: Engine, game: Header, seat: int, out: Bytes) -> None:
 
 @inline
 def copy_game(engine: Engine, target: Header, source: Header) -> None:
-    copy_bytes(address_of(target), address_of(source), engine.record_size)
+    copy_bytes(address_of(target), address_of(source), engine.position_size)
 
 
 @inline
@@ -110,7 +110,7 @@ def conceal(engine: Engine, game: Header, seat: int) -> None:
 
 @inline
 def resample(engine: Engine, game: Header, seat: int, seed: int) -> None:
-    """Dealing starts from the concealed record, so the result cannot depend on what was hidden."""
+    """Dealing starts from the concealed position, so nothing hidden can shape the result."""
     conceal(engine, game, seat)
     reseed(game, seed)
     call_at(engine.deal, (game, engine.tables, seat))

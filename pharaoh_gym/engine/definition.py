@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pharaoh_gym.checks import Schema
 from pharaoh_gym.engine.calls import Kernels
 from pharaoh_gym.engine.choices import MAX_ACTIONS
-from pharaoh_gym.engine.position import MAX_SEATS, AnyRecord, Header
+from pharaoh_gym.engine.position import MAX_SEATS, AnyPosition, Header
 from pharaoh_gym.errors import ArgumentError
 from pharaoh_gym.layout import Layout
 from pharaoh_gym.native.structs import Array
@@ -35,7 +35,7 @@ class Definition(ABC):
     """All that the core needs to know of one game, with its options chosen.
 
     A new game subclasses this, and names the subclass in an entry point. `examples/pig` is a whole
-    game to copy. In the methods, `record` is one position as a NumPy record.
+    game to copy.
 
     Args:
         options: An instance of `options_schema`. The constructor keeps it as `options`, and sets
@@ -77,31 +77,82 @@ class Definition(ABC):
         return self.options.model_dump()
 
     def board_of(self, record: Any) -> Any:
-        """The board of one game, which is `board` unless each game deals its own."""
+        """Give the board of one game.
+
+        Args:
+            record: The position, as a NumPy record.
+
+        Returns:
+            `board`, unless each game deals its own.
+        """
         return self.board
 
     def map_of(self, record: Any) -> Any:
-        """That board as data for the option `map`, or `None` if there is no such option."""
+        """Give the board of one game as data.
+
+        Args:
+            record: The position, as a NumPy record.
+
+        Returns:
+            A value for the option `map`, or None if there is no such option.
+        """
         return None
 
     @abstractmethod
     def move_texts(self, seat: int) -> list[str]:
-        """The text of every action, when `seat` makes it."""
+        """Name the actions.
+
+        Args:
+            seat: The seat that makes them, for texts that name other seats.
+
+        Returns:
+            The text of every action, in order. No two are the same.
+        """
 
     def usual_wording(self, words: list[str]) -> list[str]:
-        """The words of a typed move, as `move_texts` would put them."""
+        """Forgive other ways to type a move.
+
+        Args:
+            words: The typed words, in lower case.
+
+        Returns:
+            The words as `move_texts` would put them.
+        """
         return words
 
     def outcome_texts(self, action: int) -> Sequence[str]:
-        """What each chance outcome of `action` adds to its text. Empty if it has no chance."""
+        """Name the chance outcomes of an action.
+
+        Args:
+            action: An action's number.
+
+        Returns:
+            What each outcome adds to the action's text. It is empty if there is no chance.
+        """
         return ()
 
     def outcome_weights(self, record: Any, action: int) -> Sequence[int]:
-        """How likely each of those outcomes is now, as a count."""
+        """Say how likely each chance outcome of a legal action is now.
+
+        Args:
+            record: The position, as a NumPy record.
+            action: An action's number.
+
+        Returns:
+            A count for each of `outcome_texts`.
+        """
         return ()
 
     def witnesses(self, action: int, seat: int) -> Sequence[int] | None:
-        """The seats that see the outcome when `seat` plays `action`, or `None` if all do."""
+        """Say who sees an action's chance outcome.
+
+        Args:
+            action: An action's number.
+            seat: The seat that plays it.
+
+        Returns:
+            The seats that see it, or None if all do.
+        """
         return None
 
     def rules_text(self) -> str:
@@ -109,37 +160,98 @@ class Definition(ABC):
         return f"The game is {self.name}, with the options {self.stored_options()}."
 
     def describe(self, view: "View") -> str:
-        """All that a seat knows, with its legal moves. `pharaoh_gym.state.telling` has parts."""
+        """Put a view into words. `pharaoh_gym.state.telling` has parts for this.
+
+        Args:
+            view: What one seat knows.
+
+        Returns:
+            All of that, with the seat's legal moves.
+        """
         moves = ", ".join(f"`{move}`" for move in view.legal_moves()) or "none"
         return f"You are seat {view.seat}.\n{self.draw_text(view)}\nYour legal moves:\n  {moves}"
 
     def spell_out(self, position: Any, words: list[str]) -> list[str] | None:
-        """The several moves that these lower-case words stand for, if they are a shorthand."""
+        """Read a shorthand for several moves in a row.
+
+        Args:
+            position: The state or view in which it was typed.
+            words: The typed words, in lower case.
+
+        Returns:
+            The moves' texts, or None if the words are no shorthand.
+        """
         return None
 
     @abstractmethod
     def why_illegal(self, record: Any, action: int) -> str:
-        """The reason, as a clause, for an action that is not legal in a game still in play."""
+        """Explain why an action is illegal in a game still in play.
+
+        Args:
+            record: The position, as a NumPy record.
+            action: An action's number.
+
+        Returns:
+            The reason as a clause, such as "there is no pot to bank".
+        """
 
     @abstractmethod
     def ending(self, record: Any) -> str:
-        """A word or two for how a finished game ended."""
+        """Say how a game ended by its rules.
+
+        Args:
+            record: The position, as a NumPy record.
+
+        Returns:
+            A word or two.
+        """
 
     @abstractmethod
     def write_position(self, record: Any) -> dict[str, Any]:
-        """The position as plain data."""
+        """Turn a position into plain data.
+
+        Args:
+            record: The position, as a NumPy record.
+
+        Returns:
+            JSON values by name, without the generators.
+        """
 
     @abstractmethod
     def read_position(self, data: Mapping[str, Any], records: Array) -> None:
-        """Overwrite `records[0]`, a new game, with a position; `FormatError` if impossible."""
+        """Overwrite a new game with a position. Kernels trust it, so check all of it.
+
+        Args:
+            data: What `write_position` gave, or a user typed.
+            records: An array of one position, at the game's start.
+
+        Raises:
+            FormatError: The data is malformed, or no game could reach it.
+        """
 
     @abstractmethod
     def draw_text(self, position: "State | View", names: Sequence[str] | None = None) -> str:
-        """The position for a terminal, with the seats under their `names` if those are given."""
+        """Draw a position for a terminal.
+
+        Args:
+            position: A state, or one seat's view.
+            names: A name for each seat, in place of "Seat 0" and so on.
+
+        Returns:
+            Lines of text.
+        """
 
     @abstractmethod
     def draw_picture(self, position: "State | View", overlays: "Overlays") -> "Picture":
-        """The position as SVG elements, which `pharaoh_gym.pictures` frames."""
+        """Draw a position as SVG.
+
+        Args:
+            position: A state, or one seat's view.
+            overlays: The names, labels and heat map to show.
+
+        Returns:
+            Elements in a box of fixed size, which `pharaoh_gym.pictures` frames.
+        """
 
 
 def check_limits(definition: Definition) -> None:
@@ -150,8 +262,8 @@ def check_limits(definition: Definition) -> None:
     size, actions = position.dtype.itemsize, definition.action_layout.size
     faults = {
         "its position must be a subclass of Header": not issubclass(position, Header),
-        f"its position takes {size} bytes, and the limit is {AnyRecord.dtype.itemsize}": (
-            size > AnyRecord.dtype.itemsize
+        f"its position takes {size} bytes, and the limit is {AnyPosition.dtype.itemsize}": (
+            size > AnyPosition.dtype.itemsize
         ),
         f"it has {players} players, and the limit is {MAX_SEATS}": not 1 <= players <= MAX_SEATS,
         f"it has {actions} actions, and the limit is {MAX_ACTIONS}": actions > MAX_ACTIONS,

@@ -11,7 +11,7 @@ from pharaoh_gym.native.structs import Array, Bytes, Struct, field, struct_at
 
 MAX_SEATS = 4
 NOBODY = -1
-MAX_RECORD_BYTES = 2048
+MAX_POSITION_BYTES = 2048
 
 PLAYING, FINISHED, CUT_OFF = range(3)
 """The values of `Header.status`."""
@@ -21,7 +21,7 @@ BY_CHANCE = -1
 
 
 class Header(Struct):
-    """The fields that every game's record begins with."""
+    """The fields that every game's position begins with."""
 
     dice_stream: Array = field(np.int64, 1)
     card_stream: Array = field(np.int64, 1)
@@ -30,10 +30,10 @@ class Header(Struct):
     winners: int = field(np.int8)  # One bit a seat.
 
 
-class AnyRecord(Header):
-    """Room on the stack for any game's record."""
+class AnyPosition(Header):
+    """Room on the stack for any game's position."""
 
-    rest: Array = field(np.uint8, MAX_RECORD_BYTES)
+    rest: Array = field(np.uint8, MAX_POSITION_BYTES)
 
 
 @inline
@@ -66,8 +66,8 @@ def reward(game: Header, players: int, seat: int) -> float:
 
 
 @inline
-def header(record: Bytes) -> Header:
-    return struct_at(Header, record.ctypes.data)
+def header(raw: Bytes) -> Header:
+    return struct_at(Header, raw.ctypes.data)
 
 
 @inline

@@ -21,17 +21,17 @@ TO_MOVE, STATUS, WINNERS = (Header.dtype.fields[key][1] for key in ("to_move", "
 class Snapshot:
     """The base of `State` and `View`."""
 
-    __slots__ = ("_game", "_record")
+    __slots__ = ("_game", "_position")
 
-    def __init__(self, game: "Game", record: Bytes) -> None:
+    def __init__(self, game: "Game", raw: Bytes) -> None:
         try:
-            is_sound = record.shape == (game.state_dtype.itemsize,) and record.dtype == np.uint8
+            is_sound = raw.shape == (game.state_dtype.itemsize,) and raw.dtype == np.uint8
         except AttributeError:
             is_sound = False
-        if not (is_sound and record.flags.carray):
+        if not (is_sound and raw.flags.carray):
             name = type(self).__name__
             raise ArgumentError(f"A {name} comes from a game, as by `new_state` and then `view`.")
-        self._game, self._record = game, record
+        self._game, self._position = game, raw
 
     @property
     def game(self) -> "Game":
@@ -39,30 +39,35 @@ class Snapshot:
         return self._game
 
     @property
+    def _record(self) -> Bytes:
+        """The earlier name of `_position`, which programs with kernels of their own used."""
+        return self._position
+
+    @property
     def to_move(self) -> int:
         """The seat that decides next. Once the game is over, it is the seat that moved last."""
-        return self._record.item(TO_MOVE)
+        return self._position.item(TO_MOVE)
 
     @property
     def is_over(self) -> bool:
         """Whether the game has ended, by its rules or by the cut-off."""
-        return self._record.item(STATUS) != PLAYING
+        return self._position.item(STATUS) != PLAYING
 
     @property
     def truncated(self) -> bool:
         """Whether the game was cut off."""
-        return self._record.item(STATUS) == CUT_OFF
+        return self._position.item(STATUS) == CUT_OFF
 
     @property
     def winners(self) -> list[int]:
         """The winning seats in order; empty until someone wins."""
-        winners = self._record.item(WINNERS)
+        winners = self._position.item(WINNERS)
         return [seat for seat in range(self._game.num_players) if winners >> seat & 1]
 
     @property
     def fields(self) -> Any:
         """The position as a live, read-only NumPy record. Each game's page lists its fields."""
-        return np.frombuffer(self._record.data.toreadonly(), self._game.state_dtype)[0]
+        return np.frombuffer(self._position.data.toreadonly(), self._game.state_dtype)[0]
 
     @property
     def board(self) -> Any:
@@ -80,7 +85,7 @@ class Snapshot:
     def legal_actions(self) -> list[int]:
         """The legal actions, in rising order."""
         actions = np.empty(MAX_CHOICES, np.int16)
-        return actions[: kernels.list_legal(self._game.engine, self._record, actions)].tolist()
+        return actions[: kernels.list_legal(self._game.engine, self._position, actions)].tolist()
 
     def legal_moves(self) -> list[str]:
         """The same as `legal_actions`, as text."""
@@ -140,12 +145,12 @@ class Snapshot:
         game = self._game
         observation = np.empty(game.observation_layout.size, np.uint8)
         mask = np.empty(game.num_actions, mask_type)
-        kernels.look(game.engine, self._record, seat, observation, mask)
+        kernels.look(game.engine, self._position, seat, observation, mask)
         return observation, mask
 
     def _resampled(self, seat: int, seed: int | None) -> Bytes:
-        record = self._record.copy()
+        raw = self._position.copy()
         # People use one seed for everything, and this world must not get the real game's dice.
         own_seed = checks.seed_for("resample", checks.seed_bits(seed))
-        kernels.resample(self._game.engine, record, seat, own_seed)
-        return record
+        kernels.resample(self._game.engine, raw, seat, own_seed)
+        return raw

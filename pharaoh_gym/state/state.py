@@ -43,13 +43,13 @@ class State(Snapshot):
     def scores(self) -> list[int]:
         """Every seat's true score, hidden points included."""
         seats = range(self._game.num_players)
-        return [kernels.score(self._game.engine, self._record, seat) for seat in seats]
+        return [kernels.score(self._game.engine, self._position, seat) for seat in seats]
 
     @property
     def rewards(self) -> list[float]:
         """Zeros until the end. Then the winners share +1, and the others share -1."""
         players = self._game.num_players
-        return [kernels.reward(self._record, players, seat) for seat in range(players)]
+        return [kernels.reward(self._position, players, seat) for seat in range(players)]
 
     @property
     def ending(self) -> str | None:
@@ -81,7 +81,7 @@ class State(Snapshot):
         Raises:
             IllegalMoveError: The move is unknown or not allowed now. Then nothing has changed.
         """
-        game, seat = self._game, self._record.item(TO_MOVE)
+        game, seat = self._game, self._position.item(TO_MOVE)
         if isinstance(move, np.integer):
             move = int(move)
         if type(move) is int and 0 <= move < game.num_actions:
@@ -90,7 +90,7 @@ class State(Snapshot):
             action, outcome = self._parse(move)
             if outcome != BY_CHANCE:
                 self._check_outcome(action, outcome)
-        outcome, choices = kernels.play(game.engine, self._record, action, outcome)
+        outcome, choices = kernels.play(game.engine, self._position, action, outcome)
         if outcome == kernels.ILLEGAL:
             raise self._illegal(action)
 
@@ -171,7 +171,7 @@ class State(Snapshot):
         """
         seat = self.to_move if seat is None else self._seat(seat)
         out = np.empty(self._game.full_observation_layout.size, np.uint8)
-        kernels.observe_fully(self._game.engine, self._record, seat, out)
+        kernels.observe_fully(self._game.engine, self._position, seat, out)
         return out
 
     def view(self, seat: int) -> View:
@@ -187,9 +187,9 @@ class State(Snapshot):
             ArgumentError: There is no such seat.
         """
         seat = self._seat(seat)
-        record = self._record.copy()
-        kernels.conceal(self._game.engine, record, seat)
-        return View(self._game, record, seat, self._log, self._secrets[seat], self._decided[seat])
+        raw = self._position.copy()
+        kernels.conceal(self._game.engine, raw, seat)
+        return View(self._game, raw, seat, self._log, self._secrets[seat], self._decided[seat])
 
     def key(self, seat: int | None = None) -> bytes:
         """Name the position, for a dict or a set.
@@ -204,7 +204,7 @@ class State(Snapshot):
             ArgumentError: There is no such seat.
         """
         seen = self.full_observation(0) if seat is None else self.observe(seat)
-        return bytes((self._record.item(STATUS), seat or 0)) + seen.tobytes()
+        return bytes((self._position.item(STATUS), seat or 0)) + seen.tobytes()
 
     def clone(self, seed: int | None = None) -> "State":
         """Copy the game, with its history.
@@ -218,13 +218,13 @@ class State(Snapshot):
         """
         twin = object.__new__(State)
         twin._game = self._game
-        twin._record = self._record.copy()
+        twin._position = self._position.copy()
         twin._origin = self._origin
         twin._log = self._log
         twin._secrets = self._secrets
         twin._decided = self._decided
         if seed is not None:
-            kernels.reseed(twin._record, checks.seed_bits(seed))
+            kernels.reseed(twin._position, checks.seed_bits(seed))
         return twin
 
     def resample(self, seat: int, seed: int | None = None) -> "State":
@@ -285,12 +285,12 @@ class State(Snapshot):
     def __getstate__(self) -> tuple[Any, ...]:
         # Pickle would recurse down the linked log, and overflow the stack in a long game.
         history = moves_of(self._log), self._secrets, self.movers, self._decided
-        return self._game, self._record.tobytes(), self._origin, *history
+        return self._game, self._position.tobytes(), self._origin, *history
 
     def __setstate__(self, stored: tuple[Any, ...]) -> None:
-        self._game, record, self._origin, moves, self._secrets, *later = stored
+        self._game, raw, self._origin, moves, self._secrets, *later = stored
         movers, self._decided = later or ((), [len(moves)] * MAX_SEATS)
-        self._record = np.frombuffer(record, np.uint8).copy()
+        self._position = np.frombuffer(raw, np.uint8).copy()
         self._log = log_of(moves, movers)
 
     def __str__(self) -> str:

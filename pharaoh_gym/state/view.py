@@ -114,7 +114,7 @@ class View(Snapshot):
     def __reduce__(self) -> tuple[Any, ...]:
         stored = (
             self._game,
-            self._record.tobytes(),
+            self._position.tobytes(),
             self._viewer,
             moves_of(self._log),
             self._secrets,
@@ -133,7 +133,7 @@ class View(Snapshot):
 
 def _unpickle_view(
     game: "Game",
-    record: bytes,
+    raw: bytes,
     seat: int,
     moves: list[str],
     secrets: Secrets,
@@ -141,4 +141,4 @@ def _unpickle_view(
     decided: int | None = None,
 ) -> View:
     history = log_of(moves, movers), secrets, len(moves) if decided is None else decided
-    return View(game, np.frombuffer(record, np.uint8).copy(), seat, *history)
+    return View(game, np.frombuffer(raw, np.uint8).copy(), seat, *history)

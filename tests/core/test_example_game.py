@@ -13,10 +13,10 @@ TRAIN = """
 import pharaoh_gym, pharaoh_training
 from pharaoh_agents import arena
 
-pharaoh_training.train(pharaoh_training.load_recipe("recipe.toml", steps=60_000), "run")
+pharaoh_training.train(pharaoh_training.load_recipe("recipe.toml"), "run")
 game = pharaoh_gym.load("pig")
-report = arena.match(game, ["run/model.zip", "random"], games=400, workers=1, progress=False)
-print(next(each.wins for each in report.players if each.name == "run/model.zip") / 400)
+report = arena.match(game, ["run/model.zip", "random"], games=2000, workers=1, progress=False)
+print(next(each.wins for each in report.players if each.name == "run/model.zip") / 2000)
 """
 
 
@@ -58,4 +58,4 @@ print("caught")
 
 
 def test_a_network_learns_it(run):
-    assert float(run("-c", TRAIN).split()[-1]) > 0.65
+    assert float(run("-c", TRAIN).split()[-1]) > 0.68  # Never holding wins 63%.

@@ -51,7 +51,7 @@ def test_what_kernels_rely_on_cannot_be_assigned(make, name, value):
 
 
 def test_a_state_or_a_view_cannot_be_made_of_the_wrong_bytes():
-    record = FARAON.new_state()._record
+    record = FARAON.new_state()._position
     for make in (lambda: State(CHEOPS, record), lambda: View(FARAON, record, 9)):
         with pytest.raises(ArgumentError):
             make()

@@ -61,7 +61,7 @@ def play_round(name, number, games):
     for seed in range(first, first + games):
         state, stream = game.new_state(seed), np.array([rng.getrandbits(63)])
         try:
-            fault, moves = play_checked(game.engine, state._record, players, stream, check, log)
+            fault, moves = play_checked(game.engine, state._position, players, stream, check, log)
             if fault:
                 raise SoakError(f"after {moves} moves, {FAULTS[fault]}")
             if game.options.get("shuffle"):

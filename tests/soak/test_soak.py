@@ -26,7 +26,7 @@ from tests.soak.kernels import CHECKS, FAULTS, play_checked
 )
 def test_a_broken_game_is_caught(name, field, index, value, fault):
     game = game_of(name)
-    record = game.new_state(0)._record
+    record = game.new_state(0)._position
     record.view(game.state_dtype)[field][0, ...][index] = value
     players = RandomAgent(game, 0).new_player()[0].repeat(game.num_players)
     check, stream, log = kernel_address(CHECKS[name]), np.zeros(1, int), np.zeros(9, np.int16)

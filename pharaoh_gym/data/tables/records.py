@@ -125,5 +125,5 @@ def _replayed(number: int, source: tuple[Record, str | None]) -> Played:
     except FormatError as failure:
         raise FormatError(f"Game {number}: {failure}") from None
     actions, outcomes = np.array(parsed, np.int16).reshape(-1, 2).T
-    end = record.game._state_at(state._record)  # Without its history, which is large.
+    end = record.game._state_at(state._position)  # Without its history, which is large.
     return Played(number, start, end, actions, record.notes, outcomes, file)

@@ -84,7 +84,7 @@ def move_rows(played: Sequence[Played], games: pa.Table, observations: bool) -> 
     """The table of moves in pieces of bounded size. All of `played` are of one `Game`."""
     game = played[0].start.game
     schema, words, seats = moves_schema(game, observations), _words(game), game.num_players
-    positions = np.array([each.start._record for each in played])
+    positions = np.array([each.start._position for each in played])
     actions = np.concatenate([each.actions for each in played])
     firsts = np.cumsum([0, *games["length"].to_numpy()])
     outcomes = np.full(len(actions), BY_CHANCE, np.int16)
