@@ -10,8 +10,8 @@ import pharaoh_agents
 import pharaoh_gym
 from pharaoh_agents.faraon.blunders import sample_positions
 from pharaoh_agents.faraon.solver import load_table
-from pharaoh_agents.learned.tensor_files import read_tensors, write_tensors
-from pharaoh_agents.learned.weights import FORMAT, SHIPPED, VERSION, TrainedWeights
+from pharaoh_agents.networks.tensor_files import read_tensors, write_tensors
+from pharaoh_agents.networks.weights import FORMAT, SHIPPED, VERSION, TrainedWeights
 from pharaoh_gym import ArgumentError, FormatError
 
 AGENTS = ["ppo", "ppo:temperature=1", "ppo-search:nodes=300"]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
-from pharaoh_agents.learned.weights import fit_of
+from pharaoh_agents.networks.weights import fit_of
 from pharaoh_gym import ArgumentError
 from pharaoh_gym.adapters.common import space_of
 from pharaoh_gym.agent import load_agent

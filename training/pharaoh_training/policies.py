@@ -8,10 +8,10 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from torch import Tensor, nn
 from torch.nn import functional
 
-from pharaoh_agents.learned.encoding import FEATURES, SUMMARY, TOKENS
-from pharaoh_agents.learned.network import HIDDEN, STATE, TRUNK
-from pharaoh_agents.learned.ppo import encoder_for
-from pharaoh_agents.learned.weights import TrainedWeights, fit_of
+from pharaoh_agents.networks.encoding import FEATURES, SUMMARY, TOKENS
+from pharaoh_agents.networks.network import HIDDEN, STATE, TRUNK
+from pharaoh_agents.networks.ppo import encoder_for
+from pharaoh_agents.networks.weights import TrainedWeights, fit_of
 from pharaoh_gym import ArgumentError, Game
 
 _IMPOSSIBLE = -1e8
@@ -132,7 +132,7 @@ class MlpPolicy(LegalActionPolicy):
 
 
 class BoardPolicy(LegalActionPolicy):
-    """The network of `pharaoh_agents.learned.network`. Give `policy_kwargs={"game": game}`."""
+    """The network of `pharaoh_agents.networks.network`. Give `policy_kwargs={"game": game}`."""
 
     action_tokens: Tensor
 

@@ -9,8 +9,8 @@ from typing import Any
 
 import torch
 
-from pharaoh_agents.learned.tensor_files import read_tensors, write_tensors
-from pharaoh_agents.learned.weights import fit_of
+from pharaoh_agents.networks.tensor_files import read_tensors, write_tensors
+from pharaoh_agents.networks.weights import fit_of
 from pharaoh_gym import ArgumentError, FormatError, checks
 from pharaoh_gym.files import PathLike, read_json, write_atomically
 from pharaoh_training.recipe import Recipe, read_recipe

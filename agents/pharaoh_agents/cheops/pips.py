@@ -8,6 +8,9 @@ from cheops_env.components import KINDS
 from cheops_env.state import ROBBER_NUMBER
 from pharaoh_gym.native.structs import Array
 
+PIPS = np.maximum(DIE_FACES - abs(np.arange(256) - ROBBER_NUMBER), 0)
+"""By a hex's number, for any byte."""
+
 
 def hex_pips(board: Board) -> Array:
     """Count the chances in 36 that each hex's number is rolled.
@@ -18,7 +21,7 @@ def hex_pips(board: Board) -> Array:
     Returns:
         An array of shape (hexes,), with 0 for a hex that has no number.
     """
-    return np.where(board.hex_number, DIE_FACES - abs(board.hex_number - ROBBER_NUMBER), 0)
+    return PIPS[board.hex_number]
 
 
 def corner_pips(board: Board) -> Array:

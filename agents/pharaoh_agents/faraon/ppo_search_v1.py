@@ -7,8 +7,8 @@ from faraon_env.tables import Tables
 from pharaoh_agents.faraon import alpha_beta
 from pharaoh_agents.faraon.alpha_beta import MAX_EVALUATION, SearchMind
 from pharaoh_agents.faraon.search import Search
-from pharaoh_agents.learned.network import Logits, Network, best_index, evaluate, value_of
-from pharaoh_agents.learned.ppo import NetworkAgent
+from pharaoh_agents.networks.network import Logits, Network, best_index, evaluate, value_of
+from pharaoh_agents.networks.ppo import NetworkAgent
 from pharaoh_gym.engine import Choices, Header
 from pharaoh_gym.native.kernels import kernel, kernel_address
 from pharaoh_gym.native.structs import Array, address_of, scratch, struct_at

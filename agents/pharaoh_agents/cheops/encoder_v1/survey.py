@@ -12,7 +12,8 @@ from cheops_env.components import ITEMS, KINDS, RESOURCES
 from cheops_env.observation_layout import LIFTED_SHIP
 from cheops_env.state import ANY_HARBOUR, MAX_CORNERS, MAX_SIDES, RIM
 from cheops_env.tables import BANK_RATE, Tables
-from pharaoh_agents.learned.cheops_geometry import FADE, MERITS, Geometry, Merit, Table
+from pharaoh_agents.cheops.encoder_v1.geometry import FADE, MERITS, Geometry, Merit
+from pharaoh_agents.cheops.observed import table_of
 from pharaoh_gym.engine import MAX_SEATS, NOBODY, fill
 from pharaoh_gym.native.kernels import inline, kernel
 from pharaoh_gym.native.structs import Array, Bytes, Struct, field, scratch, struct_at
@@ -54,12 +55,6 @@ class _Rows(Struct):
     """Four bytes of the observation at a time: nearly all rows are empty, and skipped as one."""
 
     words: Array = field(np.int32, MAX_CORNERS + MAX_SIDES)
-
-
-@inline
-def table_of(tables: Tables, observation: Bytes) -> Any:
-    start = (tables.corners + tables.sides) * MAX_SEATS + tables.hexes
-    return struct_at(Table, observation[start:].ctypes.data)
 
 
 @inline

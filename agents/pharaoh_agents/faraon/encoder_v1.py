@@ -8,7 +8,7 @@ from faraon_env.board import MAX_STONES, SPACES, THRONES, UNDERWORLD, paths_from
 from faraon_env.observation import LAYOUT
 from faraon_env.state import NO_STONE, Position
 from faraon_env.tables import Tables
-from pharaoh_agents.learned.encoding import Encoded, Encoder
+from pharaoh_agents.networks.encoding import FEATURES, SUMMARY, Encoded, Encoder
 from pharaoh_gym import Game
 from pharaoh_gym.engine import MAX_SEATS, Choices, fill
 from pharaoh_gym.native import bits
@@ -138,7 +138,7 @@ def encode(geometry: Geometry, observation: Bytes, legal: Choices, out: Encoded)
     tables, game, after = struct_at(Tables, geometry.tables), scratch(Position), scratch(Position)
     game.occupied = 0
     fill(game.owned, NO_STONE)
-    fill(out.summary, 0)
+    fill(out.summary[:SUMMARY], 0)
     for index in range(_OBSERVED):
         out.summary[index] = min(observation[index], 1)
     for index in range((SPACES - 1) * _COLUMNS):
@@ -153,7 +153,7 @@ def encode(geometry: Geometry, observation: Bytes, legal: Choices, out: Encoded)
     _describe(geometry, tables, game, stones, out.summary[_OBSERVED + MAX_STONES + 1 :])
 
     for choice in range(legal.count):
-        fill(out.rows[choice], 0)
+        fill(out.rows[choice, :FEATURES], 0)
         row, action = struct_at(_Row, out.rows[choice].ctypes.data), legal.actions[choice]
         copy_struct(after, game)
         after.to_move = after.plies = 0

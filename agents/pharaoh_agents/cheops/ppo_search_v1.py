@@ -23,8 +23,8 @@ from pharaoh_agents.cheops.search.race import (
     race,
 )
 from pharaoh_agents.cheops.wins import NO_ACTION, winning_action
-from pharaoh_agents.learned.network import Logits, Network, best_index, evaluate, value_of
-from pharaoh_agents.learned.ppo import NetworkAgent
+from pharaoh_agents.networks.network import Logits, Network, best_index, evaluate, value_of
+from pharaoh_agents.networks.ppo import NetworkAgent
 from pharaoh_gym.engine import BY_CHANCE, PLAYING, Choices, Header, reward
 from pharaoh_gym.native.kernels import inline, kernel, kernel_address
 from pharaoh_gym.native.structs import Array, address_of, field, scratch, struct_at

@@ -1,4 +1,4 @@
-"""Cheops for the board network. Each number is scaled to about 1."""
+"""The first Cheops encoder, which knows one map. `ppo-v1` reads it, so it never changes."""
 
 from typing import Any
 
@@ -9,24 +9,23 @@ from cheops_env.board import NONE
 from cheops_env.components import ITEMS, KINDS, SUPPLY, Item, Kind
 from cheops_env.rules.harbours import HARBOUR_TOLL, trade_parts
 from cheops_env.rules.robber import HAND_LIMIT
-from cheops_env.state import GIVE, WANT, Phase
+from cheops_env.state import Phase
 from cheops_env.tables import Tables
-from pharaoh_agents.learned.cheops_geometry import (
+from pharaoh_agents.cheops.encoder_v1.geometry import (
     MERITS,
-    TABLE_SIZE,
     Geometry,
     Merit,
     build_geometry,
 )
-from pharaoh_agents.learned.cheops_survey import (
+from pharaoh_agents.cheops.encoder_v1.survey import (
     Survey,
     keep_best,
     rate_site,
-    table_of,
     take_survey,
 )
-from pharaoh_agents.learned.encoding import Encoded, Encoder
-from pharaoh_gym import Game
+from pharaoh_agents.cheops.observed import TABLE_SIZE, add_offer, lead, shortfall, table_of
+from pharaoh_agents.networks.encoding import FEATURES, SUMMARY, Encoded, Encoder
+from pharaoh_gym import FormatError, Game
 from pharaoh_gym.engine import MAX_SEATS, NOBODY, Choices, fill
 from pharaoh_gym.native.kernels import inline, kernel
 from pharaoh_gym.native.structs import Array, Bytes, Struct, field, scratch, struct_at
@@ -92,23 +91,11 @@ class _Change(Struct):
     cards: Array = field(np.int64, KINDS)
 
 
-@inline
-def _shortfall(tables: Tables, table: Any, change: Array, item: int) -> tuple[int, int]:
-    """After `change`: the cards that `item` lacks, and how many the spare ones would buy."""
-    missing = buyable = 0
-    for kind in range(KINDS):
-        spare = np.int64(table.hands[0, kind]) + change[kind] - tables.costs[item, kind]
-        rate = max(table.rates[0, kind], 1)
-        missing += max(-spare, 0)
-        buyable += (spare >= rate) + (spare >= 2 * rate) + (spare >= 3 * rate)
-    return missing, buyable
-
-
 @kernel
 def _judge(tables: Tables, table: Any, survey: Survey, change: Array, into: Array) -> None:
     out = struct_at(_Exchange, into.ctypes.data)
     for item in range(ITEMS):
-        missing, buyable = _shortfall(tables, table, change, item)
+        missing, buyable = shortfall(tables, table, change, item)
         is_in_reach = buyable >= missing
         out.closer[item] = (survey.missing[item] - missing) * (1 + is_in_reach) / 2
         out.affords[item] = (missing == 0) + is_in_reach - survey.is_in_reach[item] / 2
@@ -121,13 +108,6 @@ def _judge(tables: Tables, table: Any, survey: Survey, change: Array, into: Arra
     out.is_over_limit = held > HAND_LIMIT
 
 
-@inline
-def _add_offer(table: Any, change: Array) -> None:
-    sign = 1 if table.active[0] else -1
-    for kind in range(KINDS):
-        change[kind] += sign * (int(table.offer[WANT, kind]) - int(table.offer[GIVE, kind]))
-
-
 @kernel
 def _summarise_cards(tables: Tables, table: Any, survey: Survey, out: _Summary) -> None:
     change = scratch(_Change).cards
@@ -136,12 +116,12 @@ def _summarise_cards(tables: Tables, table: Any, survey: Survey, out: _Summary) 
         for level in range(_LEVELS):
             out.holds[kind, level] = table.hands[0, kind] > level
     for item in range(ITEMS):
-        missing, buyable = _shortfall(tables, table, change, item)
+        missing, buyable = shortfall(tables, table, change, item)
         survey.missing[item], survey.is_in_reach[item] = missing, buyable >= missing
         out.lacks[item, 0], out.lacks[item, 1] = missing == 0, missing == 1
         out.lacks[item, 2], out.lacks[item, 3] = buyable >= missing, (missing - buyable) / 2
     if table.phase[Phase.DRAFT] | table.phase[Phase.ANSWER] | table.phase[Phase.DEAL]:
-        _add_offer(table, change)
+        add_offer(table, change)
         _judge(tables, table, survey, change, out.offer)
 
 
@@ -167,20 +147,12 @@ def _summarise_board(tables: Tables, survey: Survey, out: _Summary) -> None:
     keep_best(out.prospects, survey.best_prospects, 1.0)
 
 
-@inline
-def _lead(table: Any, seat: int) -> float:
-    best = 0
-    for other in range(MAX_SEATS):
-        best = max(best, int(table.scores[other]) * (other != seat))
-    return (int(table.scores[seat]) - best) / 4
-
-
 @kernel
 def _summarise_race(table: Any, out: _Summary) -> None:
     most_left, fewest_left, best, own_left = 0, 99, 0, int(table.supply[0, Item.BLOCK])
     for seat in range(MAX_SEATS):
         if table.seats[seat]:
-            out.lead[seat] = _lead(table, seat)
+            out.lead[seat] = lead(table, seat)
             out.pyramid += (_BLOCKS - int(table.supply[seat, Item.BLOCK])) / 15
         if table.seats[seat] and seat:
             most_left = max(most_left, int(table.supply[seat, Item.BLOCK]))
@@ -196,7 +168,7 @@ def _summarise_race(table: Any, out: _Summary) -> None:
 
 @inline
 def _describe_opponent(table: Any, seat: int, out: _Row) -> None:
-    out.their_lead = _lead(table, seat)
+    out.their_lead = lead(table, seat)
     out.their_score = table.scores[seat] / 8
     out.their_cards = min(table.resource_counts[seat], 12) / 4
 
@@ -237,7 +209,7 @@ def _describe_hex(
         if seat != NOBODY:
             out.blocked[seat] += survey.size[corner] * pips
         if seat > 0:
-            out.blocked_leaders += survey.size[corner] * pips * max(1 + _lead(table, seat), 0)
+            out.blocked_leaders += survey.size[corner] * pips * max(1 + lead(table, seat), 0)
             is_ahead = victim == NOBODY or table.scores[seat] > table.scores[victim]
             victim = seat if table.resource_counts[seat] and is_ahead else victim
     if victim != NOBODY:
@@ -273,7 +245,7 @@ def _describe_cards(
         out.earns_given += (change[kind] < 0) * survey.income[0, kind] / 8
         out.earns_got += (change[kind] > 0) * survey.income[0, kind] / 8
         out.holds_got += (change[kind] > 0) * min(table.hands[0, kind], 4) / 2
-    _add_offer(table, change)
+    add_offer(table, change)
     _judge(tables, table, survey, change, out.exchange)
     for seat in range(1, MAX_SEATS if wanted != NONE else 1):
         out.they_hold_it += min(table.hands[seat, wanted], 2) / 2
@@ -290,7 +262,7 @@ def encode(geometry: Geometry, observation: Bytes, legal: Choices, out: Encoded)
     table = table_of(tables, observation)
     take_survey(geometry, tables, observation, survey)
 
-    fill(out.summary, 0)
+    fill(out.summary[:SUMMARY], 0)
     summary, entries = struct_at(_Summary, out.summary.ctypes.data), observation[-TABLE_SIZE:]
     for index in range(TABLE_SIZE):
         summary.table[index] = entries[index] * geometry.table_scale[index]
@@ -299,7 +271,7 @@ def encode(geometry: Geometry, observation: Bytes, legal: Choices, out: Encoded)
     _summarise_race(table, summary)
 
     for choice in range(legal.count):
-        fill(out.rows[choice], 0)
+        fill(out.rows[choice, :FEATURES], 0)
         row = struct_at(_Row, out.rows[choice].ctypes.data)
         verb, index = tables.verb[legal.actions[choice]], tables.index[legal.actions[choice]]
         if verb == Verb.ROBBER:
@@ -319,6 +291,11 @@ def encode(geometry: Geometry, observation: Bytes, legal: Choices, out: Encoded)
 
 
 def build_encoder(game: Game) -> Encoder:
+    if game.options.get("shuffle"):
+        raise FormatError(
+            "These weights are tied to one map, and cannot play shuffled boards: "
+            "their encoder does not read the board from the observation."
+        )
     # An action on a place has only its verb for a token. The place is in its row.
     verbs = game.definition.tables["verb"][0, : game.num_actions].astype(np.int64)
     own_tokens = VERBS + np.minimum(np.arange(game.num_actions), game.action_layout["robber"].start)

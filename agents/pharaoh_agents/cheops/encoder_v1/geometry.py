@@ -7,14 +7,12 @@ from scipy.sparse import csgraph
 
 from cheops_env.board import NONE, Board
 from cheops_env.components import KINDS
-from cheops_env.observation_layout import TABLE_PARTS
 from cheops_env.state import ANY_HARBOUR, MAX_CORNERS, MAX_HEXES
+from pharaoh_agents.cheops.observed import TABLE_SIZE
 from pharaoh_agents.cheops.pips import corner_pips, hex_pips
 from pharaoh_gym import Game
-from pharaoh_gym.native.structs import Array, Struct, byte_struct, field
+from pharaoh_gym.native.structs import Array, Struct, field
 
-Table = byte_struct("Table", {part.name: part.shape for part in TABLE_PARTS})
-TABLE_SIZE: int = Table.dtype.itemsize
 FADE = np.float32(0.8)
 """What is left of a corner's merits for each piece that it takes to get there."""
 

@@ -1,0 +1,214 @@
+"""`ppo`: a trained board network, playing its policy with no search."""
+
+import math
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from pydantic import Field
+
+from pharaoh_agents.networks.encoding import Encoder
+from pharaoh_agents.networks.encoding import encoder_for as encoder_for
+from pharaoh_agents.networks.judging import judge_all, value_all
+from pharaoh_agents.networks.network import Logits, Network, best_index, build_network, evaluate
+from pharaoh_agents.networks.weights import SHIPPED, TrainedWeights
+from pharaoh_gym import ArgumentError, Batch, Game, View, checks
+from pharaoh_gym.agent import CompiledAgent
+from pharaoh_gym.agent.policy import Memory
+from pharaoh_gym.engine import MAX_CHOICES, Choices, Header
+from pharaoh_gym.native import chance
+from pharaoh_gym.native.kernels import kernel
+from pharaoh_gym.native.structs import Array, field, scratch, struct_at
+
+_LEAST_UNIFORM = 2.0**-54
+"""Stands for a draw of exactly 0, which has no logarithm."""
+
+
+class Judgement(NamedTuple):
+    """A network's output for many decisions, with the legal actions as one list."""
+
+    games: NDArray[np.int64]
+    """The row of each legal action."""
+    actions: NDArray[np.int64]
+    summaries: NDArray[np.float32]
+    """With `rows`, what the encoder gave the network."""
+    rows: NDArray[np.float32]
+    probabilities: NDArray[np.float64]
+    """Of each legal action, within its row."""
+    values: NDArray[np.float64]
+    """Of each row, as learned: shaping can put one past -1 or 1."""
+
+
+class NetworkAgent(CompiledAgent):
+    """The base of the agents that play trained weights.
+
+    Raises:
+        FormatError: If the weights cannot be read, or are for another game or board.
+    """
+
+    shipped: ClassVar[str] = "{game}.safetensors"
+    """The file of the default weights."""
+
+    class Parameters(checks.Schema):
+        weights: Any = None
+        """A file that training wrote, or `TrainedWeights`. By default, the shipped ones."""
+
+    def __init__(self, game: Game, seed: int | None = None, **parameters: Any) -> None:
+        super().__init__(game, seed, **parameters)
+        self._network: tuple[Array, Encoder] | None = None
+        self.weights = self.parameters.weights or SHIPPED / self.shipped.format(game=game.name)
+
+    @property
+    def weights(self) -> TrainedWeights:
+        """What it plays. Until its first use, other weights or their file may be assigned."""
+        return vars(self)["weights"]
+
+    @weights.setter
+    def weights(self, source: Any) -> None:
+        if getattr(self, "_network", None):
+            raise ArgumentError(
+                "This agent's weights are in use. Make another agent, or overwrite their values: "
+                "agent.weights.record[:] = other.record."
+            )
+        weights = source if isinstance(source, TrainedWeights) else TrainedWeights.load(str(source))
+        weights.check_fit(self.game)
+        vars(self)["weights"] = weights
+
+    @property
+    def network(self) -> Array:
+        """An array of one `Network`, which lives as long as this agent."""
+        return self._built()[0]
+
+    def _built(self) -> tuple[Array, Encoder]:
+        if self._network is None:
+            weights, encoder = self.weights, self.weights.check_fit(self.game)
+            built = build_network(self.game, encoder, weights.record, weights.widths), encoder
+            self._network = self._network or built  # Another thread's may be in use by now.
+        return self._network
+
+    def preferences(self, view: View) -> tuple[NDArray[np.float64], float]:
+        """The network's policy and value, before any search.
+
+        Args:
+            view: The view of the seat to move.
+
+        Returns:
+            The probability of every action, and the reward that the seat can expect, from -1 to 1.
+
+        Raises:
+            ArgumentError: If the view is of another game, or its seat is not to move.
+        """
+        self.check_turn(view)
+        probabilities, values = self.preferences_batch(view.observation[None], view.mask[None])
+        return probabilities[0], float(values[0])
+
+    def preferences_batch(
+        self, observations: ArrayLike, masks: ArrayLike
+    ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """As `preferences`, for rows such as a batch's `observations` and `masks`.
+
+        Returns:
+            Probabilities of shape (rows, actions), and a value for each row.
+
+        Raises:
+            ArgumentError: If the arrays are not of this game's shapes, or are normalised.
+        """
+        judged = self.judge(observations, masks)
+        probabilities = np.zeros((len(judged.values), self.game.num_actions))
+        probabilities[judged.games, judged.actions] = judged.probabilities
+        return probabilities, judged.values.clip(-1, 1)
+
+    def judge(self, observations: ArrayLike, masks: ArrayLike) -> Judgement:
+        """As `preferences_batch`, but for the legal actions alone, which is faster."""
+        networks, encoder = self._built()
+        seen, flags = encoder.checked(observations), np.asarray(masks, np.bool_)
+        if flags.shape != (shape := (len(seen), self.game.num_actions)):
+            raise ArgumentError(f"Masks must have shape {shape}, not {flags.shape}.")
+        games, actions = np.divmod(np.flatnonzero(flags), self.game.num_actions)
+        if (games[MAX_CHOICES:] == games[:-MAX_CHOICES]).any():
+            raise ArgumentError(
+                f"A mask allows more than {MAX_CHOICES} actions, which no game's does."
+            )
+        inputs = encoder.encode(seen, games, actions)
+        judged = Judgement(games, actions, *inputs, np.empty(len(games)), np.empty(len(seen)))
+        judge_all(networks, *judged)
+        return judged
+
+    def value(self, view: View) -> float:
+        """The reward that a seat can expect, from -1 to 1, whether or not it is to move.
+
+        If the seat has no choice to make now, the network plays every seat until it has one, in
+        16 worlds that fit the view. The same view always gets the same value.
+
+        Raises:
+            ArgumentError: If this is no view of the agent's game.
+        """
+        if not isinstance(view, View):
+            raise ArgumentError(f"Give state.view(seat), not {type(view).__name__}.")
+        self.check_game(view.game)
+        return float(self._values(np.array([view.fields]), view.seat)[0])
+
+    def value_batch(self, batch: Batch, seats: ArrayLike) -> NDArray[np.float64]:
+        """As `value`, for each game of `batch`, and one seat or a seat for each game.
+
+        Raises:
+            ArgumentError: If the batch is of another game, or a seat is out of range.
+        """
+        if not isinstance(batch, Batch):
+            raise ArgumentError(f"Give a Batch, not {type(batch).__name__}.")
+        self.check_game(batch.game)
+        return self._values(batch.states.copy(), seats)
+
+    def _values(self, states: Array, seats: ArrayLike) -> NDArray[np.float64]:
+        viewers = checks.indices(seats, "seats", self.game.num_players, len(states))
+        records, values = states.view(np.uint8).reshape(len(states), -1), np.empty(len(states))
+        value_all(self.game.engine, self.network, records, viewers, values)
+        return values
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_network": None}
+
+
+class _PpoMemory(Memory):
+    temperature: float = field(np.float64)
+
+
+@kernel
+def _choose(game: Header, tables: int, legal: Choices, memory: _PpoMemory) -> int:
+    logits = scratch(Logits)
+    evaluate(struct_at(Network, memory.data), game, game.to_move, legal, logits)
+    if memory.temperature > 0:  # The best of logits with Gumbel noise is a draw from their softmax.
+        for index in range(legal.count):
+            noise = -math.log(-math.log(max(chance.uniform(memory.stream), _LEAST_UNIFORM)))
+            logits.values[index] += memory.temperature * noise
+    return legal.actions[best_index(logits, legal.count)]
+
+
+class Ppo(NetworkAgent):
+    """`ppo-v1`: plays the network's likeliest action, or draws from it at a `temperature` of 1."""
+
+    policy = staticmethod(_choose)
+
+    class Parameters(NetworkAgent.Parameters):
+        temperature: float = Field(default=0.0, ge=0, allow_inf_nan=False)
+
+    def new_memory(self) -> Array:
+        memory = _PpoMemory.zeros()
+        memory["data"], memory["temperature"] = (
+            self.network.ctypes.data,
+            self.parameters.temperature,
+        )
+        return memory
+
+
+class PpoV2(Ppo):
+    """`ppo`: as `Ppo`, with the newest shipped weights."""
+
+    version = 2
+    shipped = "{game}-v2.safetensors"
+
+
+class Outsider(Ppo):
+    """`outsider`: a network of a separate lineage, which never saw a scripted player's move."""
+
+    shipped = "{game}-outsider.safetensors"

@@ -1,0 +1,191 @@
+"""A board network's weights as a file of plain tensors, labelled with the game that they fit."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pharaoh_agents.networks.encoding import (
+    FEATURES,
+    SUMMARY,
+    TOKENS,
+    Encoder,
+    encoder_for,
+    parts_of,
+)
+from pharaoh_agents.networks.network import HIDDEN, MAX_DEPTH, MAX_WIDTH, STATE, STRIP, TRUNK
+from pharaoh_agents.networks.tensor_files import read_tensors, write_tensors
+from pharaoh_gym import FormatError, Game
+from pharaoh_gym.files import PathLike
+from pharaoh_gym.native.structs import Array
+
+FORMAT = "pharaoh-gym weights"
+VERSION = 2
+"""Version 1 has the first encoder, and one shape. Version 2 may have any of either."""
+
+SHIPPED = Path(__file__).with_name("shipped")
+
+
+def fit_of(game: Game, encoder: int | None = None) -> dict[str, Any]:
+    """What weights must agree with, to play `game`.
+
+    Args:
+        game: The game.
+        encoder: The version of the encoder that they read. Without one, the fit is all that fixes
+            the actions and the observation.
+    """
+    fit: dict[str, Any] = {"game": game.name, "game version": game.version}
+    label_board = parts_of(game.name).label_board
+    if label_board and not (encoder and encoder_for(game, encoder).fits_any_board):
+        fit |= label_board(game)
+    return fit | ({"encoder": encoder} if encoder else {})
+
+
+def _dtype(
+    summary: int, widths: Sequence[int], tokens: int, row: int, hidden: int
+) -> np.dtype[np.void]:
+    """Each matrix is (inputs, outputs), so that an input of zero skips a whole row."""
+    shapes: dict[str, tuple[int, ...]] = {}
+    for number, (inputs, outputs) in enumerate(zip([summary, *widths], widths, strict=False), 1):
+        shapes |= {f"trunk_{number}": (inputs, outputs), f"trunk_{number}_bias": (outputs,)}
+    shapes |= {
+        "context": (widths[-1], hidden),
+        "context_bias": (hidden,),
+        "tokens": (tokens, hidden),
+        "action_1": (row, hidden),
+        "action_2": (hidden, hidden),
+        "action_2_bias": (hidden,),
+        "logit": (hidden, 1),
+        "value": (widths[-1], 1),
+        "value_bias": (1,),
+    }
+    return np.dtype([(name, np.float32, shape) for name, shape in shapes.items()])
+
+
+class Weights:
+    """The record of version 1."""
+
+    dtype = _dtype(SUMMARY, (TRUNK, STATE), TOKENS, FEATURES, HIDDEN)
+
+    @classmethod
+    def zeros(cls, count: int = 1) -> Array:
+        return np.zeros(count, cls.dtype)
+
+
+def _widths(sizes: Mapping[str, int]) -> list[int]:
+    """The trunk's, from the sizes of its biases."""
+    widths: list[int] = []
+    while (name := f"trunk_{len(widths) + 1}_bias") in sizes:
+        widths.append(sizes[name])
+    if not (0 < len(widths) <= MAX_DEPTH and 0 < min(widths) <= max(widths) <= MAX_WIDTH):
+        raise FormatError(
+            f"The weights need 1 to {MAX_DEPTH} tensors 'trunk_1_bias', 'trunk_2_bias' and so on, "
+            f"of 1 to {MAX_WIDTH} numbers each."
+        )
+    return widths
+
+
+@dataclass(frozen=True)
+class TrainedWeights:
+    """The weights of one board network."""
+
+    record: Array
+    """An array of one record, whose fields are the tensors."""
+    fit: Mapping[str, Any]
+    """As `fit_of` gives it."""
+    about: Mapping[str, Any]
+    """How they were made: the recipe, the steps, the time and the results."""
+
+    @property
+    def encoder_version(self) -> int:
+        """Which of the game's encoders they read."""
+        return self.fit.get("encoder", 1)
+
+    @property
+    def widths(self) -> list[int]:
+        """The sizes of the trunk's layers."""
+        return _widths({name: self.record[name].size for name in self.record.dtype.names or ()})
+
+    @property
+    def action_width(self) -> int:
+        """The size of the two layers that score an action."""
+        width = self.record["logit"].size
+        if width not in range(STRIP, MAX_WIDTH + 1, STRIP):
+            raise FormatError(f"The actions' layers are {width} wide, not a multiple of {STRIP}.")
+        return width
+
+    @classmethod
+    def from_tensors(
+        cls, tensors: Mapping[str, Array], fit: Mapping[str, Any], about: Mapping[str, Any]
+    ) -> "TrainedWeights":
+        """Weights from tensors by name.
+
+        Raises:
+            FormatError: If a tensor is missing, does not fit the others, or is not finite.
+        """
+        summary, tokens, row, hidden = (
+            len(np.atleast_1d(tensors.get(name, ())))
+            for name in ("trunk_1", "tokens", "action_1", "action_2")
+        )
+        widths = _widths({name: tensor.size for name, tensor in tensors.items()})
+        if max(summary, tokens, row, hidden) > MAX_WIDTH:
+            raise FormatError(f"No tensor of the weights has more than {MAX_WIDTH} rows.")
+        record = np.zeros(1, _dtype(summary, widths, tokens, row, hidden))
+        for name in record.dtype.names or ():
+            shape = record[name].shape[1:]
+            if name not in tensors or tensors[name].shape != shape:
+                raise FormatError(f"The weights need a tensor {name!r} of shape {shape}.")
+            record[name] = tensors[name]
+            if not np.isfinite(record[name]).all():
+                raise FormatError(f"The tensor {name!r} holds values that are not finite.")
+        return cls(record, fit, about)
+
+    @classmethod
+    def load(cls, path: PathLike) -> "TrainedWeights":
+        """Read a weights file. It runs no code.
+
+        Raises:
+            FormatError: If the file is missing, damaged, too new or of another sort.
+        """
+        tensors, labels = read_tensors(path, FORMAT, VERSION)
+        fit, about = labels.get("fit"), labels.get("about")
+        if not (isinstance(fit, dict) and isinstance(about, dict)):
+            raise FormatError(f"{path} does not say which game its weights are for.")
+        return cls.from_tensors(tensors, fit, about)
+
+    def save(self, path: PathLike) -> None:
+        """Write a weights file, replacing any at `path` in one step."""
+        tensors = {name: self.record[name][0] for name in self.record.dtype.names or ()}
+        write_tensors(path, tensors, FORMAT, VERSION, fit=self.fit, about=self.about)
+
+    def check_fit(self, game: Game) -> Encoder:
+        """The encoder through which these weights play `game`.
+
+        Raises:
+            FormatError: If they are for another game or board, or do not fit their encoder.
+        """
+        plain = fit_of(game)
+        self._check_labels({what: plain[what] for what in ("game", "game version")})
+        encoder = encoder_for(game, self.encoder_version)
+        if not encoder.fits_any_board:
+            self._check_labels(plain)
+        tokens = TOKENS if encoder.tokens.size else 0
+        wanted = _dtype(
+            encoder.summary_size, self.widths, tokens, encoder.row_size, self.action_width
+        )
+        if self.record.dtype != wanted or self.record.shape != (1,):
+            raise FormatError(
+                f"These weights' tensors do not fit {game.name}'s encoder {self.encoder_version}."
+            )
+        return encoder
+
+    def _check_labels(self, labels: Mapping[str, Any]) -> None:
+        for what, wanted in labels.items():
+            if self.fit.get(what) != wanted:
+                raise FormatError(
+                    f"These weights are for another {what}: {self.fit.get(what)!r}, "
+                    f"not {wanted!r}. "
+                    "Train for this one with `pharaoh-gym train`, and give ppo:weights=FILE."
+                )
