@@ -1,67 +1,72 @@
-"""MaskablePPO with a lighter buffer, augmentation by symmetry, and an imitation update."""
+"""MaskablePPO that collects from a league, and can begin by copying a teacher."""
 
-from collections.abc import Generator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
-import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
-from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer, MaskableRolloutBufferSamples
-from stable_baselines3.common.buffers import RolloutBuffer
+from stable_baselines3.common.callbacks import BaseCallback
 from torch.nn import functional
 
-from pharaoh_gym import Symmetry
+from pharaoh_training.buffer import Buffer as Buffer  # Saved models name it here.
+from pharaoh_training.league import League
+from pharaoh_training.lessons import Lesson
 
 
-class Buffer(MaskableRolloutBuffer):
-    """Keeps masks as booleans. Each sample is shown as it is, or under one of `symmetries`."""
+class LeaguePPO(MaskablePPO):
+    """Its update is MaskablePPO's own. Its rollouts come from `league`, from every learning seat.
 
-    def __init__(self, *args: Any, symmetries: Sequence[Symmetry] = (), **settings: Any) -> None:
-        self._symmetries = symmetries
-        super().__init__(*args, **settings)
+    With `overlaps`, a second thread collects the next rollout during each update. That rollout's
+    policy is then one update old, which PPO's ratio allows for.
+    """
 
-    def reset(self) -> None:
-        self.mask_dims = int(self.action_space.n)  # type: ignore[attr-defined]
-        self.action_masks = np.ones((self.buffer_size, self.n_envs, self.mask_dims), np.bool_)
-        RolloutBuffer.reset(self)
-
-    def get(  # type: ignore[override]
-        self, batch_size: int | None = None
-    ) -> Generator[MaskableRolloutBufferSamples, None, None]:
-        total = self.buffer_size * self.n_envs
-        stored = (self.observations, self.actions, self.values, self.log_probs, self.advantages)
-        columns = [each.reshape(total, -1) for each in (*stored, self.returns, self.action_masks)]
-        for chosen in torch.randperm(total).split(batch_size or total):  # type: ignore[no-untyped-call]
-            observations, actions, *numbers, masks = (each[chosen.numpy()] for each in columns)
-            self._augment(observations, actions, masks)
-            sample = (observations, actions, *(column[:, 0] for column in numbers), masks)
-            yield MaskableRolloutBufferSamples(*(self.to_torch(a, copy=False) for a in sample))
-
-    def _augment(self, observations: Any, actions: Any, masks: Any) -> None:
-        # The samples are shuffled, so equal runs of them are random shares.
-        share = len(actions) // (len(self._symmetries) + 1)
-        for index, symmetry in enumerate(self._symmetries):
-            rows = slice(index * share, (index + 1) * share)
-            observations[rows] = observations[rows].take(symmetry.observation, axis=1)
-            masks[rows] = masks[rows].take(symmetry.action, axis=1)
-            actions[rows] = np.argsort(symmetry.action)[actions[rows].astype(np.intp)]
-
-
-class ImitatingPPO(MaskablePPO):
-    """While `is_imitating`, an update copies the buffer's actions, which are then a teacher's."""
-
+    league: League
+    overlaps = False
     is_imitating = False
+    _next_lesson: Future[Lesson] | None = None
+
+    def collect_rollouts(  # type: ignore[override]
+        self, _env: Any, callback: BaseCallback, _buffer: Any, n_steps: int, _masks: bool = True
+    ) -> bool:
+        self.policy.set_training_mode(False)
+        waiting, self._next_lesson = self._next_lesson, None
+        lesson = waiting.result() if waiting else None
+        self.is_imitating = self.league.imitates_at(self.num_timesteps)
+        callback.on_rollout_start()
+        if lesson is None:
+            self.league.prepare(self.policy, self.num_timesteps)
+            lesson = self.league.collect(n_steps)
+        self.rollout_buffer = lesson  # type: ignore[assignment]
+        for step in lesson.steps:
+            self.num_timesteps += self.n_envs
+            callback.update_locals(step)
+            if not callback.on_step():
+                return False
+        callback.on_rollout_end()
+        if self.overlaps and self.num_timesteps < self._total_timesteps:
+            self.league.prepare(self.policy, self.num_timesteps)
+            collector = ThreadPoolExecutor(1)
+            self._next_lesson = collector.submit(self.league.collect, n_steps)
+            collector.shutdown(wait=False)
+        return True
 
     def train(self) -> None:
-        if not self.is_imitating:
-            return super().train()
+        if len(self.rollout_buffer.values) < 2:  # One advantage has no spread to be scaled by.
+            return
+        if self.is_imitating:
+            self._imitate()
+        else:
+            super().train()
+
+    def _imitate(self) -> None:
+        """The learner has played, and now copies what the teacher would have played (DAgger)."""
         self.policy.set_training_mode(True)
         self._update_learning_rate(self.policy.optimizer)
+        lesson: Any = self.rollout_buffer
         for _ in range(self.n_epochs):
-            for sample in self.rollout_buffer.get(self.batch_size):
-                actions, masks = sample.actions.long().flatten(), sample.action_masks
+            for sample in lesson.get(self.batch_size, actions="advice"):
                 values, log_probs, _ = self.policy.evaluate_actions(
-                    sample.observations, actions, masks
+                    sample.observations, sample.actions, sample.action_masks
                 )
                 value_loss = functional.mse_loss(values.flatten(), sample.returns)
                 self.policy.optimizer.zero_grad()
@@ -70,4 +75,10 @@ class ImitatingPPO(MaskablePPO):
                 self.policy.optimizer.step()
                 self.logger.record_mean("train/imitation_loss", -log_probs.mean().item())
                 self.logger.record_mean("train/value_loss", value_loss.item())
-        return None
+
+    def _excluded_save_params(self) -> list[str]:
+        return [*super()._excluded_save_params(), "league", "_next_lesson"]
+
+
+ImitatingPPO = LeaguePPO
+"""Its earlier name."""

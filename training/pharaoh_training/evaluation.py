@@ -1,4 +1,4 @@
-"""Evaluations against the ladder during a run, and the picture of them."""
+"""Evaluations in both directions during a run, and the picture of them."""
 
 import io
 from collections.abc import Iterator
@@ -10,53 +10,71 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 from pharaoh_gym import Game
-from pharaoh_gym.adapters.episodes import Episodes
+from pharaoh_gym.batch import SeatedBatch
 from pharaoh_gym.files import write_atomically
-from pharaoh_training.recipe import Recipe
 from pharaoh_training.run_folder import Evaluation
-from pharaoh_training.stand_ins import PolicyAgent
+from pharaoh_training.stand_ins import StandIn
 
 _SEED = 2**40
-"""Above every seed that a recipe can have."""
+"""No run's games have it."""
 
 
-def evaluate(policy: Any, game: Game, recipe: Recipe, steps: int) -> Iterator[Evaluation]:
+def evaluate(
+    policy: Any, game: Game, opponents: dict[str, Any], games: int, steps: int
+) -> Iterator[Evaluation]:
     """Play the policy's likeliest legal actions, in the same games each time, all to their ends."""
-    agent, games = PolicyAgent(policy, deterministic=True), recipe.evaluation_games
-    for opponent in recipe.evaluate_against if games else ():
-        episodes = Episodes(
-            game, games, opponents=opponent, seat="random", skip_forced=True, on_illegal="raise"
-        )
-        episodes.reset(_SEED)
-        actions = np.zeros(games, np.int64)
-        while len(waiting := np.flatnonzero(~episodes.is_over)):
-            masks = episodes.masks(when_over=False)[waiting]
-            actions[waiting] = agent.act_batch(episodes.observations(waiting), masks)
-            episodes.step(actions)
-        rewards, _, truncated = episodes.results()
-        shares = np.maximum(rewards, 0)
-        low, high = stats.binomtest(round(shares.sum()), games).proportion_ci(method="wilson")
+    agent = StandIn(policy, game, deterministic=True).agent
+    for name, opponent in opponents.items() if games else ():
+        wins, low, high, undecided = _play_alone(game, agent, opponent, games)
+        conceded, least, most, _ = _play_alone(game, opponent, agent, games)
         yield Evaluation(
             steps=steps,
-            opponent=opponent,
-            win_rate=float(shares.mean()),
-            low=float(low),
-            high=float(high),
-            undecided=float(truncated.mean()),
+            opponent=name,
+            win_rate=wins,
+            low=low,
+            high=high,
+            undecided=undecided,
+            conceded=conceded,
+            conceded_low=least,
+            conceded_high=most,
         )
 
 
-def draw_curve(evaluations: list[Evaluation], path: Path) -> None:
-    figure = Figure(figsize=(7, 4), layout="constrained")
-    axes = figure.subplots()
-    for opponent in dict.fromkeys(each.opponent for each in evaluations):
-        rows = [(e.steps, e.win_rate, e.low, e.high) for e in evaluations if e.opponent == opponent]
-        steps, rates, lows, highs = zip(*rows, strict=True)
-        axes.plot(steps, rates, marker=".", label=f"against {opponent}".replace("$", r"\$"))
-        axes.fill_between(steps, lows, highs, alpha=0.2)
-    axes.set(xlabel="steps", ylabel="win rate, with its 95% interval", ylim=(0, 1.02))
-    axes.grid(alpha=0.3)
-    axes.legend()
+def _play_alone(game: Game, lone: Any, others: Any, games: int) -> tuple[float, ...]:
+    """The lone agent's share of the wins with its interval, and the share of games cut off."""
+    seating = [0] + [1] * (game.num_players - 1)
+    batch = game.new_batch(games, autoreset=False)
+    seated = SeatedBatch(batch, [lone, others], [seating], rotate=True)
+    seated.reset(seed=_SEED)
+    shares = np.maximum(seated.rewards[seated.seatings == 0], 0)
+    interval = stats.binomtest(round(shares.sum()), games).proportion_ci(method="wilson")
+    return tuple(map(float, (shares.mean(), *interval, seated.truncated.mean())))
+
+
+def draw_curve(evaluations: list[Evaluation], players: int, path: Path) -> None:
+    figure = Figure(figsize=(10, 4), layout="constrained")
+    alone, reverse = figure.subplots(1, 2, sharey=True)
+    panels = {
+        alone: ("The policy's wins, alone against the opponent", "win_rate", "low", "high"),
+        reverse: (
+            "The opponent's wins, alone against the policy",
+            "conceded",
+            "conceded_low",
+            "conceded_high",
+        ),
+    }
+    for axes, (title, *keys) in panels.items():
+        for opponent in dict.fromkeys(each.opponent for each in evaluations):
+            own = [each for each in evaluations if each.opponent == opponent]
+            steps = [each.steps for each in own]
+            rates, lows, highs = (np.array([getattr(e, key) for e in own], float) for key in keys)
+            axes.plot(steps, rates, marker=".", label=f" {opponent}".replace("$", r"\$"))
+            axes.fill_between(steps, lows, highs, alpha=0.2)
+        axes.axhline(1 / players, color="grey", linestyle="--", label=" an even share")
+        axes.set(title=title, xlabel="steps", ylim=(0, 1.02))
+        axes.grid(alpha=0.3)
+    alone.set_ylabel("win rate, with its 95% interval")
+    alone.legend()
     picture = io.BytesIO()
     figure.savefig(picture, format="png", dpi=120)
     write_atomically(path, picture.getvalue())

@@ -1,108 +1,124 @@
-"""The training environment: tables of games, each with its own options and opponents."""
+"""A recipe's tables: groups of games, each with its own options and opponents."""
 
+from collections.abc import Mapping
 from typing import Any
 
-import gymnasium
 import numpy as np
-from numpy.typing import NDArray
-from stable_baselines3.common.vec_env import VecEnv
-from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
+from pharaoh_agents.networks import encoder_for
 from pharaoh_agents.networks.weights import fit_of
-from pharaoh_gym import ArgumentError
-from pharaoh_gym.adapters.common import space_of
+from pharaoh_gym import ArgumentError, Game, Symmetry
 from pharaoh_gym.agent import load_agent
+from pharaoh_gym.data import Rollouts
 from pharaoh_gym.native.structs import Array
-from pharaoh_gym.sb3 import SeatVecEnv
-from pharaoh_training.recipe import POOL, Recipe
+from pharaoh_training.actors import actor_for
+from pharaoh_training.lessons import Lesson
+from pharaoh_training.policies import BoardPolicy
+from pharaoh_training.recipe import CHALLENGER, POOL, Recipe, Table
+from pharaoh_training.run_folder import Progress
+from pharaoh_training.shaping import Lead
 from pharaoh_training.stand_ins import StandIn
 
 
-class League(VecEnv):
-    """One `VecEnv` over a recipe's tables. Call `seat_opponents` before the first reset."""
+def playable_tables(recipe: Recipe, policy: Any) -> list[tuple[Table, Game]]:
+    """The tables that `policy` can play, with their games. Only optional ones are left out."""
+    game = recipe.load_game()
+    is_free = type(policy) is BoardPolicy and encoder_for(game, policy.shape.encoder).fits_any_board
+    playable = []
+    for number, table in enumerate(recipe.tables, 1):
+        own = recipe.load_game(table)
+        if is_free or fit_of(own) == fit_of(game):
+            playable.append((table, own))
+        elif not table.optional:
+            raise ArgumentError(f"Table {number} has another map, and this policy plays one map.")
+    if not playable:
+        raise ArgumentError("Every table has another map, and this policy plays one map.")
+    return playable
 
-    render_mode = None
 
-    def __init__(self, recipe: Recipe) -> None:
-        self.game = recipe.load_game()
-        self._recipe = recipe
-        self._tables: list[SeatVecEnv] = []
-        self.stand_ins: list[StandIn] = []
-        """One for each table that plays against the pool."""
-        self._cuts = np.cumsum([table.games for table in recipe.tables])
-        self.num_envs = int(self._cuts[-1])
-        actions: Any = gymnasium.spaces.Discrete(self.game.num_actions)
-        super().__init__(self.num_envs, space_of(self.game.observation_layout), actions)
+class League:
+    """Collects rollouts from all the tables. `agents` are objects that tables name."""
 
-    def seat_opponents(self, policy: Any) -> None:
-        """Set up the tables. The pool's seats start as copies of `policy`."""
-        for number, table in enumerate(self._recipe.tables, 1):
-            game, names = self._recipe.load_game(table), table.opponents
-            if fit_of(game) != fit_of(self.game):
-                raise ArgumentError(f"Table {number} has another map. One policy plays one map.")
-            opponents: list[Any] = (
-                [names] * (game.num_players - 1) if isinstance(names, str) else names
-            )
-            if POOL in opponents:
-                self.stand_ins.append(StandIn(policy, game, deterministic=False))
-                opponents = [
-                    self.stand_ins[-1].agent if name == POOL else name for name in opponents
-                ]
-            self._tables.append(
-                SeatVecEnv(
-                    game,
-                    table.games,
-                    opponents=opponents,
-                    opening_moves=table.opening_moves,
-                    on_illegal="raise",
-                )
-            )
+    def __init__(
+        self, recipe: Recipe, policy: Any, progress: Progress, agents: Mapping[str, Any]
+    ) -> None:
+        self.game, self._recipe, self._progress = recipe.load_game(), recipe, progress
+        # A resumed run plays new games.
+        self._generator = np.random.default_rng([recipe.seed, progress.steps])
+        self.stand_ins: dict[str, list[StandIn]] = {POOL: [], CHALLENGER: []}
+        """One for each table that has such an opponent."""
+        tables = playable_tables(recipe, policy)
+        self.tables = [self._set_up(*each, policy, agents) for each in tables]
+        games = [rollouts.game for rollouts in self.tables]
+        self._actor = actor_for(policy, games, self._generator)
+        teacher = agents.get(recipe.teacher, recipe.teacher)
+        self._teachers = [load_agent(teacher, game, 0) for game in games if recipe.imitation_steps]
+        self._views = [None, *(self.game.symmetries if recipe.augment else ())]
+        self._is_imitating = False
 
-    def teachers(self, name: str) -> list[Any]:
-        """The compiled agent of this name, for each table."""
-        return [load_agent(name, table.game, 0) for table in self._tables]
+    def _set_up(self, table: Table, game: Game, policy: Any, agents: Mapping[str, Any]) -> Rollouts:
+        named = dict(agents)
+        for name in self.stand_ins.keys() & table.opponent_names():
+            self.stand_ins[name].append(StandIn(policy, game, deterministic=False))
+            named[name] = self.stand_ins[name][-1].agent
+        opponents: Any = table.opponents
+        if isinstance(opponents, dict):
+            opponents = {named.get(name, name): weight for name, weight in opponents.items()}
+        elif isinstance(opponents, list):
+            opponents = [named.get(name, name) for name in opponents]
+        else:
+            opponents = named.get(opponents, opponents)
+        return Rollouts(
+            game,
+            table.games,
+            opponents,
+            seed=int(self._generator.integers(2**62, 2**63)),  # Far from any that people type.
+            opening_moves=table.opening_moves,
+            potential=Lead(game, self._recipe.growth_points) if self._recipe.shaping else None,
+            refund=False,
+            keep=(),
+        )
 
-    def advice(self, teachers: list[Any]) -> NDArray[np.int64]:
-        """What `teachers` would play in the learner's place."""
-        pairs = zip(self._tables, teachers, strict=True)
-        return np.concatenate([table.agent_actions(teacher) for table, teacher in pairs])
+    def imitates_at(self, steps: int) -> bool:
+        return steps < self._recipe.imitation_steps
 
-    def action_masks(self) -> NDArray[np.bool_]:
-        return np.concatenate([table.action_masks() for table in self._tables])
+    def prepare(self, policy: Any, steps: int) -> None:
+        """Set all that changes between rollouts. No rollout may be under way."""
+        recipe, latest = self._recipe, policy.state_dict()
+        self._actor.follow(policy)
+        self._is_imitating = self.imitates_at(steps)
+        pool = [*self._progress.pool, latest]
+        for stand_in in self.stand_ins[POOL]:
+            stand_in.take(pool[self._generator.integers(len(pool))])
+        for stand_in in self.stand_ins[CHALLENGER]:
+            stand_in.take(self._progress.challenger or latest)
+        gone = steps / (recipe.shaping_steps or recipe.steps)
+        for rollouts in self.tables:
+            rollouts.shaping_weight = recipe.shaping * max(1 - gone, 0)
 
-    def reset(self) -> NDArray[np.uint8]:
-        seeds = np.random.SeedSequence(self._seeds[0]).generate_state(len(self._tables), np.uint64)
-        self._reset_seeds()
-        for table, seed in zip(self._tables, seeds.tolist(), strict=True):
-            table.seed(seed)
-        return np.concatenate([table.reset() for table in self._tables])
+    def collect(self, n_steps: int) -> Lesson:
+        """Make `n_steps` decisions in every game."""
+        recipe = self._recipe
+        # A table at a time, so that its games and its opponents' weights stay in the cache.
+        played = [[self._step(n) for _ in range(n_steps)] for n in range(len(self.tables))]
+        steps = []
+        for step in zip(*played, strict=True):
+            seen: dict[str, Any] = {key: np.concatenate([t[key] for t in step]) for key in step[0]}
+            steps.append(seen | {"infos": [{}] * len(seen["dones"])})
+        parts = [t.take(recipe.gamma, recipe.gae_lambda, recipe.value_lambda) for t in self.tables]
+        return Lesson(parts, self._actor, recipe, steps)
 
-    def step_async(self, actions: Array) -> None:
-        for table, share in zip(self._tables, np.split(actions, self._cuts[:-1]), strict=True):
-            table.step_async(share)
-
-    def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
-        *arrays, infos = zip(*(table.step_wait() for table in self._tables), strict=True)
-        observations, rewards, dones = map(np.concatenate, arrays)
-        return observations, rewards, dones, [info for share in infos for info in share]
-
-    def close(self) -> None:
-        for table in self._tables:
-            table.close()
-
-    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
-
-    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        self._tables[0].set_attr(attr_name, value)
-
-    def env_method(
-        self, method_name: str, *_arguments: Any, indices: VecEnvIndices = None, **_keywords: Any
-    ) -> list[Any]:
-        results = getattr(self, method_name)()
-        return list(results if indices is None else results[list(self._get_indices(indices))])
-
-    def env_is_wrapped(self, wrapper_class: type[Any], indices: VecEnvIndices = None) -> list[bool]:
-        return [
-            self._tables[0].env_is_wrapped(wrapper_class)[0] for _ in self._get_indices(indices)
-        ]
+    def _step(self, table: int) -> dict[str, Array]:
+        rollouts = self.tables[table]
+        observations, masks = rollouts.observations, rollouts.masks
+        advice = np.full(len(rollouts), -1)
+        if self._is_imitating:
+            advice = rollouts.batch.agent_actions(self._teachers[table])
+        view: Symmetry | None = self._views[self._generator.integers(len(self._views))]
+        if view:
+            observations = observations.take(view.observation, axis=1)
+            masks, advice = masks.take(view.action, axis=1), np.argsort(view.action)[advice]
+        actions, values, kept = self._actor.decide(rollouts.game, observations, masks, advice)
+        actions = view.action[actions] if view else actions
+        rewards, dones = rollouts.step(actions, values, **kept)
+        return {"actions": actions, "values": values, "rewards": rewards, "dones": dones}

@@ -1,5 +1,7 @@
 """MaskablePPO policies that score only the legal actions, which are a few in a thousand."""
 
+import itertools
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,9 +10,8 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from torch import Tensor, nn
 from torch.nn import functional
 
-from pharaoh_agents.networks.encoding import FEATURES, SUMMARY, TOKENS
-from pharaoh_agents.networks.network import HIDDEN, STATE, TRUNK
-from pharaoh_agents.networks.ppo import encoder_for
+from pharaoh_agents.networks.encoding import TOKENS, encoder_for, parts_of
+from pharaoh_agents.networks.network import HIDDEN, MAX_DEPTH, STATE, TRUNK
 from pharaoh_agents.networks.weights import TrainedWeights, fit_of
 from pharaoh_gym import ArgumentError, Game
 
@@ -24,6 +25,19 @@ class Legal(NamedTuple):
     actions: Tensor
     places: Tensor
     """Where each stands among its own game's."""
+
+    @classmethod
+    def of(cls, counts: Any, actions: Any, device: torch.device) -> "Legal":
+        """From how many each game has, and the actions."""
+        games = np.arange(len(counts)).repeat(counts)
+        places = np.arange(len(games)) - (counts.cumsum() - counts)[games]
+        return cls(*torch.from_numpy(np.stack([games, actions, places])).to(device))
+
+
+def log_softmax_rows(legal: Legal, logits: Tensor, count: int) -> Tensor:
+    """The legal actions' log-probabilities, in a padded row for each of `count` games."""
+    table = torch.full((count, int(legal.places.max()) + 1), _IMPOSSIBLE, device=logits.device)
+    return table.index_put((legal.games, legal.places), logits.float()).log_softmax(dim=1)
 
 
 def has_bfloat16(device: torch.device) -> bool:
@@ -47,7 +61,15 @@ class LegalActionPolicy(MaskableActorCriticPolicy):
         super().__init__(*args, **settings)
 
     def score(self, observations: Tensor, legal: Legal) -> tuple[Tensor, Tensor]:
-        """A logit for each legal action, and each game's value as a column."""
+        """The layers' output, which a subclass defines.
+
+        Args:
+            observations: A row for each game.
+            legal: The actions to score.
+
+        Returns:
+            A logit for each legal action, and each game's value as a column.
+        """
         raise NotImplementedError
 
     def _precision(self) -> torch.autocast:
@@ -59,10 +81,7 @@ class LegalActionPolicy(MaskableActorCriticPolicy):
         legal = self._list_legal(len(observations), masks)
         with self._precision():
             logits, values = self.score(observations, legal)
-        shape = len(observations), int(legal.places.max()) + 1
-        table = torch.full(shape, _IMPOSSIBLE, device=self.device)
-        table = table.index_put((legal.games, legal.places), logits.float())
-        return legal, table.log_softmax(dim=1), values.float()
+        return legal, log_softmax_rows(legal, logits, len(observations)), values.float()
 
     def _list_legal(self, count: int, masks: Any) -> Legal:
         width = int(self.action_space.n)  # type: ignore[attr-defined]
@@ -75,15 +94,14 @@ class LegalActionPolicy(MaskableActorCriticPolicy):
         counts = np.bincount(games, minlength=count)
         if not counts.all():
             raise ArgumentError(f"The mask of game {counts.argmin()} allows no action.")
-        places = np.arange(len(games)) - (counts.cumsum() - counts)[games]
-        return Legal(*(torch.from_numpy(each).to(self.device) for each in (games, actions, places)))
+        return Legal.of(counts, actions, self.device)
 
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
         legal, log_probs, values = self._judge(obs, action_masks)
         # The best of log-probabilities with Gumbel noise is a draw from them.
-        noise = 0 if deterministic else -(-torch.rand_like(log_probs).log()).log()
+        noise = 0 if deterministic else -(-torch.rand_like(log_probs).clamp_(1e-10).log()).log()
         places = (log_probs + noise).argmax(dim=1)
         actions = legal.actions[legal.places == places[legal.games]]
         return actions, values, log_probs.gather(1, places[:, None])[:, 0]
@@ -131,60 +149,149 @@ class MlpPolicy(LegalActionPolicy):
         return logits + head.bias.index_select(0, legal.actions), values
 
 
+class Shape(NamedTuple):
+    """What fixes a board network's tensors."""
+
+    encoder: int
+    widths: list[int]
+    action_width: int
+
+
+class EncodedDecisions(NamedTuple):
+    """In place of observations and masks. An action is then its place among the legal ones."""
+
+    summaries: Tensor
+    rows: Tensor
+    legal: Legal
+
+
 class BoardPolicy(LegalActionPolicy):
-    """The network of `pharaoh_agents.networks.network`. Give `policy_kwargs={"game": game}`."""
+    """The board network of `pharaoh_agents.networks`, for training.
+
+    Give its arguments as `policy_kwargs`. Weights that it adopts or loads bring their own encoder
+    and widths.
+
+    Args:
+        *args: As SB3 gives them.
+        game: The game, whose observations it takes unscaled.
+        net_arch: The widths of the trunk's layers.
+        action_width: The width of the two layers that score an action, a multiple of 64.
+        encoder: The version of the game's encoder. By default, the newest.
+        **settings: As for any SB3 policy, and `bfloat16`.
+    """
 
     action_tokens: Tensor
 
-    def __init__(self, *args: Any, game: Game, **settings: Any) -> None:
+    def __init__(
+        self,
+        *args: Any,
+        game: Game,
+        net_arch: Sequence[int] = (TRUNK, STATE),
+        action_width: int = HIDDEN,
+        encoder: int | None = None,
+        **settings: Any,
+    ) -> None:
         self.game = game
-        self._encoder = encoder_for(game)
+        self.shape = Shape(encoder or len(parts_of(game.name).encoders), [*net_arch], action_width)
         super().__init__(*args, **settings)
 
     def _build(self, lr_schedule: Any) -> None:
+        version, widths, hidden = self.shape
+        self._encoder = encoder = encoder_for(self.game, version)
+        self._fit = fit_of(self.game, version)
+        sizes = itertools.pairwise([encoder.summary_size, *widths])
         self.layers = nn.ModuleDict(
-            {
-                "trunk_1": nn.Linear(SUMMARY, TRUNK),
-                "trunk_2": nn.Linear(TRUNK, STATE),
-                "context": nn.Linear(STATE, HIDDEN),
-                "action_1": nn.Linear(FEATURES, HIDDEN, bias=False),
-                "action_2": nn.Linear(HIDDEN, HIDDEN),
-                "logit": nn.Linear(HIDDEN, 1, bias=False),
-                "value": nn.Linear(STATE, 1),
+            {f"trunk_{number}": nn.Linear(*size) for number, size in enumerate(sizes, 1)}
+            | {
+                "context": nn.Linear(widths[-1], hidden),
+                "action_1": nn.Linear(encoder.row_size, hidden, bias=False),
+                "action_2": nn.Linear(hidden, hidden),
+                "logit": nn.Linear(hidden, 1, bias=False),
+                "value": nn.Linear(widths[-1], 1),
             }
         )
         for name, layer in self.layers.items():
             self.init_weights(layer, gain={"logit": 0.1, "value": 0.1}.get(name, 1.0))
-        self.tokens = nn.Parameter(0.1 * torch.randn(TOKENS, HIDDEN))
-        self.register_buffer("action_tokens", torch.tensor(self._encoder.tokens), persistent=False)
+        self.tokens = nn.Parameter(0.1 * torch.randn(TOKENS if encoder.tokens.size else 0, hidden))
+        self.register_buffer("action_tokens", torch.tensor(encoder.tokens), persistent=False)
+        self.register_buffer("encoder_version", torch.tensor(version))
+        self.export().check_fit(self.game)
         settings = {"lr": lr_schedule(1), **self.optimizer_kwargs}
         self.optimizer = self.optimizer_class(self.parameters(), **settings)
 
+    def _reshape(self, shape: Shape) -> None:
+        if shape != self.shape:
+            device, rate, self.shape = self.device, self.optimizer.param_groups[0]["lr"], shape
+            self._build(lambda _remaining: rate)
+            self.to(device)
+
     def score(self, observations: Tensor, legal: Legal) -> tuple[Tensor, Tensor]:
-        arrays = (each.cpu().numpy() for each in (observations.byte(), legal.games, legal.actions))
-        summaries, rows = (
-            torch.from_numpy(a).to(self.device) for a in self._encoder.encode(*arrays)
-        )
-        layers = self.layers
-        state = layers["trunk_2"](layers["trunk_1"](summaries).relu_()).relu_()
-        tokens = functional.embedding(self.action_tokens, self.tokens).sum(dim=1)
-        hidden = layers["action_1"](rows).float()
-        hidden += layers["context"](state).float().index_select(0, legal.games)
-        hidden += tokens.index_select(0, legal.actions)
+        arrays = (each.cpu().numpy() for each in (observations, legal.games, legal.actions))
+        summaries, rows = map(torch.from_numpy, self._encoder.encode(*arrays))
+        return self._score_encoded(summaries.to(self.device), rows.to(self.device), legal)
+
+    def _score_encoded(
+        self, summaries: Tensor, rows: Tensor, legal: Legal
+    ) -> tuple[Tensor, Tensor]:
+        layers, state = self.layers, summaries
+        for number in range(len(self.shape.widths)):
+            state = layers[f"trunk_{number + 1}"](state).relu_()
+        hidden = layers["context"](state).index_select(0, legal.games)
+        if len(self.tokens):
+            tokens = functional.embedding(self.action_tokens, self.tokens).sum(dim=1)
+            hidden = hidden + tokens.index_select(0, legal.actions)
+        hidden = torch.addmm(hidden, rows, layers["action_1"].weight.t())  # type: ignore[operator]
         last = layers["action_2"](hidden.relu_()).relu_()
         with torch.autocast(self.device.type, enabled=False):  # Half precision is too coarse here.
             return layers["logit"](last.float())[:, 0], layers["value"](state.float())
 
+    def evaluate_actions(
+        self, obs: Any, actions: Tensor, action_masks: Tensor | None = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        if not isinstance(obs, EncodedDecisions):
+            return super().evaluate_actions(obs, actions, action_masks)
+        with self._precision():
+            logits, values = self._score_encoded(*obs)
+        log_probs = log_softmax_rows(obs.legal, logits, len(actions))
+        entropy = -(log_probs.exp() * log_probs).sum(dim=1)
+        return values, log_probs.gather(1, actions[:, None])[:, 0], entropy
+
     def export(self, **about: Any) -> TrainedWeights:
-        """The weights for the `ppo` agent, which plays them without torch."""
+        """Copy the weights out.
+
+        Args:
+            **about: Notes on how they were made, as JSON values.
+
+        Returns:
+            Weights for the `ppo` agent, which plays them without torch.
+
+        Raises:
+            FormatError: A weight is not finite.
+        """
         tensors = {name: tensor.cpu().numpy() for name, tensor in self._by_file_name().items()}
-        return TrainedWeights.from_tensors(tensors, fit_of(self.game), about)
+        return TrainedWeights.from_tensors(tensors, self._fit, about)
 
     def adopt(self, weights: TrainedWeights) -> None:
-        """Take exported weights, such as a shipped agent's, to train on from them."""
+        """Take exported weights, to train on from them.
+
+        Args:
+            weights: Such as a shipped agent's `weights`.
+
+        Raises:
+            FormatError: They are for another game or board.
+        """
         weights.check_fit(self.game)
+        self._reshape(Shape(weights.encoder_version, weights.widths, weights.action_width))
         for name, tensor in self._by_file_name().items():
             tensor.copy_(torch.tensor(weights.record[name][0]))
+
+    def load_state_dict(self, state_dict: Mapping[str, Any], *args: Any, **settings: Any) -> Any:
+        stored = {"encoder_version": torch.tensor(1), **state_dict}  # The first had no label.
+        biases = (stored.get(f"layers.trunk_{number + 1}.bias") for number in range(MAX_DEPTH))
+        if widths := [len(bias) for bias in biases if bias is not None]:
+            hidden = len(stored["layers.context.bias"])
+            self._reshape(Shape(int(stored["encoder_version"]), widths, hidden))
+        return super().load_state_dict(stored, *args, **settings)
 
     def _by_file_name(self) -> dict[str, Tensor]:
         """Views of the parameters, named and turned as in a weights file."""
@@ -194,10 +301,14 @@ class BoardPolicy(LegalActionPolicy):
         }
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
-        return super()._get_constructor_parameters() | {"game": self.game}
+        shape = dict(zip(("encoder", "net_arch", "action_width"), self.shape, strict=True))
+        return super()._get_constructor_parameters() | shape | {"game": self.game}
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_encoder": None}  # It holds addresses.
 
     def __setstate__(self, stored: dict[str, Any]) -> None:
-        super().__setstate__(stored | {"_encoder": encoder_for(stored["game"])})  # type: ignore[no-untyped-call]
+        super().__setstate__({"shape": Shape(1, [TRUNK, STATE], HIDDEN)} | stored)  # type: ignore[no-untyped-call]
+        self._encoder = encoder_for(self.game, self.shape.encoder)
+        self._fit = fit_of(self.game, self.shape.encoder)
+        self.register_buffer("encoder_version", torch.tensor(self.shape.encoder))

@@ -36,7 +36,9 @@ class _Report(BaseCallback):
             self._shown = each.steps
             self._bar.write(
                 f"{each.steps:>12,} steps: against {each.opponent}, wins {each.win_rate:.1%} "
-                f"({each.low:.1%} to {each.high:.1%}); {each.undecided:.1%} are cut off"
+                f"({each.low:.1%} to {each.high:.1%}); {each.undecided:.1%} are cut off. "
+                f"Reversed, it concedes {each.conceded:.1%} "
+                f"({each.conceded_low:.1%} to {each.conceded_high:.1%})"
             )
         sys.stdout.flush()
 
@@ -47,11 +49,16 @@ class _Report(BaseCallback):
 
 def train_with_report(recipe: Recipe, folder: Path, *, resume: bool = False) -> None:
     """As `train`, for a script."""
+    if recipe.imitation_steps and not resume:
+        print(
+            f"It copies {recipe.teacher} for {recipe.imitation_steps:,} of {recipe.steps:,} steps."
+        )
     try:
         train(recipe, folder, resume=resume, callbacks=[_Report(recipe.steps, RunFolder(folder))])
     except KeyboardInterrupt:
         print(f"\nStopped. To go on: pharaoh-gym train --resume --folder {folder}", file=sys.stderr)
         sys.exit(INTERRUPTED)
     agent = folder / ("ppo.safetensors" if recipe.policy == "board" else "model.zip")
-    rivals = " heuristic" * (recipe.load_game().num_players - 1)
+    rival = next(iter(recipe.evaluate_against[-1:]), "random")
+    rivals = f" {rival}" * (recipe.load_game().num_players - 1)
     print(f"Done. To measure it: pharaoh-gym arena {recipe.game} {agent}{rivals}")

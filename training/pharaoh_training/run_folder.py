@@ -15,14 +15,17 @@ from pharaoh_gym import ArgumentError, FormatError, checks
 from pharaoh_gym.files import PathLike, read_json, write_atomically
 from pharaoh_training.recipe import Recipe, read_recipe
 
-_CHECKPOINT_FORMAT, _CHECKPOINT_VERSION = "pharaoh-gym checkpoint", 1
+_CHECKPOINT_FORMAT, _CHECKPOINT_VERSION = "pharaoh-gym checkpoint", 2
 _SETTINGS = "recipe.json"
+_FIXED_KEYS = ("net_arch", "action_width", "optimizer")
 _PACKAGES = ("pharaoh-gym", "numba", "numpy", "gymnasium", "sb3-contrib", "torch")
 
 Tensors = dict[str, torch.Tensor]
 
 
 class Evaluation(checks.Schema):
+    """`win_rate` is the policy's, alone against the opponent in all the other seats."""
+
     steps: int
     opponent: str
     win_rate: float
@@ -30,6 +33,10 @@ class Evaluation(checks.Schema):
     high: float
     undecided: float
     """The share of the games that were cut off."""
+    conceded: float | None = None
+    """The opponent's win rate, alone against the policy. A run of version 1 lacks it."""
+    conceded_low: float | None = None
+    conceded_high: float | None = None
 
 
 class _Labels(checks.Schema):
@@ -48,10 +55,30 @@ class Progress:
     """Of processor time."""
     pool: list[Tensors] = field(default_factory=list)
     evaluations: list[Evaluation] = field(default_factory=list)
+    challenger: Tensors = field(default_factory=dict)
+
+
+def check_finite(policy: Any) -> None:
+    if not all(tensor.isfinite().all() for tensor in policy.state_dict().values()):
+        raise ArgumentError(
+            "The weights are no longer finite, so the last checkpoint stays as it is. "
+            "Resume it with a lower learning_rate."
+        )
 
 
 def stored_recipe(folder: PathLike) -> Recipe:
-    """The recipe of the run in `folder`, with every key and game option filled in."""
+    """Read a run's recipe, to resume it with.
+
+    Args:
+        folder: The run's folder.
+
+    Returns:
+        The recipe, with every key and game option filled in.
+
+    Raises:
+        ArgumentError: The folder holds no run.
+        FormatError: Its recipe is damaged.
+    """
     path = Path(folder) / _SETTINGS
     if not path.is_file():
         raise ArgumentError(f"{folder} holds no run to resume.")
@@ -72,9 +99,12 @@ class RunFolder:
         stored = read_json(self._evaluations) if self._evaluations.is_file() else []
         return [checks.parse(Evaluation, each, "evaluation key", FormatError) for each in stored]
 
+    def has_checkpoint(self) -> bool:
+        return self._checkpoint.exists()
+
     def check_usable(self, recipe: Recipe, resume: bool) -> None:
         """Refuse to overwrite a run, or to go on from one whose weights mean something else."""
-        if not self._checkpoint.exists():
+        if not self.has_checkpoint():
             return
         if not resume:
             raise ArgumentError(
@@ -92,7 +122,7 @@ class RunFolder:
 
     def save(self, policy: Any, progress: Progress) -> None:
         """Replace the checkpoint. The pool is in the same file, so the two always agree."""
-        groups = {"policy": policy.state_dict()}
+        groups = {"policy": policy.state_dict(), "challenger": progress.challenger}
         groups |= {
             f"optimizer.{i}": each for i, each in policy.optimizer.state_dict()["state"].items()
         }
@@ -114,10 +144,8 @@ class RunFolder:
         )
         write_atomically(self._evaluations, json.dumps(labels["evaluations"], indent=1))
 
-    def restore(self, policy: Any) -> Progress:
-        """Load the checkpoint into `policy`. A run that died before its first starts anew."""
-        if not self._checkpoint.exists():
-            return Progress()
+    def restore(self, policy: Any, recipe: Recipe | None = None) -> Progress:
+        """Load the checkpoint into `policy`, which `recipe` goes on training."""
         tensors, stored = read_tensors(self._checkpoint, _CHECKPOINT_FORMAT, _CHECKPOINT_VERSION)
         labels = checks.parse(_Labels, stored.get("run"), "checkpoint key", FormatError)
         groups: dict[str, Tensors] = {}
@@ -129,6 +157,13 @@ class RunFolder:
             pool = [groups[f"pool.{index}"] for index in range(labels.pool_size)]
         except (KeyError, RuntimeError) as failure:
             raise FormatError(f"{self._checkpoint} is of another policy: {failure}") from None
+        for key in _FIXED_KEYS if recipe else ():
+            if getattr(recipe, key) != getattr(stored_recipe(self.path), key):
+                raise ArgumentError(
+                    f"{key} cannot change in the run in {self.path}. Start another."
+                )
         moments = {int(g.partition(".")[2]): each for g, each in groups.items() if "optimizer" in g}
         policy.optimizer.load_state_dict(policy.optimizer.state_dict() | {"state": moments})
-        return Progress(labels.steps, labels.seconds, pool, labels.evaluations)
+        return Progress(
+            labels.steps, labels.seconds, pool, labels.evaluations, groups.get("challenger", {})
+        )

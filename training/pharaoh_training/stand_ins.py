@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from pharaoh_agents.networks.ppo import Ppo
+from pharaoh_agents.networks import Ppo
 from pharaoh_gym import Game, View
 from pharaoh_training.policies import BoardPolicy
 

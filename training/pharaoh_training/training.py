@@ -1,23 +1,21 @@
 """One training run, from top to bottom."""
 
+import functools
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common import logger
 from stable_baselines3.common.callbacks import BaseCallback
 
 from pharaoh_gym import ArgumentError
-from pharaoh_gym.files import PathLike, write_atomically
-from pharaoh_training.algorithm import Buffer, ImitatingPPO
-from pharaoh_training.callbacks import Checkpoints, FadeShaping, Imitation, SelfPlay
-from pharaoh_training.league import League
-from pharaoh_training.policies import BoardPolicy, MlpPolicy
-from pharaoh_training.recipe import Recipe
-from pharaoh_training.run_folder import Progress, RunFolder
-from pharaoh_training.shaping import RewardLead
+from pharaoh_gym.files import PathLike, lock_folder, write_atomically
+from pharaoh_training.building import build_model, seat_league, take_start
+from pharaoh_training.callbacks import Checkpoints
+from pharaoh_training.recipe import TARGET, Recipe
+from pharaoh_training.run_folder import Progress, RunFolder, Tensors
+from pharaoh_training.stand_ins import StandIn
 
 
 def train(
@@ -29,95 +27,73 @@ def train(
     policy_kwargs: dict[str, Any] | None = None,
     callbacks: Sequence[BaseCallback] = (),
     progress_bar: bool = False,
+    agents: Mapping[str, Any] | None = None,
 ) -> MaskablePPO:
-    """Train by `recipe`, keeping everything in `folder`. `resume` goes on from its checkpoint.
+    """Train by a recipe.
 
-    `policy`, `policy_kwargs` and `callbacks` are as in SB3. A `policy` replaces the recipe's.
+    Args:
+        recipe: The settings.
+        folder: Where everything is kept.
+        resume: Whether to go on from the folder's checkpoint.
+        policy: As in SB3. It replaces the recipe's.
+        policy_kwargs: As in SB3.
+        callbacks: As in SB3.
+        progress_bar: As in SB3.
+        agents: Agents that have no name or file, under the names that the recipe calls them by
+            as opponents or teacher.
+
+    Returns:
+        The trained model.
+
+    Raises:
+        ArgumentError: A setting is wrong or would have no effect, the folder holds or is in use by
+            another run, or the weights stop being finite. The last checkpoint is then kept.
+        FormatError: The checkpoint or the starting weights cannot be used.
     """
-    run = RunFolder(folder)
+    if not isinstance(recipe, Recipe):
+        raise ArgumentError(f"Give a Recipe, such as load_recipe makes, not {recipe!r:.80}.")
+    run, agents = RunFolder(folder), agents or {}
     run.check_usable(recipe, resume)
+    goes_on = run.has_checkpoint()
+    if not goes_on:
+        recipe.check_effects()
+    model = build_model(recipe, policy, policy_kwargs)
+    if recipe.start and not goes_on:
+        take_start(model.policy, recipe, recipe.load_game())
+    progress = run.restore(model.policy, recipe) if goes_on else Progress()
+    seat_league(model, recipe, progress, agents)
+    challenge = functools.partial(_challenge, recipe, policy, policy_kwargs)
+    checkpoints = Checkpoints(recipe, run, progress, agents, challenge)
 
-    league = League(recipe)
-    shaping = None
-    if recipe.shaping:
-        shaping = RewardLead(league, recipe.shaping, recipe.growth_points)
-    model = build_model(recipe, shaping or league, policy, policy_kwargs)
-    progress = run.restore(model.policy) if resume else Progress()
-    model.num_timesteps = progress.steps
-    model.set_random_seed((recipe.seed + progress.steps) % 2**32)  # A resumed run plays new games.
-    league.seat_opponents(model.policy)
-
-    parts: list[BaseCallback] = [
-        Checkpoints(league, recipe, run, progress),
-        SelfPlay(league, progress, recipe.seed),
-    ]
-    if recipe.imitation_steps:
-        parts.append(Imitation(league, recipe))
-    if shaping:
-        parts.append(FadeShaping(shaping, recipe))
-
-    run.write_settings(recipe)
-    model.set_logger(logger.configure(str(run.path / "tensorboard"), ["tensorboard"]))
-    try:
-        model.learn(
-            max(recipe.steps - progress.steps, 0),
-            [*parts, *callbacks],
-            reset_num_timesteps=False,
-            progress_bar=progress_bar,
-        )
-    finally:
-        model.logger.close()
-
-    archive = io.BytesIO()
-    model.save(archive)
-    write_atomically(run.path / "model.zip", archive.getvalue())
+    with lock_folder(run.path):
+        run.check_usable(recipe, resume)  # Another run may have finished here meanwhile.
+        run.write_settings(recipe)
+        model.set_logger(logger.configure(str(run.path / "tensorboard"), ["tensorboard"]))
+        try:
+            model.learn(
+                max(recipe.steps - progress.steps, 0),
+                [checkpoints, *callbacks],
+                reset_num_timesteps=False,
+                progress_bar=progress_bar,
+            )
+        finally:
+            model.logger.close()
+        archive = io.BytesIO()
+        model.save(archive)
+        write_atomically(run.path / "model.zip", archive.getvalue())
     return model
 
 
-def build_model(
-    recipe: Recipe, env: Any, policy: Any = None, policy_kwargs: dict[str, Any] | None = None
-) -> ImitatingPPO:
-    game = env.unwrapped.game
-    settings: dict[str, Any] = {}
-    if policy is None:
-        policy = BoardPolicy if recipe.policy == "board" else MlpPolicy
-        settings = {"game": game} if policy is BoardPolicy else {"net_arch": recipe.net_arch}
-        settings["bfloat16"] = recipe.bfloat16
-    torch.set_num_threads(recipe.threads)
-    return ImitatingPPO(
-        policy,
-        env,
-        policy_kwargs=settings | (policy_kwargs or {}),
-        learning_rate=_learning_rate(recipe),
-        rollout_buffer_class=Buffer,
-        rollout_buffer_kwargs={"symmetries": game.symmetries if recipe.augment else ()},
-        device=_device(recipe.device),
-        **recipe.model_dump(include=_PPO_KEYS),
+def _challenge(
+    recipe: Recipe, policy_class: Any, policy_kwargs: Any, policy: Any, steps: int
+) -> Tensors:
+    """The weights of a copy of `policy`, after it has trained alone against copies that do not."""
+    own = recipe.for_challenger(recipe.challenger_steps)
+    model = build_model(
+        own.changed({"seed": (own.seed + steps) % 2**32}), policy_class, policy_kwargs
     )
-
-
-_PPO_KEYS = {
-    *("seed", "n_steps", "batch_size", "n_epochs", "gamma", "gae_lambda"),
-    *("clip_range", "ent_coef", "vf_coef"),
-}
-
-
-def _learning_rate(recipe: Recipe) -> Callable[[float], float]:
-    """It falls in a straight line: through the imitation, and then from `learning_rate`."""
-    imitation, total = recipe.imitation_steps, recipe.steps
-    rates = recipe.imitation_learning_rate, recipe.learning_rate, recipe.final_learning_rate
-
-    def rate(remaining: float) -> float:
-        steps = (1 - max(remaining, 0)) * total
-        if steps < imitation or total <= imitation:
-            return rates[0] + (rates[1] - rates[0]) * steps / imitation
-        return rates[1] + (rates[2] - rates[1]) * (steps - imitation) / (total - imitation)
-
-    return rate
-
-
-def _device(name: str) -> Any:
-    try:
-        return name if name == "auto" else torch.zeros(0, device=name).device
-    except (RuntimeError, AssertionError) as failure:
-        raise ArgumentError(f"The device {name!r} cannot be used: {failure}") from None
+    model.policy.load_state_dict(policy.state_dict())
+    target = StandIn(policy, recipe.load_game(), deterministic=True).agent
+    seat_league(model, own.changed({"seed": model.seed}), Progress(), {TARGET: target})
+    model.set_logger(logger.Logger(None, []))
+    return dict(model.learn(own.steps).policy.state_dict())

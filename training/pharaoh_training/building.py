@@ -1,0 +1,108 @@
+"""From a recipe to a model that is ready to learn."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+
+from pharaoh_agents.networks import NetworkAgent
+from pharaoh_gym import ArgumentError, Game
+from pharaoh_gym.agent import load_agent
+from pharaoh_gym.sb3 import SeatVecEnv
+from pharaoh_training.algorithm import LeaguePPO
+from pharaoh_training.buffer import Buffer
+from pharaoh_training.league import League
+from pharaoh_training.optimizers import MuonAndAdam
+from pharaoh_training.policies import BoardPolicy, MlpPolicy
+from pharaoh_training.recipe import Recipe
+from pharaoh_training.run_folder import Progress
+
+_PPO_KEYS = {
+    *("seed", "n_steps", "batch_size", "n_epochs", "gamma", "gae_lambda"),
+    *("clip_range", "ent_coef", "vf_coef"),
+}
+
+
+@dataclass(frozen=True)
+class LearningRate:
+    """It falls in a straight line: through the imitation, and then from `after_imitation`.
+
+    A class and not a closure, which a saved model would hold as one Python's byte code.
+    """
+
+    steps: int
+    imitation_steps: int
+    first: float
+    after_imitation: float
+    last: float
+
+    def __call__(self, remaining: float) -> float:
+        done, imitation = (1 - max(remaining, 0)) * self.steps, self.imitation_steps
+        if done < imitation or self.steps <= imitation:
+            return self.first + (self.after_imitation - self.first) * done / imitation
+        gone = (done - imitation) / (self.steps - imitation)
+        return self.after_imitation + (self.last - self.after_imitation) * gone
+
+
+def build_model(
+    recipe: Recipe, policy: Any = None, policy_kwargs: dict[str, Any] | None = None
+) -> LeaguePPO:
+    """A model with new weights. `seat_league` makes it ready."""
+    game = recipe.load_game()
+    settings: dict[str, Any] = {}
+    if policy is None:
+        policy = BoardPolicy if recipe.policy == "board" else MlpPolicy
+        settings = {"net_arch": recipe.net_arch, "bfloat16": recipe.bfloat16}
+        if policy is BoardPolicy:
+            settings |= {"game": game, "action_width": recipe.action_width}
+    if recipe.optimizer == "muon":
+        settings["optimizer_class"] = MuonAndAdam
+    torch.set_num_threads(recipe.threads)
+    rates = recipe.imitation_learning_rate, recipe.learning_rate, recipe.final_learning_rate
+    return LeaguePPO(
+        policy,
+        SeatVecEnv(game, sum(table.games for table in recipe.tables)),  # It gives SB3 the spaces.
+        policy_kwargs=settings | (policy_kwargs or {}),
+        learning_rate=LearningRate(recipe.steps, recipe.imitation_steps, *rates),
+        rollout_buffer_class=Buffer,
+        rollout_buffer_kwargs={"symmetries": game.symmetries if recipe.augment else ()},
+        device=_device(recipe.device),
+        **recipe.model_dump(include=_PPO_KEYS),
+    )
+
+
+def seat_league(
+    model: LeaguePPO, recipe: Recipe, progress: Progress, agents: Mapping[str, Any]
+) -> None:
+    """Give a model, whose weights are in place, its tables."""
+    model.league = League(recipe, model.policy, progress, agents)
+    model.n_envs = sum(map(len, model.league.tables))
+    model.num_timesteps, model.overlaps = progress.steps, recipe.workers > 1
+    model.set_random_seed((recipe.seed + progress.steps) % 2**32)
+
+
+def take_start(policy: Any, recipe: Recipe, game: Game) -> None:
+    """Give `policy` the weights of the recipe's `start`."""
+    agent = load_agent(recipe.start, game)
+    refusal = f"start={recipe.start!r} has no weights that fit this run's {type(policy).__name__}"
+    if isinstance(agent, NetworkAgent) and isinstance(policy, BoardPolicy):
+        policy.adopt(agent.weights)
+    elif isinstance(source := getattr(agent, "_policy", None), torch.nn.Module):
+        try:
+            policy.load_state_dict(source.state_dict())
+        except RuntimeError as failure:
+            raise ArgumentError(f"{refusal}: {failure}") from None
+    else:
+        raise ArgumentError(f"{refusal}. Give a network's name or file, such as ppo.")
+    if isinstance(policy, BoardPolicy):
+        for key, found in zip(("net_arch", "action_width"), policy.shape[1:], strict=True):
+            if recipe.sets(key) and getattr(recipe, key) != found:
+                raise ArgumentError(f"{key} would have no effect: the start's is {found}.")
+
+
+def _device(name: str) -> Any:
+    try:
+        return name if name == "auto" else torch.zeros(0, device=name).device
+    except (RuntimeError, AssertionError) as failure:
+        raise ArgumentError(f"The device {name!r} cannot be used: {failure}") from None

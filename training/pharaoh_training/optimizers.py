@@ -1,0 +1,49 @@
+"""Muon for the hidden layers, and Adam for the rest, as the one optimiser that SB3 expects.
+
+Torch has a Muon, but it works in bfloat16, which is 50 times slower on a processor without it.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import torch
+
+_LEAST_MATRIX = 16
+"""A layer with fewer outputs is a head, whose steps Muon would blow up."""
+_MOMENTUM, _WEIGHT_DECAY = 0.9, 0.02
+_ADAMS_STEP = 0.2
+"""The root mean square of a usual Adam step. Muon's get the same, so one learning rate serves."""
+_NEWTON_SCHULZ = 3.4445, -4.7750, 2.0315
+"""Keller Jordan's coefficients, which bring every singular value near 1 in five rounds."""
+
+
+def _orthogonalised(matrix: torch.Tensor) -> torch.Tensor:
+    is_tall = matrix.shape[0] > matrix.shape[1]
+    wide = (matrix.T if is_tall else matrix) / (matrix.norm() + 1e-12)
+    linear, cubic, quintic = _NEWTON_SCHULZ
+    for _ in range(5):
+        gram = wide @ wide.T
+        wide = wide.addmm(gram.addmm(gram, gram, beta=cubic, alpha=quintic), wide, beta=linear)
+    return wide.T if is_tall else wide
+
+
+class MuonAndAdam(torch.optim.Adam):
+    """Muon steps equally far in every direction of a matrix's gradient, which learns faster."""
+
+    def __init__(self, parameters: Iterable[torch.Tensor], lr: float) -> None:
+        super().__init__(parameters, lr, eps=1e-5)
+
+    @torch.no_grad()
+    def step(self, closure: Any = None) -> Any:
+        (group,) = self.param_groups
+        for each in group["params"]:
+            if each.grad is not None and each.ndim == 2 and min(each.shape) >= _LEAST_MATRIX:
+                momentum = self.state[each].setdefault("momentum", torch.zeros_like(each))
+                self.state[each].setdefault("step", torch.zeros(()))  # Adam's loading wants one.
+                direction = each.grad.lerp(momentum.lerp_(each.grad, 1 - _MOMENTUM), _MOMENTUM)
+                size = group["lr"] * _ADAMS_STEP * max(each.shape) ** 0.5
+                each.mul_(1 - group["lr"] * _WEIGHT_DECAY).sub_(
+                    _orthogonalised(direction), alpha=size
+                )
+                each.grad = None  # So Adam passes it over.
+        return super().step(closure)
