@@ -1,64 +1,58 @@
-"""Self-play on a batch: one policy plays every seat, and learns from each seat's own result.
+"""PPO from every seat in a plain torch loop. `Rollouts` keeps each seat's trajectory apart."""
 
-The policy is only a preference for each action, trained by REINFORCE. A network would take
-`batch.observations` as well, in the same loop.
-"""
-
-from typing import NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
-from scipy.special import softmax
+import torch
+from torch import Tensor, nn
+from torch.distributions import Categorical
 
 import pharaoh_gym
+from pharaoh_gym.data import Rollouts
 
 
-class Experience(NamedTuple):
-    """A row for each decision."""
+class Network(nn.Module):
+    def __init__(self, game: pharaoh_gym.Game) -> None:
+        super().__init__()
+        inputs, outputs = game.observation_layout.size, game.num_actions + 1
+        self.layers = nn.Sequential(nn.Linear(inputs, 64), nn.ReLU(), nn.Linear(64, outputs))
 
-    masks: NDArray[np.bool_]
-    actions: NDArray[np.int64]
-    games: NDArray[np.int64]
-    seats: NDArray[np.int64]
-    returns: NDArray[np.float32]
+    def forward(self, observations: object, masks: object) -> tuple[Categorical, Tensor]:
+        outputs = self.layers(torch.as_tensor(observations).float())
+        logits = outputs[:, 1:].masked_fill(~torch.as_tensor(masks), -1e8)
+        return Categorical(logits=logits, validate_args=False), outputs[:, 0]
 
-
-def play_games(
-    batch: pharaoh_gym.Batch, preferences: NDArray[np.float64], rng: np.random.Generator
-) -> Experience:
-    """Play every game of a batch without autoreset to its end."""
-    results = np.zeros((len(batch), batch.game.num_players), np.float32)
-    decisions = []
-    while not batch.is_over.all():
-        masks, games = batch.masks, np.flatnonzero(batch.num_legal > 1)
-        actions = masks.argmax(axis=1)  # A forced move needs no policy, and teaches nothing.
-        noisy = preferences + rng.gumbel(size=masks[games].shape)
-        actions[games] = np.where(masks[games], noisy, -np.inf).argmax(axis=1)
-        decisions.append((masks[games], actions[games], games, batch.to_move[games]))
-        batch.step(actions)
-        results += batch.rewards
-
-    # A game may end on anyone's move, so a return is looked up by the seat that decided.
-    masks, actions, games, seats = map(np.concatenate, zip(*decisions, strict=True))
-    return Experience(masks, actions, games, seats, results[games, seats])
+    @torch.no_grad()
+    def act_batch(self, observations: object, masks: object) -> Tensor:
+        """This makes it an agent, for playouts, the arena and the benchmark."""
+        return self(observations, masks)[0].logits.argmax(dim=1)
 
 
-def gradient(preferences: NDArray[np.float64], played: Experience) -> NDArray[np.float64]:
-    chances = softmax(np.where(played.masks, preferences, -np.inf), axis=1)
-    chosen = np.bincount(played.actions, played.returns, minlength=len(preferences))
-    return chosen - played.returns @ chances
-
-
-def train(game: pharaoh_gym.Game, rounds: int, size: int = 32) -> NDArray[np.float64]:
-    rng, preferences = np.random.default_rng(1), np.zeros(game.num_actions)
-    batch = game.new_batch(size, seed=1, autoreset=False)
+def train(game: pharaoh_gym.Game, rounds: int) -> Network:
+    torch.manual_seed(1)
+    network = Network(game)
+    optimizer = torch.optim.Adam(network.parameters(), 5e-3)
+    # Each other seat is the learner's too in three games of four.
+    rollouts = Rollouts(game, 64, {"self": 3, "random": 1}, seed=1)
     for _ in range(rounds):
-        preferences += 0.1 * gradient(preferences, play_games(batch, preferences, rng))
-        batch.reset()
-    return preferences
+        for _ in range(16):
+            with torch.no_grad():
+                policy, values = network(rollouts.observations, rollouts.masks)
+                actions = policy.sample()
+            rollouts.step(actions, values, log_probs=policy.log_prob(actions))
+
+        played = rollouts.take(gamma=0.95, gae_lambda=0.8)
+        columns = played.actions, played.extras["log_probs"], played.advantages, played.returns
+        for rows in torch.randperm(len(played)).chunk(4):
+            actions, before, advantages, returns = (torch.as_tensor(c)[rows] for c in columns)
+            policy, values = network(played.observations[rows], played.masks[rows])
+            ratio = (policy.log_prob(actions) - before).exp()
+            gain = torch.min(ratio * advantages, ratio.clamp(0.8, 1.2) * advantages)
+            loss = 0.5 * (values - returns).square() - gain - 0.002 * policy.entropy()
+            optimizer.zero_grad()
+            loss.mean().backward()
+            optimizer.step()
+    return network
 
 
 if __name__ == "__main__":
-    faraon = pharaoh_gym.load("faraon", stones=3, max_plies=200)
-    best = np.argsort(-train(faraon, rounds=40))[:5]
-    print("Favourite moves:", ", ".join(map(faraon.new_state().move_text, best)))
+    faraon = pharaoh_gym.load("faraon", stones=3, max_plies=100)
+    rewards = faraon.new_batch(500, seed=2).playout([train(faraon, rounds=200), "random"])
+    print(f"It wins {(rewards[:, 0] > 0).mean():.0%} of its games against random.")

@@ -24,28 +24,10 @@ def test_an_example_uses_no_private_name(name):
     assert {name for name in used if name.startswith("_")} <= {"__init__"}
 
 
-def test_self_play_gives_each_decision_the_result_of_its_own_seat():
-    game = pharaoh_gym.load("cheops", players=3, target=4, max_offers=0)
-    batch = game.new_batch(6, seed=1, autoreset=False)
-    starts = [batch[index] for index in range(len(batch))]
-    rng = np.random.default_rng(0)
-    played = example("self_play").play_games(batch, np.zeros(game.num_actions), rng)
-    for index, state in enumerate(starts):
-        own, movers = played.games == index, []
-        actions = iter(played.actions[own])
-        while not state.is_over:
-            first, *others = state.legal_actions()
-            movers += [state.to_move] if others else []
-            state.play(next(actions) if others else first)
-        assert played.returns[own] == pytest.approx([state.rewards[seat] for seat in movers])
-    assert played.returns.min() < 0 < played.returns.max()
-
-
-def test_self_play_learns_to_take_a_throne():
+def test_self_play_learns_to_beat_random():
     game = pharaoh_gym.load("faraon", stones=3, max_plies=100)
-    preferences = example("self_play").train(game, rounds=4)
-    thrones = np.flatnonzero(np.isin(game.board.moves[:, 1], [44, 45]))
-    assert preferences[thrones].sum() > 0.5
+    network = example("self_play").train(game, rounds=40)
+    assert (game.new_batch(300, seed=2).playout([network, "random"])[:, 0] > 0).mean() > 0.7
 
 
 def test_the_search_beats_random_players():

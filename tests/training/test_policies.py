@@ -17,11 +17,13 @@ GAMES = [
     ("faraon", {"players": 4, "stones": 4}),
     ("cheops", {}),
     ("cheops", {"players": 2, "ship_moves": True}),
+    ("cheops", {"players": 3, "shuffle": True, "map": "nubia"}),
 ]
 
 
-def board_policy(game):
-    model = MaskablePPO(BoardPolicy, make_vec_env(game), policy_kwargs={"game": game}, seed=1)
+def board_policy(game, **shape):
+    settings = {"game": game, **shape}
+    model = MaskablePPO(BoardPolicy, make_vec_env(game), policy_kwargs=settings, seed=1)
     with torch.no_grad():  # New layers have no biases and tiny heads, which would hide a fault.
         for parameter in model.policy.parameters():
             parameter += 0.03 * torch.randn_like(parameter)
@@ -50,10 +52,22 @@ def test_the_compiled_network_gives_the_torch_networks_output(name, options):
     assert_agent_matches(agent, policy, positions(game))
 
 
+@pytest.mark.parametrize(
+    "shape", [{"net_arch": [5]}, {"net_arch": [70, 33, 130], "action_width": 128}]
+)
+def test_it_does_so_at_any_width_and_depth(shape):
+    game = pharaoh_gym.load("faraon")
+    policy = board_policy(game, encoder=1, **shape)
+    agent = pharaoh_agents.load("ppo", game, weights=policy.export())
+    assert agent.weights.widths == shape["net_arch"]
+    assert_agent_matches(agent, policy, positions(game))
+
+
+@pytest.mark.parametrize("spec", ["ppo", "ppo-v1"])
 @pytest.mark.parametrize("name", ["faraon", "cheops"])
-def test_the_shipped_agent_gives_the_torch_networks_output(name):
+def test_the_shipped_agent_gives_the_torch_networks_output(name, spec):
     game = pharaoh_gym.load(name)
-    agent, policy = pharaoh_agents.load("ppo", game), board_policy(game)
+    agent, policy = pharaoh_agents.load(spec, game), board_policy(game)
     policy.adopt(agent.weights)
     assert_agent_matches(agent, policy, positions(game))
 
@@ -113,6 +127,8 @@ def test_the_board_policy_takes_any_observation_with_no_mask(name):
     assert actions.shape == (6,)
     with pytest.raises(pharaoh_gym.ArgumentError, match="rows of"):
         policy.predict_values(torch.tensor(noise[:, 1:]))
+    with pytest.raises(pharaoh_gym.ArgumentError, match="normalised"):
+        policy.predict_values(torch.tensor(noise / 7))
     with pytest.raises(pharaoh_gym.ArgumentError, match="allows no action"):
         policy.predict(noise, action_masks=np.zeros((6, game.num_actions), bool))
 

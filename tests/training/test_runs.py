@@ -1,10 +1,13 @@
+import base64
 import json
 import shutil
 import subprocess
 import sys
 import time
+import zipfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
@@ -12,6 +15,7 @@ from stable_baselines3.common.callbacks import BaseCallback
 
 import pharaoh_agents
 from pharaoh_gym import ArgumentError, FormatError
+from pharaoh_gym.files import lock_folder
 from pharaoh_training import stored_recipe, train
 from pharaoh_training.run_folder import RunFolder
 from tests.training.helpers import tiny
@@ -20,13 +24,13 @@ ROOT = Path(__file__).parents[2]
 
 
 class Watch(BaseCallback):
-    """Calls `look(model)` before each rollout, and keeps what it returns."""
+    """Calls `look(model)` between each rollout and its update, and keeps what it returns."""
 
     def __init__(self, look):
         super().__init__()
         self.look, self.seen = look, []
 
-    def _on_rollout_start(self):
+    def _on_rollout_end(self):
         self.seen.append(self.look(self.model))
 
     def _on_step(self):
@@ -74,9 +78,12 @@ def test_a_run_leaves_a_whole_folder_whose_agents_play(tmp_path, policy):
         assert agent.act(state.view(0)) in state.legal_actions()
 
 
-def test_a_seed_repeats_a_run(tmp_path):
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_seed_repeats_a_run(tmp_path, workers):
     first, second, other = (
-        train(tiny(seed=seed), tmp_path / str(i)).policy.parameters_to_vector()
+        train(
+            tiny(seed=seed, workers=workers, optimizer="muon"), tmp_path / str(i)
+        ).policy.parameters_to_vector()
         for i, seed in enumerate([1, 1, 2])
     )
     assert (first == second).all()
@@ -99,7 +106,7 @@ def test_a_users_own_policy_and_callback_are_used(tmp_path):
 
 
 def test_shaping_fades_and_imitation_ends(tmp_path):
-    watch = Watch(lambda model: (model.env.weight, model.is_imitating))
+    watch = Watch(lambda model: (model.league.tables[0].shaping_weight, model.is_imitating))
     recipe = tiny("cheops", shaping=0.2, shaping_steps=256, imitation_steps=128)
     train(recipe, tmp_path, callbacks=[watch])
     assert watch.seen == [(0.2, True), (0.1, False), (0, False), (0, False)]
@@ -107,7 +114,7 @@ def test_shaping_fades_and_imitation_ends(tmp_path):
 
 def test_the_pools_seats_get_past_weights(tmp_path):
     def look(model):
-        opponent = model.env.stand_ins[0].agent.weights.record
+        opponent = model.league.stand_ins["pool"][0].agent.weights.record
         return model.policy.export().record.tobytes(), opponent.tobytes()
 
     watch = Watch(look)
@@ -118,17 +125,20 @@ def test_the_pools_seats_get_past_weights(tmp_path):
     assert 2 <= max(ages) <= 5
 
 
-def test_resuming_restores_the_policy_the_optimiser_and_the_pool(tmp_path):
-    first = train(tiny(), tmp_path)
+@pytest.mark.parametrize(("optimizer", "moment"), [("adam", "exp_avg"), ("muon", "momentum")])
+def test_resuming_restores_the_policy_the_optimiser_and_the_pool(tmp_path, optimizer, moment):
+    first = train(tiny(optimizer=optimizer), tmp_path)
 
     def look(model):
-        moments = next(iter(model.policy.optimizer.state.values()))["exp_avg"].clone()
+        moments = model.policy.optimizer.state[model.policy.layers["trunk_1"].weight][
+            moment
+        ].clone()
         return model.num_timesteps, model.policy.parameters_to_vector(), moments
 
     watch = Watch(look)
-    second = train(tiny(steps=768), tmp_path, resume=True, callbacks=[watch])
+    second = train(tiny(steps=768, optimizer=optimizer), tmp_path, resume=True, callbacks=[watch])
     steps, weights, moments = watch.seen[0]
-    assert (steps, second.num_timesteps) == (512, 768)
+    assert (steps, second.num_timesteps) == (640, 768)
     assert (weights == look(first)[1]).all()
     assert torch.equal(moments, look(first)[2])
     assert len(RunFolder(tmp_path).restore(second.policy).pool) == len(win_rates(tmp_path)) == 3
@@ -141,6 +151,10 @@ def test_a_run_is_never_overwritten_or_resumed_as_another(tmp_path):
         train(tiny(), tmp_path)
     with pytest.raises(FormatError, match="another policy"):
         train(tiny(policy="mlp"), tmp_path, resume=True)
+    with pytest.raises(ArgumentError, match="net_arch cannot change"):
+        train(tiny(net_arch=[8]), tmp_path, resume=True)
+    with lock_folder(tmp_path), pytest.raises(ArgumentError, match="run"):
+        train(tiny(steps=768), tmp_path, resume=True)
     with pytest.raises(ArgumentError, match="another game"):
         train(tiny("cheops"), tmp_path, resume=True)
     assert before == {path: path.read_bytes() for path in tmp_path.glob("*.*")}
@@ -165,8 +179,46 @@ def test_the_command_resumes_after_it_is_killed(tmp_path):
     assert "against random" in output
 
 
-def test_the_first_versions_run_folder_resumes(tmp_path):
-    shutil.copytree(ROOT / "tests/samples/run-v1", tmp_path, dirs_exist_ok=True)
+def test_a_last_minibatch_of_one_sample_trains(tmp_path):
+    recipe = tiny(tables=[{"games": 25}], n_steps=41, batch_size=1024, steps=3075)
+    assert np.isfinite(train(recipe, tmp_path).policy.parameters_to_vector()).all()
+
+
+@pytest.mark.parametrize("policy", ["board", "mlp"])
+def test_weights_that_are_not_finite_never_replace_good_ones(tmp_path, policy):
+    def spoil(model):
+        next(model.policy.parameters()).data.fill_(np.nan)
+        list(model.policy.parameters())[-1].data.fill_(np.nan)
+
+    train(tiny(policy=policy), tmp_path)
+    kept = [*tmp_path.glob("*.safetensors"), tmp_path / "model.zip"]
+    before = [path.read_bytes() for path in kept]
+    with pytest.raises(ArgumentError, match="no longer finite"):
+        train(tiny(policy=policy, steps=1024), tmp_path, resume=True, callbacks=[Watch(spoil)])
+    assert before == [path.read_bytes() for path in kept]
+
+
+def test_a_saved_model_holds_no_byte_code(tmp_path):
+    train(tiny(), tmp_path)
+    stored = json.loads(zipfile.ZipFile(tmp_path / "model.zip").read("data"))
+    pickles = [each[":serialized:"] for each in stored.values() if ":serialized:" in str(each)]
+    assert len(pickles) > 5
+    assert not any(b"CodeType" in base64.b64decode(each) for each in pickles)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="There is no GPU.")
+@pytest.mark.parametrize("policy", ["board", "mlp"])
+def test_a_run_on_a_gpu_learns_and_resumes(tmp_path, policy):
+    recipe = tiny(policy=policy, device="cuda", imitation_steps=128, workers=2)
+    first = train(recipe, tmp_path).policy.parameters_to_vector()
+    model = train(recipe.changed({"steps": 768}), tmp_path, resume=True)
+    assert model.policy.device.type == "cuda"
+    assert (model.policy.parameters_to_vector() != first).any()
+
+
+@pytest.mark.parametrize("sample", ["run-v1", "run-board-v1", "run-v2"])
+def test_each_versions_run_folder_resumes(tmp_path, sample):
+    shutil.copytree(ROOT / "tests/samples" / sample, tmp_path, dirs_exist_ok=True)
     model = train(stored_recipe(tmp_path).changed({"steps": 384}), tmp_path, resume=True)
     assert model.num_timesteps == 384
     assert [each.steps for each in RunFolder(tmp_path).evaluations()] == [256, 384]

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import pharaoh_gym
-from pharaoh_gym.sb3 import SeatVecEnv
-from pharaoh_training.shaping import Growth, RewardLead
+from pharaoh_agents.cheops.growth import Growth
+from pharaoh_training.shaping import Lead
 
 GAME = pharaoh_gym.load("cheops", players=2, max_offers=0)
 
@@ -26,17 +26,22 @@ def test_growth_counts_ones_own_income_and_pieces():
     assert growth == pytest.approx([math.sqrt(14) + math.sqrt(6) + 0.1, 1 + 2])
 
 
-def test_growth_is_paid_as_it_comes_and_adds_up_over_a_game():
-    plain, grown = (RewardLead(SeatVecEnv(GAME, 1), 0.5, points) for points in (0, 3))
-    for env in (plain, grown):
-        env.seed(1)
-        env.reset()
-    extra, done = [], False
-    while not done:
-        (_, without, _, _), (_, rewards, (done,), infos) = (
-            env.step(env.unwrapped.agent_actions("heuristic")) for env in (plain, grown)
-        )
-        extra.append((rewards - without).item())
-    final = Growth(GAME)(infos[0]["terminal_observation"][None]).item()
-    assert extra[0] > 0
-    assert sum(extra) == pytest.approx(0.5 * 3 * final, rel=1e-4)
+def test_growth_reads_a_shuffled_board_from_the_observation():
+    shuffled = pharaoh_gym.load("cheops", shuffle=True)
+    state = shuffled.new_state(3)
+    typed = pharaoh_gym.load("cheops", map=state.map).new_state(3)
+    for _ in range(24):
+        for each in (state, typed):
+            each.play(each.legal_actions()[-1])
+    assert (
+        Growth(shuffled)(state.observe(1)[None]) == Growth(typed.game)(typed.observe(1)[None]) > 2
+    )
+
+
+def test_the_lead_is_over_the_opponents_mean():
+    game = pharaoh_gym.load("cheops", players=3)
+    far_apart = np.flatnonzero(game.board.corner_is_start)[[0, -1]].tolist()
+    players = [{"cities": far_apart[:1]}, {"settlements": far_apart[1:]}, {}]
+    seen = np.stack([game.state_from_dict({"players": players}).observe(s) for s in range(3)])
+    assert Lead(game)(seen).tolist() == [1.5, 0, -1.5]
+    assert Lead(game, 2)(seen) == pytest.approx([1.5, 0, -1.5] + 2 * Growth(game)(seen))

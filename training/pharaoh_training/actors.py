@@ -21,7 +21,7 @@ class Decisions(NamedTuple):
     actions: Array
     values: Array
     kept: dict[str, Array]
-    """`log_probs`, the `chosen` action and the `advice` as the update takes them, and the inputs."""
+    """The inputs, the `log_probs`, and the `chosen` action and `advice` as the update wants."""
 
 
 class Actor(Protocol):

@@ -15,7 +15,7 @@ from pharaoh_training.actors import actor_for
 from pharaoh_training.lessons import Lesson
 from pharaoh_training.policies import BoardPolicy
 from pharaoh_training.recipe import CHALLENGER, POOL, Recipe, Table
-from pharaoh_training.run_folder import Progress
+from pharaoh_training.run_folder import Progress, check_finite
 from pharaoh_training.shaping import Lead
 from pharaoh_training.stand_ins import StandIn
 
@@ -85,6 +85,7 @@ class League:
     def prepare(self, policy: Any, steps: int) -> None:
         """Set all that changes between rollouts. No rollout may be under way."""
         recipe, latest = self._recipe, policy.state_dict()
+        check_finite(policy)
         self._actor.follow(policy)
         self._is_imitating = self.imitates_at(steps)
         pool = [*self._progress.pool, latest]

@@ -1,0 +1,103 @@
+import numpy as np
+import pytest
+import torch
+
+import pharaoh_agents
+import pharaoh_gym
+from pharaoh_gym import ArgumentError
+from pharaoh_training import stored_recipe, train, train_challenger
+from pharaoh_training.building import build_model, seat_league
+from pharaoh_training.run_folder import Progress, RunFolder
+from tests.training.helpers import tiny
+
+MINE = """
+class First:
+    asked = 0
+
+    def act(self, view):
+        First.asked += 1
+        return view.legal_actions()[0]
+"""
+
+
+@pytest.mark.parametrize(
+    ("game", "policy"), [("cheops", "board"), ("faraon", "board"), ("faraon", "mlp")]
+)
+def test_an_update_sees_each_decision_as_it_was_made(game, policy):
+    recipe = tiny(game, policy=policy, n_steps=40, tables=[{"games": 8, "opponents": "self"}] * 2)
+    model = build_model(recipe)
+    with torch.no_grad():  # A new policy is nearly uniform, which would hide a fault.
+        for parameter in model.policy.parameters():
+            parameter += 0.15 * torch.randn_like(parameter)
+    seat_league(model, recipe, Progress(), {})
+    model.league.collect(3)  # The next lesson then begins with decisions of this one.
+    (sample,) = model.league.collect(40).get(10_000)
+    values, log_probs, _ = model.policy.evaluate_actions(*sample[:2], sample.action_masks)
+    torch.testing.assert_close(log_probs, sample.old_log_prob, atol=2e-3, rtol=1e-3)
+    torch.testing.assert_close(values[:, 0], sample.old_values, atol=2e-3, rtol=1e-3)
+    assert sample.old_log_prob.std() > 0.1
+
+
+def test_one_board_network_trains_on_many_maps_and_an_mlp_on_one(tmp_path):
+    tables = [{"games": 8}, {"games": 8, "options": {"map": "aswan", "shuffle": True}}]
+    assert train(tiny("cheops", tables=tables), tmp_path / "a").n_envs == 16
+    with pytest.raises(ArgumentError, match="Table 2 has another map"):
+        train(tiny("cheops", tables=tables, policy="mlp"), tmp_path / "b")
+    tables[1]["optional"] = True
+    assert train(tiny("cheops", tables=tables, policy="mlp"), tmp_path / "b").n_envs == 8
+
+
+def test_a_class_and_a_model_file_are_teacher_opponent_and_start(tmp_path):
+    (tmp_path / "mine.py").write_text(MINE)
+    first, model = f"{tmp_path / 'mine.py'}:First", str(tmp_path / "a/model.zip")
+    copying = {"teacher": first, "steps": 4096, "imitation_steps": 4096, "evaluate_against": []}
+    taught = train(tiny(policy="mlp", imitation_learning_rate=0.03, **copying), tmp_path / "a")
+    batch = taught.league.tables[0].batch
+    agrees = batch.agent_actions(model) == batch.masks.argmax(axis=1)
+    assert agrees.mean() > 0.4
+
+    still = {"learning_rate": 0, "final_learning_rate": 0}
+    tables = [{"games": 8, "opponents": {first: 1, model: 1}}]
+    again = train(tiny(policy="mlp", start=model, tables=tables, **still), tmp_path / "b")
+    assert (again.policy.parameters_to_vector() == taught.policy.parameters_to_vector()).all()
+
+
+def test_a_run_starts_from_a_shipped_network(tmp_path):
+    recipe = tiny(learning_rate=0, final_learning_rate=0).changed({"start": "ppo-v1"})
+    trained = train(recipe, tmp_path).policy.export()
+    assert trained.record == pharaoh_agents.load("ppo-v1", recipe.load_game()).weights.record
+    longer = stored_recipe(tmp_path).changed({"steps": 640})
+    assert train(longer, tmp_path, resume=True).policy.export().record == trained.record
+
+
+def test_challengers_are_trained_at_checkpoints_and_take_their_seats(tmp_path):
+    tables = [{"games": 16, "opponents": "challenger"}]
+    model = train(tiny(tables=tables, challenger_steps=256), tmp_path)
+    seated = model.league.stand_ins["challenger"][0].agent.weights.record
+    own = model.policy.export().record
+    model.policy.load_state_dict(RunFolder(tmp_path).restore(model.policy).challenger)
+    assert seated == model.policy.export().record != own
+
+
+def test_both_directions_are_evaluated(tmp_path):
+    settings = {"learning_rate": 0, "final_learning_rate": 0, "evaluation_games": 100}
+    train(tiny(steps=1, **settings).changed({"start": "ppo-v1"}), tmp_path)
+    (result,) = RunFolder(tmp_path).evaluations()
+    assert result.conceded_high < 0.2 < 0.8 < result.low
+
+
+def test_a_challenger_trains_against_any_agent_and_goes_on_after_a_stop(tmp_path):
+    class Last:
+        asked = 0
+
+        def act_batch(self, observations, masks):
+            self.asked += len(masks)
+            return masks.shape[1] - 1 - np.argmax(masks[:, ::-1], axis=1)
+
+    game, target = pharaoh_gym.load("faraon", stones=3), Last()
+    path = train_challenger(game, target, tmp_path, steps=1000)
+    asked = target.asked
+    assert asked > 500
+    assert train_challenger(game, target, tmp_path, steps=1000) == path
+    assert target.asked < asked + 50
+    assert game.new_batch(50, seed=1).playout([path, target])[:, 0].mean() > 0.5
