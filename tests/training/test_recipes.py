@@ -93,7 +93,8 @@ def test_a_change_takes_along_the_settings_that_depend_on_it():
 
 def test_a_file_that_a_recipe_names_is_found_beside_it(tmp_path):
     (tmp_path / "mine.py").touch()
-    text = 'game = "faraon"\nteacher = "mine.py:A"\n[[tables]]\nopponents = {"mine.py:B" = 1, self = 2}'
+    table = '[[tables]]\nopponents = {"mine.py:B" = 1, self = 2}'
+    text = f'game = "faraon"\nteacher = "mine.py:A"\n{table}'
     (tmp_path / "r.toml").write_text(text)
     recipe = load_recipe(tmp_path / "r.toml")
     assert recipe.teacher == f"{tmp_path / 'mine.py'}:A"

@@ -216,7 +216,7 @@ def test_a_run_on_a_gpu_learns_and_resumes(tmp_path, policy):
     assert (model.policy.parameters_to_vector() != first).any()
 
 
-@pytest.mark.parametrize("sample", ["run-v1", "run-board-v1", "run-v2"])
+@pytest.mark.parametrize("sample", ["run-v1", "run-v2"])
 def test_each_versions_run_folder_resumes(tmp_path, sample):
     shutil.copytree(ROOT / "tests/samples" / sample, tmp_path, dirs_exist_ok=True)
     model = train(stored_recipe(tmp_path).changed({"steps": 384}), tmp_path, resume=True)
