@@ -30,6 +30,7 @@ nav:
       - Faraon's opponents: docs/faraon-agents.md
       - The arena: docs/arena.md
       - Training: docs/training.md
+      - Self-play in your own loop: docs/self-play.md
       - Language models: docs/language-models.md
   - API reference:
       - Games and batches: docs/reference/core.md

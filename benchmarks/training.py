@@ -1,118 +1,74 @@
-"""`python -m benchmarks.training`: our training beside stock MaskablePPO, in turns on one core."""
+"""`python -m benchmarks.training`: our training beside stock MaskablePPO and the first release."""
 
+import os
 import statistics
-import sys
-import time
-from typing import Annotated, Any, NamedTuple
+from importlib import metadata
+from typing import Annotated, Any
 
-import gymnasium
 import torch
 import typer
-from sb3_contrib import MaskablePPO
-from stable_baselines3.common.callbacks import BaseCallback
-from stable_baselines3.common.logger import Logger
-from stable_baselines3.common.vec_env import DummyVecEnv
 
-from benchmarks.peers import ROOT
+from benchmarks.peers import RELEASED, ROOT
 from benchmarks.report import processor, with_results
+from benchmarks.timing import Case, time_cases
 from pharaoh_gym.files import read_text, write_atomically
-from pharaoh_training import Recipe
-from pharaoh_training.league import League
-from pharaoh_training.policies import has_bfloat16
-from pharaoh_training.training import build_model
 
 PAGE = ROOT / "docs" / "training.md"
-GAMES = 256
-SETTINGS: dict[str, Any] = {"n_steps": 16, "batch_size": 1024, "n_epochs": 2}
-LAYERS = [256, 256]
+_TRAINING = ("torch", "sb3-contrib", "tensorboard", "matplotlib", "tqdm")
+_RELEASED = RELEASED._replace(
+    package="pharaoh_training",
+    also=(*RELEASED.also, *(f"{name}=={metadata.version(name)}" for name in _TRAINING)),
+)
 
 
-class Setup(NamedTuple):
-    label: str
-    opponents: str = "random"
-    policy: str = "mlp"
-    bfloat16: bool = False
+def _ours(game: str, policy: str, opponents: str, **more: Any) -> Case:
+    options = {"game": game, "policy": policy, "opponents": opponents, **more}
+    return Case("training.ours", tuple(options.items()))
 
 
-STOCK = Setup("Stock `MlpPolicy` on a `DummyVecEnv`")
-OURS = [
-    Setup("Our `MlpPolicy`"),
-    Setup("Our `MlpPolicy`", "heuristic"),
-    Setup("Our `MlpPolicy`", "pool"),
-    Setup("`BoardPolicy`", "heuristic", "board"),
-    Setup("`BoardPolicy`", "pool", "board"),
-]
-if has_bfloat16(torch.device("cpu")):
-    OURS.append(Setup("Our `MlpPolicy`, `bfloat16`", bfloat16=True))
-
-
-class RolloutClock(BaseCallback):
-    def _on_rollout_start(self) -> None:
-        self.seconds = -time.perf_counter()
-
-    def _on_step(self) -> bool:
-        return True
-
-    def _on_rollout_end(self) -> None:
-        self.seconds += time.perf_counter()
-
-
-def new_model(game: str, setup: Setup) -> MaskablePPO:
-    if setup is STOCK:
-        name = f"{game}_env:{game.capitalize()}-v0"
-        env = DummyVecEnv([lambda: gymnasium.make(name, opponents="random")] * GAMES)
-        layers = {"net_arch": LAYERS}
-        return MaskablePPO("MlpPolicy", env, policy_kwargs=layers, seed=0, device="cpu", **SETTINGS)
-    tables = [{"games": GAMES, "opponents": setup.opponents}]
-    own = {"policy": setup.policy, "bfloat16": setup.bfloat16, "net_arch": LAYERS, "augment": False}
-    recipe = Recipe(game=game).changed(SETTINGS | own | {"tables": tables})
-    league = League(recipe)
-    model = build_model(recipe, league)
-    league.seat_opponents(model.policy)
-    return model
-
-
-def time_iteration(model: MaskablePPO) -> tuple[float, float]:
-    """Steps per second over one rollout and its update, and over the rollout alone."""
-    steps, clock, start = GAMES * model.n_steps, RolloutClock(), time.perf_counter()
-    model.learn(steps, clock, reset_num_timesteps=False)
-    return steps / (time.perf_counter() - start), steps / clock.seconds
-
-
-def measure(game: str, rounds: int) -> list[str]:
-    models = {setup: new_model(game, setup) for setup in [STOCK, *OURS]}
-    for model in models.values():
-        model.set_logger(Logger(None, []))
-        time_iteration(model)  # This compiles, and leaves the opening.
-    timed = [
-        {setup: time_iteration(model) for setup, model in models.items()} for _ in range(rounds)
-    ]
-    lines = []
-    for setup in models:
-        whole, rollout = (statistics.median(each[setup][part] for each in timed) for part in (0, 1))
-        ratios = sorted(each[setup][0] / each[STOCK][0] for each in timed)
-        ratio = f"{statistics.median(ratios):.1f}x ({ratios[0]:.1f} to {ratios[-1]:.1f})"
-        rates = [f"{round(rate, -2):,.0f}" for rate in (whole, rollout)]
-        figures = f"{rates[0]} | {'' if setup is STOCK else ratio} | {rates[1]}"
-        lines.append(f"| {game.capitalize()} | {setup.label} | `{setup.opponents}` | {figures} |")
-    return lines
+def rows(game: str) -> list[tuple[str, Case, str, Case]]:
+    """Each row's work and its case, and then its peer's name and case."""
+    stock = "Stock `MlpPolicy`", Case("training.stock", (("game", game),))
+    listed = [("Our `MlpPolicy` against `random`", _ours(game, "mlp", "random"), *stock)]
+    for label, more in (("new weights", {}), ("`ppo`'s weights", {"trained": True})):
+        own, pool = (_ours(game, "board", opponents, **more) for opponents in ("self", "pool"))
+        released = f"Release {RELEASED.version}, against `pool`", pool._replace(peer=_RELEASED)
+        listed.append((f"`BoardPolicy` against `self`, from {label}", own, *released))
+    listed.append(
+        (
+            "The same with `workers=2`",
+            _ours(game, "board", "self", trained=True, threads=2),
+            "One worker",
+            own,
+        )
+    )
+    if torch.cuda.is_available():
+        on_gpu = _ours(game, "board", "self", trained=True, device="cuda")
+        listed.append(
+            (f"One worker, on an {torch.cuda.get_device_name()}", on_gpu, "On the CPU", own)
+        )
+    return listed
 
 
 def command(
     rounds: Annotated[int, typer.Option(min=1, help="How often each is timed.")] = 5,
     write: Annotated[bool, typer.Option("--write", help="Put it in docs/training.md.")] = False,
 ) -> None:
-    """Time training beside stock MaskablePPO."""
-    torch.set_num_threads(1)
+    """Time training beside its peers, in turns."""
+    listed = [(game, *row) for game in ("cheops", "faraon") for row in rows(game)]
+    timings = time_cases([case for row in listed for case in row[2::2]], rounds, 0)
     lines = [
-        f"Measured on one core of {processor()}. Rates are medians of {rounds} rounds.",
+        f"Measured on {os.cpu_count()} cores of {processor()}. Rates are medians of {rounds} rounds.",
         "",
-        "| Game | Training | Opponents | Steps/s | Beside stock (range) | Rollout alone, steps/s |",
-        "| --- | --- | --- | --- | --- | --- |",
+        "| Game | Training | Steps/s | Peer | Its steps/s | Ratio (range) |",
+        "| --- | --- | --: | --- | --: | --- |",
     ]
-    for game in ("cheops", "faraon"):
-        print(f"Timing {game}...", file=sys.stderr)
-        lines += measure(game, rounds)
+    for game, work, case, peer, other in listed:
+        own, theirs = timings[case], timings[other]
+        ratios = sorted(a / b for a, b in zip(own.rates, theirs.rates, strict=True))
+        ratio = f"{statistics.median(ratios):.2f}x ({ratios[0]:.2f} to {ratios[-1]:.2f})"
+        rate, peers = (f"{round(each.median, -2):,.0f}" for each in (own, theirs))
+        lines.append(f"| {game.capitalize()} | {work} | {rate} | {peer} | {peers} | {ratio} |")
     print("\n".join(lines))
     if write:
         write_atomically(PAGE, with_results(read_text(PAGE), "\n".join(lines)))
