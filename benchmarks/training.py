@@ -58,7 +58,7 @@ def command(
     listed = [(game, *row) for game in ("cheops", "faraon") for row in rows(game)]
     timings = time_cases([case for row in listed for case in row[2::2]], rounds, 0)
     lines = [
-        f"Measured on {os.cpu_count()} cores of {processor()}. Rates are medians of {rounds} rounds.",
+        f"Measured on {os.cpu_count()} cores of {processor()}: medians of {rounds} rounds.",
         "",
         "| Game | Training | Steps/s | Peer | Its steps/s | Ratio (range) |",
         "| --- | --- | --: | --- | --: | --- |",
