@@ -6,6 +6,7 @@ import json
 import os
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -78,7 +79,8 @@ class _Result(NamedTuple):
     failure: PharaohError | None
 
 
-class _Player(NamedTuple):
+@dataclass(frozen=True)
+class _Player:
     """A worker's job: it plays a run of games, and encodes them."""
 
     referee: Referee

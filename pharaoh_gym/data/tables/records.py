@@ -36,7 +36,8 @@ def tabulate(records: Records, *, observations: bool = False) -> tuple[pa.Table,
         ArgumentError: There is no record, or the records' observations differ in size.
         FormatError: A file is no record, or a record does not replay.
     """
-    games, moves = [], []
+    games: list[pa.Table] = []
+    moves: list[pa.Table] = []
     for played in _runs(records, observations):
         games.append(game_rows(played))
         moves += move_rows(played, games[-1], observations)
