@@ -1,7 +1,7 @@
 """Agents seated at the games of a batch. Environments, playouts, matches and rollouts run on it."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -37,6 +37,8 @@ MAX_OPENING_MOVES = 10_000
 MOST_VOID_GAMES = 200
 _FIRST_LOG_SIZE = 512
 _NO_ODDS = np.empty(0)
+
+_Arguments: TypeAlias = tuple[Array, Array, Array, Array, Array, Array]
 
 
 class SeatedBatch:
@@ -99,7 +101,7 @@ class SeatedBatch:
         self._logs = np.zeros((size, _FIRST_LOG_SIZE if is_logged else 0), np.int16)
         self._starts = np.zeros_like(batch._positions[: size if is_logged else 0])
         self._replays: dict[int, tuple[State, int]] = {}
-        self._calls: list[tuple[tuple[Array, ...], Any]] = []
+        self._calls: list[tuple[_Arguments, Any]] = []
         self.faults: dict[int, tuple[int, BaseException]] = {}
         all_open = [[OPEN] * batch.game.num_players]
         self.set_seatings(all_open if seatings is None else seatings, weights)
@@ -426,7 +428,7 @@ class SeatedBatch:
             self._replays.pop(game, None)
             self.faults.pop(game, None)
 
-    def _arguments(self, thread: int) -> tuple[Array, ...]:
+    def _arguments(self, thread: int) -> _Arguments:
         """What the loop's kernels take first."""
         while len(self._calls) <= thread:
             batch, made = self._batch, [asker.new_player() for asker in self._askers]

@@ -73,11 +73,8 @@ class GameSuite:
         states, seats = self.sampler.played_game(game, 0), range(game.num_players)
         full = np.array([state.full_observation(seat) for state in states for seat in seats])
         plain = np.array([state.observe(seat) for state in states for seat in seats])
-        assert (plain.dtype, plain.shape[1], full.shape[1]) == (
-            np.uint8,
-            layout.size,
-            full_layout.size,
-        )
+        assert plain.dtype == np.uint8
+        assert (plain.shape[1], full.shape[1]) == (layout.size, full_layout.size)
         assert np.array_equal(full[:, : layout.size], plain)
         assert (full <= full_layout.high).all()
         assert (plain <= layout.high).all()

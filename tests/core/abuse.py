@@ -96,6 +96,16 @@ def use(subject):
     return subject.step(subject.action_masks().argmax(axis=-1))
 
 
+def assign_everything(subject):
+    """Give each public attribute the values most likely to mislead a kernel, and use the object."""
+    for name in [key for key in dir(subject) if key[0] != "_"]:
+        for value in (*GAMES, 2**40, None, np.zeros(1)):
+            with contextlib.suppress(Exception):
+                twin = copy.deepcopy(subject)
+                setattr(twin, name, value)
+                use(twin)
+
+
 def on_two_threads(subject, agent, view):
     def work():
         for _ in range(150):
@@ -119,6 +129,7 @@ if __name__ == "__main__":
         everything = first + second
         if seed < 2:
             for subject in (first, second)[seed]:
+                assign_everything(subject)
                 on_two_threads(subject, (first, second)[seed][-1], (first, second)[seed][3])
         for _ in range(300):
             subject = rng.choice(everything)

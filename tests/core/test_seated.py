@@ -1,5 +1,6 @@
 """The one loop that seats agents at a batch, and the one way to make them."""
 
+import contextlib
 import functools
 import pickle
 import signal
@@ -240,6 +241,19 @@ def test_a_pickle_goes_on_the_same():
 def test_a_wrong_setting_is_refused(settings):
     with pytest.raises(ArgumentError):
         SeatedBatch(GAME.new_batch(2), ["random"], **settings)
+
+
+@pytest.mark.parametrize("name", ["faraon", "cheops"])
+def test_ctrl_c_stops_one_long_search_and_the_agent_can_search_again(name):
+    game = pharaoh_gym.load(name)
+    view = game.new_state(1).view(0)
+    pharaoh_gym.load_agent("search:nodes=100", game).act(view)
+    agent = pharaoh_gym.load_agent("search:nodes=1000000000", game)
+    for _ in range(2):  # Uninterrupted, each would take many minutes.
+        (timer := threading.Timer(0.3, signal.raise_signal, [signal.SIGINT])).start()
+        with pytest.raises(KeyboardInterrupt), contextlib.ExitStack() as stack:  # noqa: PT012
+            stack.callback(timer.cancel)
+            agent.act(view)
 
 
 @pytest.mark.parametrize("threads", [1, 2])
