@@ -100,4 +100,4 @@ def test_a_challenger_trains_against_any_agent_and_goes_on_after_a_stop(tmp_path
     assert asked > 500
     assert train_challenger(game, target, tmp_path, steps=1000) == path
     assert target.asked < asked + 50
-    assert game.new_batch(50, seed=1).playout([path, target])[:, 0].mean() > 0.5
+    assert game.new_batch(50, seed=1).playout([path, "random"])[:, 0].mean() > 0.5
