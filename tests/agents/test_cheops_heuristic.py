@@ -136,7 +136,7 @@ def test_a_rollout_plays_as_the_agent_does_though_it_keeps_plans_and_conceals_no
 def study_every_corner(games, tables, memories):
     study_board(struct_at(Position, games.ctypes.data), tables[0], memories[0])
     for corner in range(tables[0].corners):
-        look_beyond(memories[0], corner)
+        look_beyond(memories[0], corner // 64, 1 << corner % 64)
 
 
 def test_it_knows_each_board_that_it_meets_as_numpy_counts_it():

@@ -74,15 +74,17 @@ def _count_pips(game: Position, tables: Tables, memory: HeuristicMemory) -> None
 
 
 @inline
-def look_beyond(memory: HeuristicMemory, corner: int) -> None:
-    """Fill in a corner's `pips_beyond`. It is too dear to do for all corners of every new board."""
-    if not bits.has(memory.looked_beyond, corner):
-        _find_best_beyond(memory, corner)
+def look_beyond(memory: HeuristicMemory, word: int, corners: int) -> None:
+    """Fill in `pips_beyond` for one word of a set of corners. All of a new board is too dear."""
+    corners &= ~memory.looked_beyond[word]
+    memory.looked_beyond[word] |= corners
+    while corners:
+        place, corners = bits.pop_lowest(corners)
+        _find_best_beyond(memory, word * bits.WORD + place)
 
 
 @kernel
 def _find_best_beyond(memory: HeuristicMemory, corner: int) -> None:
-    bits.add(memory.looked_beyond, corner)
     for kind in range(KINDS):
         best = 0.0
         for site in memory.sources[kind, : memory.source_count[kind]]:

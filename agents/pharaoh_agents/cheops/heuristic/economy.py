@@ -9,7 +9,7 @@ from cheops_env.rules.scoring import fewest_blocks, is_cursed, open_score, pyram
 from cheops_env.rules.shuffling import perks_at
 from cheops_env.state import CORNER_WORDS, RIM, Phase, Position
 from cheops_env.tables import Tables
-from pharaoh_agents.cheops.heuristic.board_facts import look_beyond, study_board
+from pharaoh_agents.cheops.heuristic.board_facts import study_board
 from pharaoh_agents.cheops.heuristic.memory import HeuristicMemory, Plan
 from pharaoh_gym.engine import fill
 from pharaoh_gym.native import bits
@@ -123,8 +123,10 @@ def income_worth(memory: HeuristicMemory, plan: Plan, corner: int) -> float:
 def site_worth(
     game: Position, tables: Tables, memory: HeuristicMemory, plan: Plan, corner: int
 ) -> float:
-    """What a settlement on `corner` brings beside its point: income, a harbour or the rim."""
-    look_beyond(memory, corner)
+    """What a settlement on `corner` brings beside its point: income, a harbour or the rim.
+
+    Call `look_beyond` for the corner first.
+    """
     beyond = 0.0
     for kind in range(KINDS):
         beyond += memory.pips_beyond[corner, kind] * plan.need[kind]

@@ -5,6 +5,7 @@ import numpy as np
 from cheops_env.rules.building import free_corners
 from cheops_env.state import CORNER_WORDS, MAX_CORNERS, Position
 from cheops_env.tables import Tables
+from pharaoh_agents.cheops.heuristic.board_facts import look_beyond
 from pharaoh_agents.cheops.heuristic.economy import is_founding, site_worth
 from pharaoh_agents.cheops.heuristic.memory import FAR, SITE_SPACING, HeuristicMemory, Plan
 from pharaoh_gym.engine import Choices
@@ -35,6 +36,7 @@ def _find_prospects(
         out.left_at[distance + 1] = out.left_at[distance] * memory.nearness
     for word in range(CORNER_WORDS):
         corners = free_corners(game, tables, word)
+        look_beyond(memory, word, corners)
         if is_founding(game):  # The other founders will close most of the start corners.
             corners &= ~tables.start_corners[word]
         while corners:

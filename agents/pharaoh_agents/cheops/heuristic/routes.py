@@ -9,6 +9,7 @@ from cheops_env.rules.routes import far_end, taken_sides, trace_route
 from cheops_env.rules.shuffling import perks_at
 from cheops_env.state import CORNER_WORDS, MAX_CORNERS, RIM, SIDE_WORDS, Corners, Position
 from cheops_env.tables import Tables
+from pharaoh_agents.cheops.heuristic.board_facts import look_beyond
 from pharaoh_agents.cheops.heuristic.economy import can_reach_pyramid, site_worth
 from pharaoh_agents.cheops.heuristic.goals import add_cost, add_goal
 from pharaoh_agents.cheops.heuristic.memory import LONGEST_ROUTE, HeuristicMemory, Plan
@@ -103,6 +104,7 @@ def _add_sites(
     free, contested = scratch(Corners).words, scratch(Corners).words
     for word in range(CORNER_WORDS):
         free[word], contested[word] = free_corners(game, tables, word), 0
+        look_beyond(memory, word, free[word] & survey.seen[word])
         for steps in range(1, tables.players):
             contested[word] |= game.reached[tables.seats_from[plan.seat, steps], word]
     is_last = game.supply[plan.seat, Item.SETTLEMENT] == 1
