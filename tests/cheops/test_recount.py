@@ -4,10 +4,11 @@ import functools
 from collections import Counter
 
 import numpy as np
+import pytest
 
 from tests.cheops import recount
-from tests.cheops.setups import KINDS, cards
-from tests.core.games import CHEOPS, game_of, on_games, played_game
+from tests.cheops.setups import KINDS, cards, cheops
+from tests.core.games import CHEOPS, game_of, played_game
 
 COSTS = {
     "settle": cards("wood, brick, wool, grain"),
@@ -15,11 +16,18 @@ COSTS = {
     "road": cards("wood, brick"),
     "ship": cards("wood, wool"),
 }
+GAMES = {label: game_of(label) for label in CHEOPS}
+GAMES["shuffled"] = cheops(players=3, map="fayum", shuffle=True, max_offers=1, target=7)
+on_every_game = pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)
 
 
 @functools.cache
 def steps(game):
     return [(state, state.to_dict()) for state in played_game(game, 0)]
+
+
+def board_of(game):
+    return played_game(game, 0)[0].board
 
 
 def observed(game, state, seat):
@@ -34,7 +42,7 @@ def test_the_seeded_games_make_every_sort_of_move():
     assert {words[0] for words in moves if "via" in words} == {"trade", "block"}
 
 
-@on_games(CHEOPS)
+@on_every_game
 def test_scores_supplies_and_cards(game):
     for state, position in steps(game):
         players, seen = position["players"], observed(game, state, 0)
@@ -47,7 +55,7 @@ def test_scores_supplies_and_cards(game):
         assert unplayed["point"] == 5
 
 
-@on_games(CHEOPS)
+@on_every_game
 def test_the_card_count_is_sound_and_is_not_empty(game):
     layout, counted = game.full_observation_layout, 0
     for state, _ in steps(game):
@@ -61,9 +69,9 @@ def test_the_card_count_is_sound_and_is_not_empty(game):
     assert counted > len(steps(game)) / 2
 
 
-@on_games(CHEOPS)
+@on_every_game
 def test_the_observed_board_rates_and_rim(game):
-    board, players, checked = game.board, game.num_players, set()
+    board, players, checked = board_of(game), game.num_players, set()
     side_of = {tuple(ends): side for side, ends in enumerate(board.side_corners.tolist())}
     for state, position in steps(game):
         layout = state.observe(0)[: game.observation_layout["robber"].stop].tobytes()
@@ -86,7 +94,7 @@ def test_the_observed_board_rates_and_rim(game):
                     assert np.flatnonzero(np.isin(sides, values)).tolist() == expected
 
 
-@on_games(CHEOPS)
+@on_every_game
 def test_what_can_be_built(game):
     for state, position in steps(game):
         if position["phase"] == "main":
@@ -96,16 +104,16 @@ def test_what_can_be_built(game):
                 for (verb, cost), left in zip(COSTS.items(), recount.supply(player), strict=False)
                 if left and Counter(cost) <= Counter(player["hand"])
             }
-            places = recount.placements(position, game.board) if affordable else ()
+            places = recount.placements(position, board_of(game)) if affordable else ()
             expected = {move for move in places if move.split()[0] in affordable}
             assert {move for move in state.legal_moves() if move.split()[0] in COSTS} == expected
 
 
-@on_games(CHEOPS)
+@on_every_game
 def test_what_the_dice_pay(game):
     for (_, before), (_, after) in zip(steps(game), steps(game)[1:], strict=False):
         if before["phase"] == "roll" and after["rolled"]:
-            owed = recount.income(before, game.board, sum(after["dice"]))
+            owed = recount.income(before, board_of(game), sum(after["dice"]))
             hands = [Counter(player["hand"]) for player in before["players"]]
             for kind in KINDS:
                 bank = (40 if kind == "gold" else 19) - sum(hand[kind] for hand in hands)
