@@ -31,6 +31,8 @@ from pharaoh_gym import checks
 from pharaoh_gym.errors import ArgumentError, FormatError, unknown
 from pharaoh_gym.files import PathLike, check_format, parse_toml, read_text, write_atomically
 
+__all__ = ["MapData", "load_map", "map_names"]
+
 MAX_ROWS = MAX_COLUMNS = 64
 MAX_MEGABYTES = 1
 
