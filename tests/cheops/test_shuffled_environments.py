@@ -1,7 +1,5 @@
 """Each environment deals a new board for each episode, and its seed fixes them all."""
 
-import itertools
-
 import gymnasium
 import numpy as np
 import pytest
@@ -60,7 +58,8 @@ def sb3(seed):
 def boards(steps):
     """The boards that each of three episodes shows."""
     episodes, shown = [], set()
-    for observation, is_last in itertools.takewhile(lambda _: len(episodes) < 3, steps):
+    while len(episodes) < 3:
+        observation, is_last = next(steps)
         shown.add(observation[LAYOUT["terrain"].start :].tobytes())
         if is_last:
             episodes, shown = [*episodes, shown], set()
