@@ -29,6 +29,8 @@ nav:
       - Cheops' opponents: docs/cheops-agents.md
       - Faraon's opponents: docs/faraon-agents.md
       - The arena: docs/arena.md
+      - The benchmarks: docs/benchmark.md
+      - Leaderboard: docs/leaderboard.md
       - Training: docs/training.md
       - Self-play in your own loop: docs/self-play.md
       - Language models: docs/language-models.md

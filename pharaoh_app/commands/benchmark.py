@@ -22,7 +22,7 @@ def command(
             "With several, the first is compared with each other one.",
         ),
     ],
-    quick: Annotated[bool, Option("--quick", help="Play a tenth of the games.")] = False,
+    quick: Annotated[bool, Option("--quick", help="Play only the first few deals.")] = False,
     track: Annotated[
         list[str] | None, Option(metavar="NAME", help="Only this track. It can be repeated.")
     ] = None,

@@ -174,6 +174,23 @@ def test_a_tournament_ranks_the_ladder():
     assert [player.games for player in report.players] == [200] * 3
     assert report.head_to_head[1][0].value == pytest.approx(1 - report.head_to_head[0][1].value)
     assert report.head_to_head[1][0].low > 0.8
+    assert report.circle is report.alone is None
+
+
+def test_a_record_on_a_shuffled_board_replays_and_a_deal_shares_its_board(tmp_path):
+    game = pharaoh_gym.load("cheops", players=2, shuffle=True, max_turns=10)
+    play(["random", "random"], game, games=4, folder=tmp_path, records=True)
+    maps = [record.final_state().map for record in records_in(tmp_path)]
+    assert maps[0] == maps[1] != maps[2] == maps[3]
+
+
+def test_a_lopsided_tournament_shows_that_one_rating_misleads():
+    game, entrants = pharaoh_gym.load("cheops"), ["ppo-v1", "heuristic-v1"]
+    report = play(entrants, game, arena.tournament, games=112, lopsided=True)
+    assert report.alone[0][1].low > 0.5 < report.alone[1][0].low
+    assert sorted(report.circle) == [0, 1]
+    assert "go round in a circle" in str(report)
+    assert "go round in a circle" in report.to_svg()
 
 
 def test_a_worker_that_dies_is_reported():
@@ -194,6 +211,10 @@ class Unmakeable(agents.First):
         ("random", {}, "a list or a dict"),
         (["random"] * 2, {"game": "faraon"}, "pharaoh_gym.load"),
         (["random"] * 2, {"games": 0}, "'games' cannot be 0"),
+        (["random"] * 3, {"contest": arena.tournament, "games": 10**7}, "limit is 10,000,000"),
+        (["random"] * 10**4, {"contest": arena.tournament}, "limit is 200"),
+        (["random"] * 2, {"workers": 10**9}, "'workers' cannot be"),
+        (["random"] * 2, {"opening_moves": 10**9}, "'opening_moves' cannot be"),
         (["random"] * 2, {"seed": -1}, "'seed' cannot be -1"),
         (["random"] * 2, {"worker": 2}, "Did you mean 'workers'"),
         (["random"] * 2, {"records": True}, "need a folder"),

@@ -1,10 +1,13 @@
+import functools
+import json
 import shutil
 from pathlib import Path
 
 import pytest
 
 import pharaoh_gym
-from pharaoh_gym import ArgumentError, FormatError
+from pharaoh_agents import arena
+from pharaoh_gym import AgentUnavailableError, ArgumentError, FormatError
 from tests.arena import agents
 from tests.arena.helpers import play, results
 
@@ -96,3 +99,79 @@ def test_the_sample_journal_resumes_and_its_games_still_go_the_same_way(tmp_path
     shutil.copy(SAMPLE, tmp_path / "games.jsonl")
     assert results(play(RANDOM, games=6, folder=tmp_path)) == results(play(RANDOM, games=6))
     assert (tmp_path / "games.jsonl").read_text().startswith(SAMPLE.read_text())
+
+
+@pytest.fixture
+def released(tmp_path, monkeypatch):
+    """Folders that the first release wrote."""
+    shutil.copytree(SAMPLE.with_name("arena-v1"), tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+
+
+def test_a_released_tournament_opens_with_its_report_and_goes_on(released):
+    entrants = ["heuristic:patience=20", "mine.py:Mine:tries=2", "weighted"]
+    run = functools.partial(play, entrants, contest=arena.tournament)
+    old = json.loads(Path("tournament/report.json").read_text())
+    new = run(games=4, folder="tournament").to_dict()
+    assert [player.pop("counters") for player in new["players"]] == [{}] * 3
+    assert {key: new[key] for key in old} == old
+    assert results(run(games=8, folder="tournament")) == results(run(games=8))
+
+
+def test_a_released_match_of_a_saved_model_goes_on(released):
+    pytest.importorskip("sb3_contrib")
+    shutil.copy(SAMPLE.with_name("model-mlp-v1.zip"), "model.zip")
+    run = functools.partial(play, ["model.zip", "random"], pharaoh_gym.load("faraon"), games=4)
+    assert results(run(folder="model")) == results(run())
+
+
+def test_a_second_run_cannot_write_the_same_folder(tmp_path):
+    class Intruder(agents.First):
+        def act(self, view):
+            with pytest.raises(ArgumentError, match="Another run is writing"):
+                play(RANDOM, folder=tmp_path)
+            return super().act(view)
+
+    report = play([Intruder, "random"], games=2, folder=tmp_path)
+    assert report.players[0].decisions > 0
+    assert not report.forfeits
+
+
+def test_an_agent_that_changes_the_working_folder_disturbs_no_path(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("away").mkdir()
+    Path("wanderer.py").write_text(
+        f"import os\nos.chdir({str(tmp_path / 'away')!r})\n"
+        "class A:\n    def __init__(self): os.chdir('..')\n"
+        "    def act(self, view):\n        os.chdir('..')\n        return view.legal_actions()[0]\n"
+    )
+    report = play(["wanderer.py:A", "wanderer.py:A"], games=4, folder="run", records=True)
+    assert not report.forfeits
+    assert Path.cwd() == tmp_path
+    assert len(list(Path("run/records").iterdir())) == 4
+
+
+def test_an_unavailable_agent_stops_the_run_without_a_forfeit_and_its_counts_add_up(tmp_path):
+    budget = [300]
+
+    class Paid(agents.First):
+        def __init__(self):
+            self.counters = {"calls": 0}
+
+        def act(self, view):
+            budget[0] -= 1
+            if budget[0] < 0:
+                raise AgentUnavailableError("Out of credit.")
+            self.counters["calls"] += 1
+            return super().act(view)
+
+    with pytest.raises(AgentUnavailableError):
+        play([Paid, "random"], folder=tmp_path)
+    assert 1 < (tmp_path / "games.jsonl").read_text().count("\n") < 21
+    budget[0] = 10**6
+    report = play([Paid, "random"], folder=tmp_path, blunders=None)
+    paid, rival = report.players
+    assert (paid.counters, rival.counters, paid.forfeits) == ({"calls": paid.decisions}, {}, 0)
+    assert paid.blunder_rate is None
+    assert f"{paid.decisions:,}" in str(report)
+    assert "count_calls" in report.to_csv()

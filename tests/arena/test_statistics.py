@@ -75,6 +75,24 @@ def test_a_shared_win_is_split_and_a_tie_of_all_is_a_draw():
     assert (sheet.totals()["draws"], sheet.totals()["cut_offs"]) == (1, 1)
 
 
+def test_a_circle_is_given_in_the_order_of_who_beats_whom():
+    fixtures = schedule.tournament_fixtures(4, 2, 40)
+    beats = {(1, 3), (3, 2), (2, 1), (0, 1), (0, 2), (0, 3)}
+    rest = dict.fromkeys(["scores", "decisions", "nanoseconds"], [0, 0])  # noqa: RUF024
+    outcomes = [
+        Outcome(
+            number=0,
+            ending="throne",
+            winners=[int(seating not in beats)],
+            length=1,
+            digest=0,
+            **rest,
+        )
+        for _, _, seating in fixtures
+    ]
+    assert Scoresheet(fixtures, outcomes).circle() in ([1, 3, 2], [3, 2, 1], [2, 1, 3])
+
+
 def tournament_points(elo, deals, generator):
     points = np.zeros((deals, len(elo), len(elo)))
     for i, j in itertools.combinations(range(len(elo)), 2):

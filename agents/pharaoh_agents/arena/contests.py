@@ -39,6 +39,7 @@ def match(game: Game, entrants: Entrants, **options: Unpack[Options]) -> Report:
     Args:
         game: From `pharaoh_gym.load`.
         entrants: One for each seat: anything that `pharaoh_agents.load` takes. A dict names them.
+        **options: The keywords below.
 
     Keyword Args:
         games (int): 2000 by default, and at most ten million. It is rounded up to whole deals.

@@ -46,6 +46,12 @@ def mean_share(shares: Floats, among: int = 1) -> Estimate:
     return Estimate(mean, min(mean, max(0.0, centre - reach)), max(mean, min(1.0, centre + reach)))
 
 
+def correlation(first: Floats, second: Floats) -> float:
+    """That of two agents' shares in the same deals. It is near 0 where the deals are few."""
+    one, other = first - first.mean(), second - second.mean()
+    return float(one @ other / math.sqrt((one @ one + _DOUBT) * (other @ other + _DOUBT)))
+
+
 def per_seat_score(share: Estimate, seats: int, opposing_seats: int) -> Estimate:
     """A side's share of the wins on a scale where 0.5 is even, however many seats it has.
 

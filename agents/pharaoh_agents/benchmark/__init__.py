@@ -3,23 +3,29 @@
 from pharaoh_agents.benchmark.comparisons import Aggregate, Comparison, Difference
 from pharaoh_agents.benchmark.definition import Benchmark, Opponent, Table, Track, find
 from pharaoh_agents.benchmark.measuring import aggregate, compare, run
-from pharaoh_agents.benchmark.scorecard import Scorecard
-from pharaoh_agents.benchmark.scores import Score, Summary, TableScore
+from pharaoh_agents.benchmark.ranking import leaderboard
+from pharaoh_agents.benchmark.scorecard import Exploit, Rate, Scorecard, TableResult
+from pharaoh_agents.benchmark.scores import Score, Scores, Summary, TableScore
 
 __all__ = [
     "Aggregate",
     "Benchmark",
     "Comparison",
     "Difference",
+    "Exploit",
     "Opponent",
+    "Rate",
     "Score",
     "Scorecard",
+    "Scores",
     "Summary",
     "Table",
+    "TableResult",
     "TableScore",
     "Track",
     "aggregate",
     "compare",
     "find",
+    "leaderboard",
     "run",
 ]

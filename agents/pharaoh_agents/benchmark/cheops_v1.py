@@ -29,6 +29,6 @@ BENCHMARK = Benchmark(
         # The first network knows only the fixed board.
         Track("shuffled", {"players": 4, "shuffle": True}, _without(PPO_1), _MIXED),
     ),
-    games=240,
-    quick_games=24,
+    games=144,
+    quick_games=12,
 )

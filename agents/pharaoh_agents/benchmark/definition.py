@@ -3,11 +3,11 @@
 import itertools
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from importlib.metadata import entry_points
 from typing import Any, NamedTuple
 
-from pharaoh_agents.arena.schedule import Schedule, rotated_fixtures
+from pharaoh_agents.arena.schedule import Schedule, derive_seed, rotated_fixtures
 from pharaoh_gym import ArgumentError
 from pharaoh_gym.errors import unknown
 
@@ -58,7 +58,14 @@ class Table(NamedTuple):
         return f"{self.track}/{self.opponent_name}-{self.seats}v{len(self.opponents)}"
 
     def fixtures(self, games: int) -> Schedule:
-        """At least `games` games, with the agent as entrant 0. Each deal evens out the seats."""
+        """Plan the table's games. Each deal gives the agent every seat equally often.
+
+        Args:
+            games: How many, which is rounded up to whole deals.
+
+        Returns:
+            The fixtures, with the agent as entrant 0, and `rivals` after it.
+        """
         seating = (0,) * self.seats + tuple(self.rivals.index(o) + 1 for o in self.opponents)
         if self.seats != len(self.opponents):
             return rotated_fixtures(seating, games)
@@ -75,14 +82,14 @@ class Track:
         options: For `pharaoh_gym.load`. They include `players`.
         opponents: Each is met in every seating, from alone against copies of it to the reverse.
         mixed: Different opponents for one more table, one for each other seat.
-        openings: Gives the positions that the deals start from, if not the game's own start.
+        openings: Gives the positions that a table's deals start from, if not the game's start.
     """
 
     name: str
     options: Mapping[str, Any]
     opponents: Sequence[Opponent]
     mixed: tuple[Opponent, ...] = ()
-    openings: Callable[[], Sequence[Mapping[str, Any]]] = field(default=tuple)
+    openings: Callable[[Table], Sequence[Mapping[str, Any]]] | None = None
 
     @property
     def tables(self) -> list[Table]:
@@ -117,6 +124,17 @@ class Benchmark:
     quick_games: int
     positions: int = 0
     quick_positions: int = 0
+
+    def seed(self, table: Table) -> int:
+        """Derive the seed of a table's deals, which is the same for every agent.
+
+        Args:
+            table: One of `tables`.
+
+        Returns:
+            The arena's seed.
+        """
+        return derive_seed(self.name, table.name)
 
     def tables(self, tracks: Sequence[str] = (), opponents: Sequence[str] = ()) -> list[Table]:
         """List the tables.

@@ -48,9 +48,10 @@ def run(
         agent: Anything that `pharaoh_agents.load` takes. A name, a class or a file can be made for
             each track's game; an agent that is already made may fit only one.
         name: What the scorecard calls it.
+        **options: The keywords below.
 
     Keyword Args:
-        quick (bool): Play only the first tenth of the games. The scorecard says so.
+        quick (bool): Play only each table's first few deals. The scorecard says so.
         tracks (list[str]): Play only these tracks. The scorecard says so.
         opponents (list[str]): Play only against these. The scorecard says so.
         exploit (Callable): `pharaoh_training.train_challenger`, to train a challenger against the

@@ -61,10 +61,14 @@ class Output(Schema):
         writers = self.to_json, self.to_markdown, self.to_latex, self.to_svg, self._to_png
         write_atomically(path, writers[SUFFIXES.index(suffix_among(path, SUFFIXES))]())
 
-    def save_in(self, folder: Path) -> None:
-        """Write the result into `folder` in every form, as in `scorecard.json`."""
+    def save_in(self, folder: PathLike) -> None:
+        """Write the result in every form, under names such as `scorecard.json`.
+
+        Args:
+            folder: Where to. It is made if need be.
+        """
         for suffix in SUFFIXES:
-            self.save(folder / f"{self.kind}{suffix}")
+            self.save(Path(folder, f"{self.kind}{suffix}"))
 
     def _to_png(self) -> bytes:
         file = io.BytesIO()

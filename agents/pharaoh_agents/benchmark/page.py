@@ -36,8 +36,8 @@ class Page(NamedTuple):
             lines.append(f"No overall score: {missing} of {len(scores.tables)} tables not played")
         if played and worst:
             among = f" of the {played.tables} played" if missing else ""
-            lowest = min(each.score or 0 for each in scores.tables if each.estimate)
-            where = f", {describe(worst)}" if played.worst.score == lowest else ""
+            is_that_table = played.worst.score == worst.score and not self.is_difference
+            where = f", {describe(worst)}" if is_that_table else ""
             lines.append(f"Worst table{among}: {self.text(played.worst)}{where}")
             lines.append(f"Mean{among}: {self.text(played.mean)}")
         return lines

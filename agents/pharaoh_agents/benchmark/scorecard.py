@@ -17,6 +17,8 @@ from pharaoh_gym import FormatError, checks
 from pharaoh_gym.checks import Schema
 from pharaoh_gym.files import PathLike, check_format, read_json
 
+ALL_POSITIONS = "all positions"
+
 
 class TableResult(TableScore):
     """A table's score, and the games behind it.

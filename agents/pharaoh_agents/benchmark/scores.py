@@ -22,7 +22,14 @@ class Score(Schema):
 
     @classmethod
     def of(cls, estimate: Estimate) -> Self:
-        """The same figures as the arena's `Estimate`."""
+        """Convert the arena's form of the same figures.
+
+        Args:
+            estimate: A value with its interval.
+
+        Returns:
+            The score.
+        """
         return cls(score=estimate.value, low=estimate.low, high=estimate.high)
 
 

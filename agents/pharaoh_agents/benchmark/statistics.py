@@ -9,7 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pharaoh_agents.arena.statistics import Estimate, Floats, mean_share, per_seat_score
+from pharaoh_agents.arena.statistics import (
+    Estimate,
+    Floats,
+    correlation,
+    mean_share,
+    per_seat_score,
+)
 
 
 class Sample(NamedTuple):
@@ -30,10 +36,9 @@ def worst(samples: Sequence[Sample]) -> Estimate:
     minimum picks out bad luck, so the upper bound must hold for every table that could be the
     worst at once.
     """
-    joint = [sample.score(len(samples)) for sample in samples]
-    ceiling = min(score.high for score in joint)
-    contenders = sum(score.low <= ceiling for score in joint)
-    value, low, _ = np.min([sample.score() for sample in samples], axis=0).tolist()
+    scores = [sample.score() for sample in samples]
+    value, low, ceiling = np.min(scores, axis=0).tolist()
+    contenders = sum(score.low <= ceiling for score in scores)
     return Estimate(value, low, min(sample.score(contenders).high for sample in samples))
 
 
@@ -45,11 +50,11 @@ def mean(estimates: Sequence[Estimate]) -> Estimate:
     return Estimate(value, value - below / count, value + above / count)
 
 
-def difference(first: Estimate, second: Estimate, correlation: float = 0) -> Estimate:
+def difference(first: Estimate, second: Estimate, correlated: float = 0) -> Estimate:
     """`first` less `second`, by Newcombe's method."""
 
     def arm(one: float, other: float) -> float:
-        return math.sqrt(max(0, one**2 + other**2 - 2 * correlation * one * other))
+        return math.sqrt(max(0, one**2 + other**2 - 2 * correlated * one * other))
 
     below = arm(first.value - first.low, second.high - second.value)
     above = arm(first.high - first.value, second.value - second.low)
@@ -59,9 +64,7 @@ def difference(first: Estimate, second: Estimate, correlation: float = 0) -> Est
 
 def paired_difference(first: Sample, second: Sample) -> Estimate:
     """The difference of two agents' scores on the same deals."""
-    varies = np.ptp(first.shares) > 0 and np.ptp(second.shares) > 0
-    correlation = float(np.corrcoef(first.shares, second.shares)[0, 1]) if varies else 0
-    return difference(first.score(), second.score(), correlation)
+    return difference(first.score(), second.score(), correlation(first.shares, second.shares))
 
 
 def over_seeds(estimates: Sequence[Estimate], are_minima: bool = False) -> Estimate:

@@ -2,7 +2,7 @@
 
 import functools
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -14,7 +14,14 @@ from pharaoh_agents.arena.referee import Terms
 from pharaoh_agents.arena.running import Contest, RunSettings
 from pharaoh_agents.arena.schedule import derive_seed, rotated_fixtures
 from pharaoh_agents.benchmark.definition import Benchmark, Table, Track
-from pharaoh_agents.benchmark.scorecard import Exploit, Rate, Scorecard, TableResult, worst_and_mean
+from pharaoh_agents.benchmark.scorecard import (
+    ALL_POSITIONS,
+    Exploit,
+    Rate,
+    Scorecard,
+    TableResult,
+    worst_and_mean,
+)
 from pharaoh_agents.benchmark.scores import figures, summaries
 from pharaoh_agents.benchmark.statistics import Sample
 from pharaoh_gym import ArgumentError, Game, PharaohError
@@ -54,11 +61,11 @@ class Trial:
             tables = [table for table in self._tables if table.track == track.name]
             if not tables or self._obstacles[track.name]:
                 continue
-            game, openings = self._game(track), track.openings()
+            game = self._game(track)
             for table in tables:
                 rivals = [opponent.spec for opponent in table.rivals]
                 names, specs = [self._name, *rivals], [self._spec, *rivals]
-                seed = derive_seed(self._benchmark.name, table.name)
+                seed, openings = self._benchmark.seed(table), _openings(track, table)
                 terms = Terms(game, names, specs, seed, 0, records, openings, shares_choices=True)
                 place = folder / "tables" / table.name if folder else None
                 self._contests[table] = Contest("table", terms, table.fixtures(self._games), place)
@@ -73,7 +80,7 @@ class Trial:
         positions = truth.labelled_positions(benchmark.name, count)
         with ground_truth.examined(self._loaded[self._default]) as agent:
             overall, by_source, by_depth = positions.report(positions.ask(agent))
-        groups = {"all positions": overall}
+        groups = {ALL_POSITIONS: overall}
         groups |= {f"from {source} play": found for source, found in by_source.items()}
         groups |= {f"refuted in {plies} plies": found for plies, found in by_depth.items()}
         return {
@@ -87,7 +94,7 @@ class Trial:
         game, seed = self._game(track), derive_seed(self._benchmark.name, "exploit")
         weights = trainer(game, self._spec, folder, steps=steps, workers=settings.workers or 1)
         names, specs = ["challenger", self._name], [weights, self._spec]
-        terms = Terms(game, names, specs, seed, openings=track.openings())
+        terms = Terms(game, names, specs, seed, openings=_openings(track, track.tables[0]))
         seating = (0,) + (1,) * (game.num_players - 1)
         fixtures = rotated_fixtures(seating, _EXPLOIT_TABLES * self._benchmark.games)
         contest = Contest("exploit", terms, fixtures, folder / "games")
@@ -154,12 +161,16 @@ class Trial:
             return failure
         except AGENT_FAILURES as failure:
             reason = Fault.of(0, failure).reason
-            return ArgumentError(f"{self._name} fails at its first move. {reason}")
+            return ArgumentError(f"The agent {self._name} fails at its first move. {reason}")
         self._loaded[track] = entrant
         return None
 
     def _game(self, track: Track) -> Game:
         return pharaoh_gym.load(self._benchmark.game, **track.options)
+
+
+def _openings(track: Track, table: Table) -> Sequence[Mapping[str, Any]]:
+    return track.openings(table) if track.openings else ()
 
 
 def setting_of(table: Table) -> dict[str, Any]:

@@ -1,0 +1,42 @@
+"""Chooses the openings of `faraon-v1` again: `python -m pharaoh_agents.benchmark.faraon_openings`.
+
+Two careful players often reach the cut-off, which the benchmark counts as a loss. So that an equal
+of an opponent scores 0.5, a table's openings are ones that its opponent ends against itself.
+"""
+
+import json
+
+import numpy as np
+
+import pharaoh_gym
+from pharaoh_agents.arena.referee import Referee, Terms
+from pharaoh_agents.arena.schedule import Fixture
+from pharaoh_agents.benchmark.definition import Table
+from pharaoh_agents.benchmark.faraon_v1 import BENCHMARK, OPENINGS
+from pharaoh_agents.faraon.labelled import labelled_positions
+
+_LEAST_PLIES_TO_WIN = 7
+_MOST_PLIES_PLAYED = 200
+
+
+def choose(table: Table, deals: int) -> list[int]:
+    """For each deal, the index of the next labelled position that will do."""
+    labelled = labelled_positions(BENCHMARK.name)
+    positions, values = labelled.new_batch(), labelled.action_values.max(axis=1)
+    quickest_win = labelled.distances.min(axis=1, where=labelled.action_values > 0, initial=255)
+    fitting = {"level": values == 0, "won": (values > 0) & (quickest_win >= _LEAST_PLIES_TO_WIN)}
+    candidates = iter(np.flatnonzero(fitting[table.track]).tolist())
+    game = pharaoh_gym.load("faraon", max_plies=_MOST_PLIES_PLAYED)
+    specs = [table.opponents[0].spec]
+    referee = Referee(Terms(game, specs, specs, BENCHMARK.seed(table), shares_choices=True))
+
+    def ends(index: int, deal: int) -> bool:
+        referee.terms = referee.terms._replace(openings=[positions[index].to_dict()])
+        return bool(referee.play((Fixture(0, deal, (0, 0)),))[0].winners)
+
+    return [next(index for index in candidates if ends(index, deal)) for deal in range(deals)]
+
+
+if __name__ == "__main__":
+    chosen = {table.name: choose(table, BENCHMARK.games // 2) for table in BENCHMARK.tables()}
+    OPENINGS.write_text(json.dumps(chosen).replace("], ", "],\n ") + "\n")

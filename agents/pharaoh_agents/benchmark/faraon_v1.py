@@ -1,0 +1,45 @@
+"""The tables of `faraon-v1`. They are frozen: any change makes `faraon-v2`."""
+
+import functools
+from pathlib import Path
+from typing import Any
+
+from pharaoh_agents.benchmark.definition import Benchmark, Opponent, Table, Track
+from pharaoh_agents.faraon.labelled import labelled_positions
+from pharaoh_gym.files import read_json
+
+_NAME = "faraon-v1"
+OPENINGS = Path(__file__).with_name("faraon_v1_openings.json")
+"""By table, each deal's index among the labelled positions. `faraon_openings` chose them."""
+
+
+@functools.cache
+def _openings(table: Table) -> list[dict[str, Any]]:
+    positions = labelled_positions(_NAME).new_batch()
+    return [positions[index].to_dict() for index in read_json(OPENINGS)[table.name]]
+
+
+_RISK_TAKERS = (
+    Opponent("weighted", "weighted-v1", is_held_out=False),
+    Opponent("heuristic", "heuristic-v1", is_held_out=False),
+    Opponent("ppo-v1", "ppo-v1", is_held_out=False),
+    Opponent("ppo-search-v1", "ppo-search-v1:nodes=200", is_held_out=True),
+)
+# From a level position these two seldom end a game, even against themselves.
+_SEARCHES = (
+    Opponent("small-search", "search-v1:nodes=1000", is_held_out=False),
+    Opponent("search", "search-v1:nodes=5000", is_held_out=True),
+)
+
+BENCHMARK = Benchmark(
+    name=_NAME,
+    game="faraon",
+    tracks=(
+        Track("level", {"players": 2}, _RISK_TAKERS, openings=_openings),
+        Track("won", {"players": 2}, _RISK_TAKERS + _SEARCHES, openings=_openings),
+    ),
+    games=400,
+    quick_games=40,
+    positions=4000,
+    quick_positions=400,
+)

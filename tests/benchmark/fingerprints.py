@@ -1,0 +1,50 @@
+"""What the frozen benchmarks play. `python -m tests.benchmark.fingerprints` stores it anew.
+
+Do that only for a new benchmark: a stored fingerprint that changes breaks published results.
+"""
+
+import hashlib
+import json
+from pathlib import Path
+
+import pharaoh_gym
+from pharaoh_agents import benchmark
+from pharaoh_agents.arena.ground_truth import ground_truth_of
+from pharaoh_agents.arena.referee import Referees
+from pharaoh_agents.benchmark.trial import Trial, setting_of
+
+STORED = Path(__file__).with_name("fingerprints.json")
+NAMES = ["cheops-v1", "faraon-v1"]
+PROBE = "heuristic-v1"
+GAMES = {"cheops-v1": 2, "faraon-v1": 20}
+
+
+def digest(value):
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:12]
+
+
+def fingerprints(name):
+    """A hash of the whole list; and one of some games against each opponent in each track."""
+    frozen = benchmark.find(name)
+    tables = frozen.tables()
+    contests = Trial(frozen, tables, False, PROBE, PROBE).contests(None, records=False)
+    plan = [
+        [setting_of(table), dict(terms.game.options), terms.seed, terms.openings, list(fixtures)]
+        for table, terms, fixtures in (
+            (table, each.terms, each.fixtures) for table, each in zip(tables, contests, strict=True)
+        )
+    ]
+    found = {"list": digest([plan, frozen.quick_games, frozen.positions, frozen.quick_positions])}
+    if frozen.positions:
+        truth = ground_truth_of(pharaoh_gym.load(frozen.game))
+        found["positions"] = truth.labelled_positions(name).checksum
+    referees = Referees([contest.terms for contest in contests])
+    for index, (table, contest) in enumerate(zip(tables, contests, strict=True)):
+        if table.seats == 1:
+            games = [referees[index].play((contest.fixtures[n],))[0] for n in range(GAMES[name])]
+            found[table.name] = digest([[game.digest, game.winners] for game in games])
+    return found
+
+
+if __name__ == "__main__":
+    STORED.write_text(json.dumps({name: fingerprints(name) for name in NAMES}, indent=1) + "\n")
