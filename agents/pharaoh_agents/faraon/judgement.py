@@ -3,13 +3,14 @@
 import numpy as np
 
 from faraon_env import rules
-from faraon_env.board import MAX_STONES, SPACES, THRONES, paths_from, steps_from
+from faraon_env.board import MAX_STONES, SPACES, THRONES, build_board, steps_from
 from faraon_env.state import NO_STONE, Position
 from faraon_env.tables import Tables
-from pharaoh_gym.engine import Choices, steps_between
+from pharaoh_agents.faraon import threats
+from pharaoh_gym.engine import steps_between
 from pharaoh_gym.native import bits
-from pharaoh_gym.native.kernels import inline, kernel
-from pharaoh_gym.native.structs import Array, scratch
+from pharaoh_gym.native.kernels import inline
+from pharaoh_gym.native.structs import Array
 
 # What each is worth to a seat.
 _OWNED = 300
@@ -27,39 +28,31 @@ def _steps_to_throne() -> Array:
     return steps
 
 
-def _throne_range(count: int) -> int:
-    """The squares from which `count` steps could end on a throne, were nothing in the way."""
-    near = np.flatnonzero(count >= STEPS_TO_THRONE).tolist()
-    return sum(1 << s for s in near if any(path[-1] in THRONES for path in paths_from(s, count)))
-
-
 STEPS_TO_THRONE = _steps_to_throne()
 _FARTHEST = int(STEPS_TO_THRONE.max())
-_THRONE_RANGE = np.array([0, *map(_throne_range, range(1, MAX_STONES + 1))])
+MIRROR = build_board().mirror
 
 
 @inline
 def threatens(game: Position, tables: Tables, seat: int) -> bool:
     """Whether `seat` could win at once, if it were to move."""
-    return can_reach_throne(tables, game.occupied, game.owned[seat])
+    return threats.is_threat(game.occupied, game.owned[seat])
 
 
 @inline
 def can_reach_throne(tables: Tables, occupied: int, square: int) -> bool:
     """Whether an owned stone on `square` has a winning move."""
-    is_in_range = _THRONE_RANGE[bits.count(occupied)] >> square & 1 != 0
-    return is_in_range and _has_winning_move(tables, occupied, square)
+    return threats.is_threat(occupied, square)
 
 
-@kernel
-def _has_winning_move(tables: Tables, occupied: int, square: int) -> bool:
-    moves = scratch(Choices)
-    moves.count = 0
-    rules.list_stone_moves(tables, occupied, square, True, moves)
-    for index in range(moves.count):
-        if is_win(tables, moves.actions[index]):
-            return True
-    return False
+@inline
+def mirrored(occupied: int) -> int:
+    """A set of squares, flipped top to bottom."""
+    image = 0
+    while occupied:
+        square, occupied = bits.pop_lowest(occupied)
+        image |= 1 << MIRROR[square]
+    return image
 
 
 @inline

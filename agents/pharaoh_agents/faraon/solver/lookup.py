@@ -9,9 +9,8 @@ import numpy as np
 from faraon_env import rules
 from faraon_env.state import Position
 from faraon_env.tables import Tables
-from pharaoh_agents.faraon.judgement import is_win
+from pharaoh_agents.faraon.judgement import MIRROR, is_win, mirrored
 from pharaoh_agents.faraon.solver.patterns import slot_of
-from pharaoh_agents.faraon.solver.sets import MIRROR, mirrored
 from pharaoh_gym.agent.policy import Memory
 from pharaoh_gym.engine import BY_CHANCE, FINISHED, PLAYING, Choices
 from pharaoh_gym.native.kernels import entry, inline, kernel

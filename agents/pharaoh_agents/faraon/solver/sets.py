@@ -8,14 +8,14 @@ import math
 
 import numpy as np
 
-from faraon_env.board import MAX_STONES, SPACES, THRONES, build_board
+from faraon_env.board import MAX_STONES, SPACES, THRONES
+from pharaoh_agents.faraon.judgement import mirrored
 from pharaoh_gym.native import bits
 from pharaoh_gym.native.kernels import entry, inline
 from pharaoh_gym.native.structs import Array, Struct, field
 
 _SQUARES = [square for square in range(1, SPACES) if square not in THRONES]
 ALL_SQUARES = sum(1 << square for square in _SQUARES)
-MIRROR = build_board().mirror
 
 _PARTS, _PART_BITS = 4, 13
 _PART_SIZE = 2**_PART_BITS
@@ -64,15 +64,6 @@ def rank(ranking: Ranking, occupied: int) -> int:
         rest = occupied >> part * _PART_BITS
         total += ranking.shares[part, bits.count(rest >> _PART_BITS), rest & _PART_SIZE - 1]
     return total
-
-
-@inline
-def mirrored(occupied: int) -> int:
-    image = 0
-    while occupied:
-        square, occupied = bits.pop_lowest(occupied)
-        image |= 1 << MIRROR[square]
-    return image
 
 
 @entry

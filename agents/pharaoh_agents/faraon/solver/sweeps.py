@@ -11,10 +11,10 @@ mirroring. `sets`, `distances` and `changed` have a row for each leading set.
 from faraon_env import rules
 from faraon_env.board import UNDERWORLD
 from faraon_env.tables import Tables
-from pharaoh_agents.faraon.judgement import can_reach_throne
+from pharaoh_agents.faraon.judgement import MIRROR, can_reach_throne, mirrored
 from pharaoh_agents.faraon.solver import patterns
 from pharaoh_agents.faraon.solver.patterns import POSSIBLE, SIDE, slot_of
-from pharaoh_agents.faraon.solver.sets import ALL_SQUARES, MIRROR, Ranking, mirrored, rank
+from pharaoh_agents.faraon.solver.sets import ALL_SQUARES, Ranking, rank
 from pharaoh_gym.engine import Choices
 from pharaoh_gym.native import bits
 from pharaoh_gym.native.kernels import entry, inline, kernel
