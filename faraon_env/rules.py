@@ -28,7 +28,7 @@ _NO_PATHS = np.zeros(GROUPS_A_COUNT, np.int64)
 
 @kernel
 def start(game: Position, tables: Tables) -> None:
-    """F5: all stones are neutral in the underworld and seat 0 begins, as a blank record says."""
+    """F5: all stones are neutral in the underworld and seat 0 begins, as a blank position says."""
 
 
 @inline

@@ -1,4 +1,4 @@
-"""The record of one game."""
+"""The position of one game."""
 
 import numpy as np
 

@@ -78,7 +78,13 @@ def _choose(game: Position, tables: Tables, legal: Choices, memory: _HeuristicMe
 
 
 class Heuristic(CompiledAgent):
-    """Looks one move ahead: takes wins, stops them, claims, and gives no easy claim."""
+    """Looks one move ahead: takes wins, stops them, claims, and gives no easy claim.
+
+    Args:
+        game: Faraon, with any options.
+        seed: Fixes its choice among equal moves. None draws a fresh one.
+        **parameters: `patience`.
+    """
 
     policy = staticmethod(_choose)
 

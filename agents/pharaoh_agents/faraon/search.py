@@ -24,7 +24,13 @@ def _evaluate(game: Position, tables: Tables, seat: int, memory: SearchMemory) -
 
 
 class Search(CompiledAgent):
-    """Alpha-beta search. For another evaluation, see `alpha_beta` and override `new_memory`."""
+    """Alpha-beta search. For another evaluation, see `alpha_beta` and override `new_memory`.
+
+    Args:
+        game: Faraon, with any options.
+        seed: Fixes its choice among equal moves. None draws a fresh one.
+        **parameters: `nodes` and `depth`.
+    """
 
     policy = staticmethod(alpha_beta.choose)
 

@@ -37,6 +37,12 @@ def _choose(game: Position, tables: Tables, legal: Choices, memory: Memory) -> i
 
 
 class Weighted(CompiledAgent):
-    """Random, but it prefers claims and moves towards the thrones, and takes a win in one."""
+    """Random, but it prefers claims and moves towards the thrones, and takes a win in one.
+
+    Args:
+        game: Faraon, with any options.
+        seed: Fixes its choices. None draws a fresh one.
+        **parameters: It has none.
+    """
 
     policy = staticmethod(_choose)

@@ -66,7 +66,7 @@ class Table:
         Raises:
             ArgumentError: `state` is of another game.
         """
-        values, distances = self.outcomes(self._one_record(state))
+        values, distances = self.outcomes(self._one_position(state))
         return Outcome(int(values[0]), int(distances[0]))
 
     def move_outcomes(self, state: State | View) -> dict[str, Outcome]:
@@ -83,8 +83,8 @@ class Table:
         """
         values = np.full((1, LAYOUT.size), -np.inf, np.float32)
         distances = np.zeros(values.shape, np.uint8)
-        record = self._one_record(state)
-        lookup.write_action_outcomes(self._tables, self._memory, record, values, distances)
+        position = self._one_position(state)
+        lookup.write_action_outcomes(self._tables, self._memory, position, values, distances)
         return {
             state.move_text(action): Outcome(int(values[0, action]), int(distances[0, action]))
             for action in state.legal_actions()
@@ -102,9 +102,9 @@ class Table:
         Raises:
             ArgumentError: They are of another game, or a row is no possible position.
         """
-        records = self._records(states)
-        values, distances = np.empty(len(records), np.int8), np.empty(len(records), np.uint8)
-        lookup.write_outcomes(self._tables, self._memory, records, values, distances)
+        positions = self._positions(states)
+        values, distances = np.empty(len(positions), np.int8), np.empty(len(positions), np.uint8)
+        lookup.write_outcomes(self._tables, self._memory, positions, values, distances)
         return values, distances
 
     def action_values(self, states: Batch | Array) -> NDArray[np.float32]:
@@ -119,19 +119,19 @@ class Table:
         Raises:
             ArgumentError: They are of another game, or a row is no possible position.
         """
-        records = self._records(states)
-        values = np.full((len(records), LAYOUT.size), -np.inf, np.float32)
+        positions = self._positions(states)
+        values = np.full((len(positions), LAYOUT.size), -np.inf, np.float32)
         no_distances = np.empty((0, LAYOUT.size), np.uint8)
-        lookup.write_action_outcomes(self._tables, self._memory, records, values, no_distances)
+        lookup.write_action_outcomes(self._tables, self._memory, positions, values, no_distances)
         return values
 
-    def _one_record(self, state: State | View) -> Array:
+    def _one_position(self, state: State | View) -> Array:
         if not isinstance(state, State | View):
             raise ArgumentError(f"Expected a State or a View, not {type(state).__name__}.")
         self._check_game(state.game)
         return np.array([state.fields], Position.dtype)
 
-    def _records(self, states: Batch | Array) -> Array:
+    def _positions(self, states: Batch | Array) -> Array:
         if isinstance(states, Batch):
             self._check_game(states.game)
             return states.states.copy()
