@@ -7,12 +7,14 @@ from typing import Any
 import torch
 
 from pharaoh_agents.networks import NetworkAgent
+from pharaoh_agents.networks.weights import LOOKAHEAD
 from pharaoh_gym import ArgumentError, Game
 from pharaoh_gym.agent import load_agent
 from pharaoh_gym.sb3 import SeatVecEnv
 from pharaoh_training.algorithm import LeaguePPO
 from pharaoh_training.buffer import Buffer
 from pharaoh_training.league import League
+from pharaoh_training.lookahead import LookaheadPPO
 from pharaoh_training.optimizers import MuonAndAdam
 from pharaoh_training.policies import BoardPolicy, MlpPolicy
 from pharaoh_training.recipe import Recipe
@@ -60,7 +62,7 @@ def build_model(
         settings["optimizer_class"] = MuonAndAdam
     torch.set_num_threads(recipe.threads)
     rates = recipe.imitation_learning_rate, recipe.learning_rate, recipe.final_learning_rate
-    return LeaguePPO(
+    return (LookaheadPPO if recipe.teacher == LOOKAHEAD else LeaguePPO)(
         policy,
         SeatVecEnv(game, sum(table.games for table in recipe.tables)),  # It gives SB3 the spaces.
         policy_kwargs=settings | (policy_kwargs or {}),

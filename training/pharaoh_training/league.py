@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from pharaoh_agents.networks import encoder_for
-from pharaoh_agents.networks.weights import fit_of
+from pharaoh_agents.networks.weights import LOOKAHEAD, fit_of
 from pharaoh_gym import ArgumentError, Game, Symmetry
 from pharaoh_gym.agent import load_agent
 from pharaoh_gym.data import Rollouts
@@ -52,7 +52,8 @@ class League:
         games = [rollouts.game for rollouts in self.tables]
         self._actor = actor_for(policy, games, self._generator)
         teacher = agents.get(recipe.teacher, recipe.teacher)
-        self._teachers = [load_agent(teacher, game, 0) for game in games if recipe.imitation_steps]
+        is_copied = recipe.imitation_steps and recipe.teacher != LOOKAHEAD
+        self._teachers = [load_agent(teacher, game, 0) for game in games if is_copied]
         self._views = [None, *(self.game.symmetries if recipe.augment else ())]
         self._is_imitating = False
 

@@ -5,7 +5,7 @@ from pydantic import Field
 from faraon_env.state import Position
 from faraon_env.tables import Tables
 from pharaoh_agents.faraon import alpha_beta
-from pharaoh_agents.faraon.alpha_beta import MAX_EVALUATION, SearchMind
+from pharaoh_agents.faraon.alpha_beta import MAX_EVALUATION, SearchMemory
 from pharaoh_agents.faraon.search import Search
 from pharaoh_agents.networks.network import Logits, Network, best_index, evaluate, value_of
 from pharaoh_agents.networks.ppo import NetworkAgent
@@ -15,24 +15,32 @@ from pharaoh_gym.native.structs import Array, address_of, scratch, struct_at
 
 
 @kernel
-def _evaluate(game: Position, tables: Tables, seat: int, mind: SearchMind) -> int:
+def _evaluate(game: Position, tables: Tables, seat: int, memory: SearchMemory) -> int:
     """The network has only learned values for the seat to move. The others share the opposite."""
-    value = value_of(struct_at(Network, mind.data), struct_at(Header, address_of(game)))
+    value = value_of(struct_at(Network, memory.data), struct_at(Header, address_of(game)))
     share = 1.0 if game.to_move == seat else -1 / (tables.players - 1)
     return int(share * value * MAX_EVALUATION)
 
 
 @kernel
-def _choose(game: Position, tables: Tables, legal: Choices, mind: SearchMind) -> int:
+def choose(game: Position, tables: Tables, legal: Choices, memory: SearchMemory) -> int:
     """Search expects the best replies, so left alone it would drop the policy's traps."""
-    network, logits = struct_at(Network, mind.data), scratch(Logits)
+    network, logits = struct_at(Network, memory.data), scratch(Logits)
     evaluate(network, struct_at(Header, address_of(game)), game.to_move, legal, logits)
-    mind.favourite = legal.actions[best_index(logits, legal.count)]
-    return alpha_beta.choose(game, tables, legal, mind)
+    memory.favourite = legal.actions[best_index(logits, legal.count)]
+    return alpha_beta.choose(game, tables, legal, memory)
 
 
 class PpoSearch(NetworkAgent):
-    policy = staticmethod(_choose)
+    """`ppo-search-v1`: `search`, with the first shipped network's value at the leaves.
+
+    Args:
+        game: Faraon, with any options.
+        seed: Fixes its choice among equal moves. None draws a fresh one.
+        **parameters: `weights`, `nodes`, `depth` and `margin`.
+    """
+
+    policy = staticmethod(choose)
 
     class Parameters(NetworkAgent.Parameters, Search.Parameters):
         nodes: int = Field(default=2000, ge=1, lt=2**63)
@@ -40,8 +48,8 @@ class PpoSearch(NetworkAgent):
         """How much better in value a move must be to replace the policy's likeliest."""
 
     def new_memory(self) -> Array:
-        mind = SearchMind.zeros()
-        mind["data"], mind["evaluate"] = self.network.ctypes.data, kernel_address(_evaluate)
-        mind["nodes"], mind["depth"] = self.parameters.nodes, self.parameters.depth
-        mind["margin"] = round(self.parameters.margin * MAX_EVALUATION)
-        return mind
+        memory = SearchMemory.zeros()
+        memory["data"], memory["evaluate"] = self.network.ctypes.data, kernel_address(_evaluate)
+        memory["nodes"], memory["depth"] = self.parameters.nodes, self.parameters.depth
+        memory["margin"] = round(self.parameters.margin * MAX_EVALUATION)
+        return memory

@@ -25,6 +25,10 @@ FORMAT = "pharaoh-gym weights"
 VERSION = 2
 """Version 1 has the first encoder, and one shape. Version 2 may have any of either."""
 
+LOOKAHEAD = "lookahead"
+"""As a recipe's teacher: the network's own values of the positions one move ahead."""
+LOGITS_PER_VALUE = 20
+
 SHIPPED = Path(__file__).with_name("shipped")
 
 
@@ -102,6 +106,12 @@ class TrainedWeights:
     def encoder_version(self) -> int:
         """Which of the game's encoders they read."""
         return self.fit.get("encoder", 1)
+
+    @property
+    def values_moves(self) -> bool:
+        """Whether they learned by lookahead, so a move is worth tanh(logit / LOGITS_PER_VALUE)."""
+        recipe = self.about.get("recipe")
+        return isinstance(recipe, dict) and recipe.get("teacher") == LOOKAHEAD
 
     @property
     def widths(self) -> list[int]:

@@ -1,0 +1,51 @@
+"""Faraon's `ppo-search`."""
+
+from pydantic import Field
+
+from faraon_env.state import Position
+from faraon_env.tables import Tables
+from pharaoh_agents.faraon import best_first, ppo_search_v1
+from pharaoh_agents.faraon.alpha_beta import SearchMemory
+from pharaoh_agents.faraon.best_first import TreeMemory
+from pharaoh_agents.networks.ppo import PpoV2
+from pharaoh_gym.engine import Choices
+from pharaoh_gym.native.kernels import kernel
+from pharaoh_gym.native.structs import Array, address_of, struct_at
+
+
+@kernel
+def _choose(game: Position, tables: Tables, legal: Choices, memory: SearchMemory) -> int:
+    if memory.evaluate:  # Only alpha-beta has an evaluation of the leaves.
+        return ppo_search_v1.choose(game, tables, legal, memory)
+    return best_first.choose(game, tables, legal, struct_at(TreeMemory, address_of(memory)))
+
+
+class PpoSearchV2(ppo_search_v1.PpoSearch):
+    """`ppo-search`: best-first minimax over the network's values of moves.
+
+    That takes two players, and weights that were trained by lookahead. In any other case it
+    searches as version 1 does.
+
+    Args:
+        game: Faraon, with any options.
+        seed: Fixes its choice among equal moves. None draws a fresh one.
+        **parameters: `weights`, `nodes`, `depth` and `margin`.
+    """
+
+    version = 2
+    shipped = PpoV2.shipped
+    policy = staticmethod(_choose)
+
+    class Parameters(ppo_search_v1.PpoSearch.Parameters):
+        nodes: int = Field(default=4000, ge=1, lt=2**63)
+        """How many positions a decision may value."""
+
+    def new_memory(self) -> Array:
+        memory = super().new_memory()
+        if self.game.num_players > 2 or not self.weights.values_moves:
+            return memory
+        tree = TreeMemory.zeros()
+        for name in ("data", "nodes", "depth", "margin"):
+            tree[name] = memory[name]
+        tree["c"], tree["tau"] = self.tune
+        return tree
