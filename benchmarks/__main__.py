@@ -16,6 +16,7 @@ PAGE = peers.ROOT / "docs" / "speed.md"
 _TIMED = {
     "shuffle": report.shuffle,
     "released": report.released,
+    "vector": report.vector,
     "threads": report.threads,
     "scaling": report.scaling,
     "profile": report.profile,

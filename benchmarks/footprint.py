@@ -50,6 +50,12 @@ def start_up(game: str) -> tuple[float, bool, float]:
     return float(cold.stdout), "Compiling" in cold.stderr, warm_seconds
 
 
+def first_start(game: str, python: Path) -> float:
+    """The seconds that another Python's own pharaoh-gym takes to compile for that step."""
+    with tempfile.TemporaryDirectory() as cache:
+        return float(_python(cache, "-I", "-c", _FIRST_STEP, game, python=str(python)).stdout)
+
+
 def help_page() -> tuple[float, bool]:
     """With an empty cache: the seconds that `pharaoh-gym --help` takes, and whether it compiled."""
     with tempfile.TemporaryDirectory() as cache:
@@ -59,9 +65,11 @@ def help_page() -> tuple[float, bool]:
         return seconds, "Compiling" in run.stderr or any(Path(cache).iterdir())
 
 
-def _python(cache: str, *arguments: str) -> subprocess.CompletedProcess[str]:
+def _python(
+    cache: str, *arguments: str, python: str = sys.executable
+) -> subprocess.CompletedProcess[str]:
     variables = os.environ | {"PHARAOH_GYM_CACHE": cache}
-    command = [sys.executable, *arguments]
+    command = [python, *arguments]
     done = subprocess.run(command, cwd=ROOT, env=variables, capture_output=True, text=True)
     if done.returncode:
         raise BenchmarkError(f"A fresh Python process failed:\n{done.stderr}")

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from benchmarks import footprint, rows
-from benchmarks.peers import RELEASED, BenchmarkError
+from benchmarks.peers import RELEASED, BenchmarkError, install
 from benchmarks.rows import GAMES, SCALING_SIZES, THREAD_SIZES, Comparison, batch, on_cores
 from benchmarks.timing import Case, Timing
 
@@ -65,6 +65,12 @@ def _pairs(pairs: Iterable[tuple[str, Case, Case]], timings: Timings) -> Iterato
         yield [work, _rate(own), _rate(other), _ratio(own, other)]
 
 
+def vector(timings: Timings) -> str:
+    rates = [_rate(timings[case]) for case in rows.CASES["vector"]]
+    heads = ["Against three", *(f"`{name}`" for name in rows.VECTOR_OPPONENTS)]
+    return _table("Cheops as a vector environment", heads, [["The learner's steps", *rates]])
+
+
 def sizes(timings: Timings) -> str:
     lines = {}
     for case, timing in timings.items():
@@ -95,9 +101,8 @@ def scaling(timings: Timings) -> str:
     lines = []
     for game in GAMES:
         row = [timings[batch(game, size)] for size in SCALING_SIZES]
-        span = max(each.median for each in row) / min(each.median for each in row)
-        lines.append([game.title(), *map(_rate, row), f"{span:.2f}{TIMES}"])
-    heads = ["Games", *(f"{size:,}" for size in SCALING_SIZES), "Best to worst"]
+        lines.append([game.title(), *map(_rate, row), _ratio(row[-1], timings[batch(game)])])
+    heads = ["Games", *(f"{size:,}" for size in SCALING_SIZES), "The last beside 1,024"]
     return _table("Batch sizes", heads, lines)
 
 
@@ -123,8 +128,10 @@ def start_up() -> str:
     for game in GAMES:
         cold, announced, warm = footprint.start_up(game)
         said = "yes" if announced else "**no**"
-        lines.append([game.title(), f"{warm:.2f} s", f"{cold:.0f} s", said])
-    heads = ["Game", "Cached", "First ever", "Says that it compiles"]
+        earlier = footprint.first_start(game, install(RELEASED))
+        times = f"{warm:.2f} s", f"{cold:.0f} s", f"{earlier:.0f} s", f"{cold / earlier:.2f}{TIMES}"
+        lines.append([game.title(), *times, said])
+    heads = ["Game", "Cached", "First ever", "Released", "Ratio", "Says that it compiles"]
     seconds, compiled = footprint.help_page()
     verdict = "**compiles kernels**" if compiled else "compiles nothing"
     table = _table("From `import` to the first step", heads, lines)

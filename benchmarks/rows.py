@@ -1,5 +1,6 @@
 """What is timed beside what."""
 
+import platform
 from typing import Any, NamedTuple
 
 from benchmarks import peers
@@ -8,6 +9,7 @@ from benchmarks.timing import Case
 GAMES = ("cheops", "faraon")
 SCALING_SIZES = (256, 1024, 4096, 16_384, 65_536)
 THREAD_SIZES = (1024, 16_384)
+VECTOR_OPPONENTS = ("random", "heuristic", "ppo-v1", "ppo")
 
 
 class Comparison(NamedTuple):
@@ -107,6 +109,12 @@ SHUFFLE = [
 ]
 """The work, and its case on shuffled boards and on the fixed one."""
 
+_IS_X86 = platform.machine().lower() in ("x86_64", "amd64")
+_AVX2 = {
+    f"{game.title()} batch, for AVX2": batch(game)._replace(avx2_only=True)
+    for game in (GAMES if _IS_X86 else ())
+}
+
 RELEASED = [
     (work, case, case._replace(peer=peers.RELEASED))
     for work, case in {
@@ -117,10 +125,13 @@ RELEASED = [
         "Cheops playouts": ours("playouts", game="cheops"),
         "... by `heuristic`": ours("playouts", **_HEURISTIC),
         "Cheops, Gymnasium, one seat's choices": ours("one_seat"),
+        "Cheops, vector environment, three `heuristic`": ours("vector", opponents="heuristic"),
+        "... three `ppo-v1`": ours("vector", opponents="ppo-v1"),
         "Cheops `clone`": ours("clones"),
         "Cheops, PettingZoo loop": ours("pettingzoo", game="cheops"),
         "Faraon batch, observations and masks": batch("faraon"),
         "Faraon, PettingZoo loop": ours("pettingzoo", game="faraon"),
+        **_AVX2,
     }.items()
 ]
 """The work, and its case in this checkout and in the release. Both run the same loop."""
@@ -155,6 +166,7 @@ CASES = {
     },
     "shuffle": [case for _, *pair in SHUFFLE for case in pair],
     "released": [case for _, *pair in RELEASED for case in pair],
+    "vector": [ours("vector", opponents=name) for name in VECTOR_OPPONENTS],
     "threads": [case for game in GAMES for size in THREAD_SIZES for case in on_cores(game, size)],
     "scaling": [batch(game, size) for game in GAMES for size in SCALING_SIZES],
     "profile": [part.case for game in GAMES for part in profile(game)],

@@ -21,6 +21,7 @@ _ONE_THREAD = {
     "JAX_PLATFORMS": "cpu",
     "PYGAME_HIDE_SUPPORT_PROMPT": "1",
 }
+_AVX2_ONLY = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": ""}
 
 
 class Case(NamedTuple):
@@ -30,6 +31,7 @@ class Case(NamedTuple):
     options: tuple[tuple[str, Any], ...] = ()
     peer: Peer | None = None
     processes: int = 1
+    avx2_only: bool = False
 
     @property
     def cores(self) -> int:
@@ -51,14 +53,14 @@ class Timing:
 
 
 class _Worker:
-    def __init__(self, peer: Peer | None, one_core: bool) -> None:
+    def __init__(self, peer: Peer | None, one_core: bool, avx2_only: bool) -> None:
         command = [sys.executable, "-m", "benchmarks.worker"]
         if peer is not None:
             command = [str(install(peer)), "-I", "-c", _AS_PEER]
         self.process = subprocess.Popen(
             [*command, *(["--one-core"] if one_core else [])],
             cwd=ROOT,
-            env=os.environ | _ONE_THREAD,
+            env={**os.environ, **_ONE_THREAD, **(_AVX2_ONLY if avx2_only else {})},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
@@ -78,14 +80,15 @@ class _Worker:
 def time_cases(cases: Iterable[Case], rounds: int, seconds: float) -> dict[Case, Timing]:
     """Run each case for `seconds`, one after another, `rounds` times over."""
     timings = {case: Timing() for case in cases}
-    workers: dict[tuple[Peer | None, bool, int], _Worker] = {}
+    workers: dict[tuple[Peer | None, bool, bool, int], _Worker] = {}
     with contextlib.ExitStack() as stack:
 
         def run(case: Case, seconds: float) -> list[dict[str, Any]]:
-            keys = [(case.peer, case.cores == 1, process) for process in range(case.processes)]
+            kind = case.peer, case.cores == 1, case.avx2_only
+            keys = [(*kind, process) for process in range(case.processes)]
             for key in keys:
                 if key not in workers:
-                    workers[key] = _Worker(*key[:2])
+                    workers[key] = _Worker(*kind)
                     stack.enter_context(workers[key].process)
                 workers[key].start(case, seconds)
             return [workers[key].result(case) for key in keys]

@@ -11,7 +11,7 @@ from cheops_env.rules.scoring import CURSE_POINTS, fewest_blocks, is_cursed, ope
 from cheops_env.rules.shuffling import copy_board
 from cheops_env.state import GIVE, NOWHERE, WANT, Position
 from cheops_env.tables import Tables
-from pharaoh_gym.engine import MAX_SEATS, PLAYING, fill, steps_between
+from pharaoh_gym.engine import MAX_SEATS, NOBODY, PLAYING, fill, steps_between
 from pharaoh_gym.native import bits, simd
 from pharaoh_gym.native.kernels import inline, kernel
 from pharaoh_gym.native.structs import Array, Bytes, byte_struct, struct_at
@@ -61,22 +61,28 @@ def _write_seats(game: Position, tables: Tables, seat: int, out: Any) -> None:
         other = tables.seats_from[seat, steps]
         shows_points = (steps == 0) | (not is_secret(game, Card.POINT))
         points = open_score(game, other, fewest) + shows_points * game.cards[other, Card.POINT]
+        resources, cards = resource_count(game, other), card_count(game, other)
+        cursed, rim = is_cursed(game, other, fewest), reaches_rim(game, seat, other)
         out.seats[steps] = 1
-        out.to_move[steps] = (other == game.to_move) & (game.status == PLAYING)
-        out.active[steps] = other == game.active
-        out.resource_counts[steps] = resource_count(game, other)
-        out.card_counts[steps] = card_count(game, other)
+        out.resource_counts[steps], out.card_counts[steps] = resources, cards
         out.scores[steps] = points - CURSE_POINTS
+        out.cursed[steps], out.rim[steps] = cursed, rim
         out.knights[steps] = game.knights[other]
-        out.army[steps] = other == game.army
-        out.blessed[steps] = other == game.blessed
-        out.cursed[steps] = is_cursed(game, other, fewest)
-        out.rim[steps] = reaches_rim(game, seat, other)
         out.discards[steps] = game.discards[other]
         out.accepted[steps] = game.accepted >> other & 1
         simd.store(out.hands[steps], simd.load(game.known[other], KINDS))
         simd.store(out.supply[steps], simd.load(game.supply[other], SUPPLIED_ITEMS))
         simd.store(out.rates[steps], simd.load(tables.rates[perks(game, seat, other)], KINDS))
+    _mark(out.to_move, tables, seat, game.to_move if game.status == PLAYING else NOBODY)
+    _mark(out.active, tables, seat, game.active)
+    _mark(out.army, tables, seat, game.army)
+    _mark(out.blessed, tables, seat, game.blessed)
+
+
+@inline
+def _mark(flags: Array, tables: Tables, seat: int, holder: int) -> None:
+    """Set the flag of `holder`, as `seat` counts it. It may be `NOBODY`."""
+    flags[steps_between(seat, max(holder, 0), tables.players)] = holder != NOBODY
 
 
 @inline

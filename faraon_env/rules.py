@@ -5,7 +5,7 @@ import numpy as np
 from faraon_env.actions import FIRST_CLAIM, PASS
 from faraon_env.board import COURT, THRONES, UNDERWORLD
 from faraon_env.state import NO_STONE, Position
-from faraon_env.tables import GROUPS_A_COUNT, Tables
+from faraon_env.tables import GROUPS_AT_ONCE, Tables
 from pharaoh_gym.engine import (
     BY_CHANCE,
     CUT_OFF,
@@ -23,7 +23,7 @@ from pharaoh_gym.native.kernels import inline, kernel
 
 COURT_SQUARES = sum(1 << square for square in COURT)
 THRONE_SQUARES = sum(1 << square for square in THRONES)
-_NO_PATHS = np.zeros(GROUPS_A_COUNT, np.int64)
+_NO_PATHS = np.zeros(GROUPS_AT_ONCE, np.int64)
 
 
 @kernel
@@ -51,20 +51,29 @@ def is_throne(space: int) -> bool:
 
 
 @inline
+def _blocked_paths(tables: Tables, occupied: int, first: int) -> simd.Vector:
+    """For a few groups from `first` on: the paths that enter an occupied square."""
+    blocked = simd.load(_NO_PATHS, GROUPS_AT_ONCE)
+    while occupied:
+        square, occupied = bits.pop_lowest(occupied)
+        blocked = blocked | simd.load(tables.paths_through[square], GROUPS_AT_ONCE, first)
+    return blocked
+
+
+@inline
 def list_routes(
     tables: Tables, occupied: int, origin: int, count: int, is_owned: bool, legal: Choices
 ) -> None:
     """F8, F14: a move takes its whole count over free squares. A throne needs an owned stone."""
     first, stop = tables.groups[origin, count, 0], tables.groups[origin, count, 1]
-    blocked = simd.load(_NO_PATHS, GROUPS_A_COUNT)
-    while occupied:
-        square, occupied = bits.pop_lowest(occupied)
-        blocked = blocked | simd.load(tables.paths_through[square], GROUPS_A_COUNT, first)
-    for group in range(first, stop):
-        route = tables.routes[group, 0]
-        free_paths = simd.load(tables.route_paths, RUN, route) & ~simd.get(blocked, group - first)
-        usable = tables.usable_routes[group, int(is_owned)] & ~simd.equal(free_paths, 0)
-        allow_among(legal, simd.load(tables.route_action, RUN, route), usable)
+    while first < stop:
+        blocked = _blocked_paths(tables, occupied, first)
+        for group in range(first, min(first + GROUPS_AT_ONCE, stop)):
+            route = tables.routes[group, 0]
+            free = simd.load(tables.route_paths, RUN, route) & ~simd.get(blocked, group - first)
+            usable = tables.usable_routes[group, int(is_owned)] & ~simd.equal(free, 0)
+            allow_among(legal, simd.load(tables.route_action, RUN, route), usable)
+        first += GROUPS_AT_ONCE
 
 
 @inline

@@ -19,8 +19,8 @@ from pharaoh_gym.native.structs import Array, Struct, field
 
 _MAX_ROUTES = 4096
 _MAX_GROUPS = 704
-GROUPS_A_COUNT = 16
-"""Room for the groups of any one start and count, which have ten at most."""
+GROUPS_AT_ONCE = 4
+"""As many as fill a vector. Only a count of 6 or 7 has more for one start."""
 _Group = dict[int, set[frozenset[int]]]
 
 
@@ -63,8 +63,8 @@ def _board_tables() -> Array:
     table["return_action"] = [moves.get((space, UNDERWORLD), 0) for space in range(SPACES)]
 
     groups = routes = 0
-    for start in range(SPACES):
-        for count in range(1, MAX_STONES + 1):
+    for count in range(1, MAX_STONES + 1):
+        for start in range(SPACES):
             grouped = _group_routes(start, count)
             table["groups"][start, count] = groups, groups + len(grouped)
             for group in grouped:

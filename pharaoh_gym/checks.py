@@ -12,6 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from pharaoh_gym.errors import ArgumentError, PharaohError, unknown
 
+_INT64 = np.dtype(np.int64)
+
 
 class Schema(pydantic.BaseModel):
     """The base of options and stored data: immutable, with no unknown keys and no coercion."""
@@ -112,6 +114,8 @@ def seed_for(purpose: str, *numbers: int) -> int:
 
 def integers(values: ArrayLike, name: str, size: int | None = None) -> NDArray[np.int64]:
     """`values` as a row of integers that a kernel can take, of `size` entries if that is given."""
+    if type(values) is np.ndarray and values.dtype is _INT64 and values.shape == (size,):
+        return values.copy()  # The usual case, in every step of a batch.
     array = as_array(values, name)
     if array.dtype.kind not in "iu" and array.size:
         raise ArgumentError(f"{name} must be integers, not {array.dtype}.")

@@ -14,6 +14,7 @@ from benchmarks.loops import BATCH_SIZE, MID_GAME_MOVES, Loop, repeated
 from benchmarks.loops.pettingzoo import episodes
 
 WARM_UP_STEPS = 4000
+VECTOR_GAMES, VECTOR_WARM_UP_STEPS = 256, 150
 PLAYOUTS_A_CALL = 32
 COLLECTED_GAMES = 500
 
@@ -44,13 +45,16 @@ def batch(
     **options: Any,
 ) -> Loop:
     games = games_in_mid_play(game, size, threads, **options)
-    converted = np.empty(games.observations.shape, np.float32) if floats else None
+    output = "float_observations" if floats else "observations"
+    # The first release has only bytes, which NumPy casts.
+    cast = None if hasattr(games, output) else np.empty(games.observations.shape, np.float32)
 
     def step() -> object:
         games.step(games.random_actions())
-        if converted is not None:
-            np.copyto(converted, games.observations)
-        return games.masks, games.rewards, observations and games.observations
+        if cast is None:
+            return games.masks, games.rewards, observations and getattr(games, output)
+        np.copyto(cast, games.observations)
+        return games.masks, games.rewards
 
     return Loop(
         repeated(step, min(8, max(1, 8 * BATCH_SIZE // size)), size),
@@ -145,6 +149,23 @@ def one_seat(trade: bool = False) -> Loop:
 
     env.reset(seed=1)
     return Loop(episode)
+
+
+def vector(opponents: str) -> Loop:
+    """The default game, with player trade. A step is one decision of the learner in one game."""
+    envs = gymnasium.make_vec("cheops_env:Cheops-v0", VECTOR_GAMES, opponents=opponents)
+    generator, info = np.random.default_rng(1), envs.reset(seed=1)[1]
+    rows = np.arange(VECTOR_GAMES + 1) * info["action_mask"].shape[1]
+
+    def step() -> None:
+        nonlocal info
+        legal = np.flatnonzero(info["action_mask"].view(bool))
+        firsts = np.searchsorted(legal, rows)
+        info = envs.step(legal[generator.integers(firsts[:-1], firsts[1:])] - rows[:-1])[4]
+
+    for _ in range(VECTOR_WARM_UP_STEPS):
+        step()
+    return Loop(repeated(step, 1, VECTOR_GAMES))
 
 
 def clones() -> Loop:

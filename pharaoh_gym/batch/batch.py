@@ -47,8 +47,8 @@ class Batch:
         threads: How many threads share each call, up to 1,024.
         autoreset: Whether the step that ends a game also starts the next. If not, a finished game
             sits out until `reset`, and its action is ignored.
-        copy: Whether `observations` and `masks` are fresh arrays. If not, they are overwritten in
-            place, which is faster.
+        copy: Whether `observations`, `float_observations` and `masks` are fresh arrays. If not,
+            they are overwritten in place, which is faster.
 
     Raises:
         ArgumentError: A number is out of range.
@@ -77,7 +77,9 @@ class Batch:
         self._everywhere = np.ones(size, np.bool_)
         self._games = np.arange(size, dtype=np.int64)
         self._observations = Output((size, game.observation_layout.size), np.uint8, not copy)
+        self._floats = Output((size, game.observation_layout.size), np.float32, not copy)
         self._masks = Output((size, game.num_actions), np.bool_, not copy)
+        self._prepare_work()
         self.reset(seed=checks.seed_bits(seed))
 
     def __len__(self) -> int:
@@ -93,14 +95,17 @@ class Batch:
     @property
     def observations(self) -> NDArray[np.uint8]:
         """(games, observation): what the seat to move sees."""
-        return self._observations.read(
-            lambda out: self._observe(self._positions, self._games, self.to_move, out)
-        )
+        return self._observations.read(self._write_observations)
+
+    @property
+    def float_observations(self) -> NDArray[np.float32]:
+        """`observations` as `float32`, unscaled. It is faster than casting those afterwards."""
+        return self._floats.read(self._write_floats)
 
     @property
     def masks(self) -> NDArray[np.bool_]:
         """(games, actions): the legal actions of the seat to move."""
-        return self._masks.read(lambda out: self._write_masks(self._games, out))
+        return self._masks.read(self._write_all_masks)
 
     @property
     def to_move(self) -> NDArray[np.int64]:
@@ -194,7 +199,7 @@ class Batch:
     @property
     def rewards(self) -> NDArray[np.float32]:
         """(games, players), by absolute seat: nonzero only in the step that ends a game."""
-        rewards = np.zeros((len(self), self._game.num_players), np.float32)
+        rewards = np.zeros((len(self._ended), self._game.num_players), np.float32)
         kernels.write_rewards(self._finals, self._ended, rewards)
         return rewards
 
@@ -241,20 +246,22 @@ class Batch:
             IllegalMoveError: An action that counts is illegal. Then no game advances.
             ArgumentError: An array has the wrong shape or type.
         """
-        chosen = self._where(where)
-        moves = checks.integers(actions, "actions", len(self))
+        chosen = self._everywhere if where is None else self._where(where)
+        moves = checks.integers(actions, "actions", len(chosen))
         with self._lock:
-            outputs = self._observations.for_step(), self._masks.for_step()
-            if self._share(STEP, moves, chosen, *outputs) != ALL_LEGAL:
+            outputs = self._observations.for_step(), self._floats.for_step(), self._masks.for_step()
+            given = moves, chosen, bool(self.autoreset)
+            work = self._arrays, given, outputs, self._drafts, _AT_RANDOM
+            if self._crew.run(STEP, work) != ALL_LEGAL:
                 self._outdate()
                 self._check_legal(moves, chosen)
 
     def random_actions(self) -> NDArray[np.int64]:
         """A uniformly random legal action for each game, and -1 for one that is over."""
-        actions = np.empty(len(self), np.int64)
-        outputs = self._observations.unwanted, self._masks.unwanted
+        actions = np.empty(len(self._everywhere), np.int64)
+        given = actions, self._everywhere, False
         with self._lock:
-            self._share(CHOOSE, actions, self._everywhere, *outputs)
+            self._crew.run(CHOOSE, (self._arrays, given, self._drafts, self._drafts, _AT_RANDOM))
         return actions
 
     def agent_actions(self, agent: Any, where: ArrayLike | None = None) -> NDArray[np.int64]:
@@ -441,12 +448,13 @@ class Batch:
         return self._ended | self.is_over
 
     def _outdate(self) -> None:
-        self._observations.is_current = self._masks.is_current = False
+        self._observations.is_current = self._floats.is_current = self._masks.is_current = False
 
-    def _share(self, task: int, actions: Array, where: Array, *outputs: Array) -> int:
-        games = self._game.engine, self._positions, self._slots
-        results = bool(self.autoreset), self._finals, self._ended
-        return self._crew.run(task, (*games, actions, where, *results, *outputs, _AT_RANDOM))
+    def _prepare_work(self) -> None:
+        """Gather once what every step hands to the crew."""
+        self._arrays = self._game.engine, self._positions, self._slots, self._finals, self._ended
+        outputs = self._observations, self._floats, self._masks
+        self._drafts = tuple(output.drafts(self._threads.count) for output in outputs)
 
     def _run(self, kernel: Callable[..., None], *arguments: Any) -> None:
         games = self._game.engine, self._positions, self._slots
@@ -476,6 +484,15 @@ class Batch:
         with self._lock:
             self._threads.split(kernels.observe, len(games), *arguments)
 
+    def _write_observations(self, out: Array) -> None:
+        self._observe(self._positions, self._games, self.to_move, out)
+
+    def _write_floats(self, out: Array) -> None:
+        out[:] = self.observe(self.to_move)
+
+    def _write_all_masks(self, out: Array) -> None:
+        self._write_masks(self._games, out)
+
     def _write_masks(self, games: Array, out: Array) -> None:
         with self._lock:
             self._threads.split(kernels.write_masks, len(games), self._slots, games, out)
@@ -490,7 +507,7 @@ class Batch:
         return deepcopy(self)
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_lock": None}
+        return vars(self) | {"_lock": None, "_arrays": None, "_drafts": None}
 
     def __setstate__(self, stored: dict[str, Any]) -> None:
         vars(self).update(stored, _lock=threading.RLock())
@@ -498,6 +515,8 @@ class Batch:
             self._game, self._positions = vars(self).pop("game"), vars(self).pop("_records")
             self._slots = self._slots.view(Slot.dtype)
             vars(self).pop("_uniform")
+            self._floats = Output(self._observations._shape, np.float32, self._masks._is_reused)
+        self._prepare_work()
 
     def __repr__(self) -> str:
         return f"<Batch of {len(self)} games of {self._game.name}>"

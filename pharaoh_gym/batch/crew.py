@@ -4,7 +4,8 @@ Waking a thread through Python takes as long as stepping hundreds of games. So a
 helper thread watches for the next one for a moment before it sleeps. The caller does the share of
 any helper that has not claimed its own, so it never waits for one to wake.
 
-*Work* is the arguments of `kernels.step` before its range, and an array of one `Player`.
+*Work* is the first three arguments of `kernels.step`, its drafts with a row for each thread, and an
+array of one `Player`.
 """
 
 from concurrent.futures import Executor, Future
@@ -15,7 +16,7 @@ import numpy as np
 from pharaoh_gym.batch import kernels
 from pharaoh_gym.batch.kernels import ALL_LEGAL
 from pharaoh_gym.batch.threads import Threads
-from pharaoh_gym.native.kernels import entry, kernel
+from pharaoh_gym.native.kernels import Direct, entry, kernel
 from pharaoh_gym.native.sharing import announce, borrow, give_way, lend, replace, watch
 from pharaoh_gym.native.structs import Array, Struct, field
 
@@ -43,12 +44,15 @@ class _Share(Struct):
 
 @kernel
 def _do_share(task: int, work: Work, share: int, shares: int) -> int:
-    engines, positions, slots, actions, where = work[:5]
+    games, moves, outputs, drafts, players = work
+    engines, positions, slots, _, _ = games
+    actions, where, _ = moves
     low, high = len(slots) * share // shares, len(slots) * (share + 1) // shares
     if task == CHOOSE:
-        kernels.choose(engines, positions, slots, where, actions, work[-1], low, high)
+        kernels.choose(engines, positions, slots, where, actions, players, low, high)
     elif task == STEP:
-        kernels.step(*work[:-1], low, high)  # type: ignore[call-arg]
+        own = drafts[0][share:], drafts[1][share:], drafts[2][share:]
+        kernels.step(games, moves, outputs, own, low, high)
     else:
         game = kernels.first_illegal(slots[low:high], actions[low:high], where[low:high])
         return game if game == ALL_LEGAL else low + game
@@ -109,17 +113,22 @@ class Crew:
         self._shares = _Share.zeros(threads.count)
         self._helpers: dict[tuple[Executor, int], Future[None]] = {}  # A fork has a new pool.
         self._failure: Exception | None = None
+        self._lead = Direct(_lead)
 
     def run(self, task: int, work: Work) -> int:
         """Do `CHOOSE` or `STEP`. Returns `ALL_LEGAL`, or a game whose action stopped the step."""
-        for share in range(1, self._threads.count):
-            pool = self._threads.pool
-            if (helper := self._helpers.get((pool, share))) is None or helper.done():
-                self._helpers[pool, share] = pool.submit(self._serve, share, work)
-        illegal = _lead(self._shares, task, work)
+        if self._threads.count > 1:
+            self._wake_helpers(work)
+        illegal = self._lead.call(self._shares, task, work)
         if self._failure:
             raise self._failure
         return illegal
+
+    def _wake_helpers(self, example: Work) -> None:
+        for share in range(1, self._threads.count):
+            pool = self._threads.pool
+            if (helper := self._helpers.get((pool, share))) is None or helper.done():
+                self._helpers[pool, share] = pool.submit(self._serve, share, example)
 
     def _serve(self, share: int, example: Work) -> None:
         try:

@@ -4,22 +4,33 @@ Each takes an array of one `Engine`, the positions as rows of bytes, their `Slot
 the range of games that is this thread's share. An output array with no rows is not wanted.
 """
 
+from typing import TypeAlias
+
 import numpy as np
 
 from pharaoh_gym import engine
 from pharaoh_gym.agent import policy
 from pharaoh_gym.engine import BY_CHANCE, PLAYING, Choices, Engine, Header, header
-from pharaoh_gym.native import chance
+from pharaoh_gym.native import chance, streaming
 from pharaoh_gym.native.kernels import entry, inline, kernel
+from pharaoh_gym.native.streaming import CACHE_LINE
 from pharaoh_gym.native.structs import Array, Bytes, Struct, address_of, field, prefetch, struct_at
+
+Games: TypeAlias = tuple[Array, Array, Array, Array, Array]
+"""The engine, positions and slots; then each place's last finished game, and if it just ended."""
+Moves: TypeAlias = tuple[Array, Array, bool]
+"""The actions, the games that are to play them, and whether a game that ends is replaced."""
+Outputs: TypeAlias = tuple[Array, Array, Array]
+"""The observations as bytes and as floats, and the masks."""
 
 NO_ACTION = -1
 ALL_LEGAL = -1
 
-_CACHE_LINE = 64
 _BUSY_BYTES = 256
 """Most moves touch only this much of the start of a position, and half as much of a slot."""
 _SLOTS_AHEAD = 16
+_CACHED_BYTES = 2**25
+"""Outputs that are larger than this together would not stay in the caches, so they are streamed."""
 
 
 class Slot(Struct):
@@ -70,7 +81,7 @@ def _fetch(rows: Array, row: int, size: int) -> None:
     """Start to bring the first `size` bytes of a row into the cache, if there is such a row."""
     if row < len(rows):
         start = rows.ctypes.data + row * rows.strides[0]
-        for offset in range(0, min(size, rows.strides[0]), _CACHE_LINE):
+        for offset in range(0, min(size, rows.strides[0]), CACHE_LINE):
             prefetch(start + offset)
 
 
@@ -110,30 +121,36 @@ def first_illegal(slots: Array, actions: Array, where: Array) -> int:
     return ALL_LEGAL
 
 
-@entry
+@kernel
+def _widen(out: Array, observation: Bytes) -> None:
+    for index in range(len(out)):
+        out[index] = observation[index]
+
+
+@inline
+def _stream_row(rows: Array, row: int, drafts: Array) -> None:
+    size = rows.strides[0]
+    streaming.stream(rows.ctypes.data + row * size, drafts.ctypes.data, size if len(rows) else 0)
+
+
+@kernel
 def step(
-    engines: Array,
-    positions: Array,
-    slots: Array,
-    actions: Array,
-    where: Array,
-    autoreset: bool,
-    finals: Array,
-    ended: Array,
-    observations: Array,
-    masks: Array,
-    low: int,
-    high: int,
+    games: Games, moves: Moves, outputs: Outputs, drafts: Outputs, low: int, high: int
 ) -> None:
-    """Play one checked action a game, and write the outputs while its position is at hand."""
-    rules = engines[0]
-    position_bytes = positions.shape[1] if len(observations) else _BUSY_BYTES
+    """Play one checked action a game, and write the outputs while its position is at hand.
+
+    `drafts` has one row of each output, for this thread alone.
+    """
+    engines, positions, slots, finals, ended = games
+    actions, where, autoreset = moves
+    observations, floats, masks = outputs
+    rules, observes = engines[0], len(observations) + len(floats) > 0
+    streams = observations.size + 4 * floats.size + masks.size > _CACHED_BYTES
     for game in range(low, high):
         # A large batch would otherwise spend half its time waiting for memory.
-        _fetch(positions, game + 2, position_bytes)
+        _fetch(positions, game + 2, positions.shape[1] if observes else _BUSY_BYTES)
         _fetch(slots, game + 2, _BUSY_BYTES // 2)
-        _fetch(observations, game + 1, observations.shape[1])
-        _fetch(masks, game + 1, masks.shape[1])
+        _fetch(observations, game + 1 + streams, 1 if streams else observations.shape[1])
 
         raw, slot = positions[game], slots[game]
         position = header(raw)
@@ -143,10 +160,20 @@ def step(
             if position.status != PLAYING:
                 ended[game] = True
                 _finish(rules, raw, slot, finals[game], autoreset)
+        _fetch(masks, game + 1 + streams, 1 if streams else masks.shape[1])
         if len(masks):
-            engine.write_mask(legal_in(slot), masks[game])
-        if len(observations):
-            engine.observe(rules, position, position.to_move, observations[game])
+            engine.write_mask(legal_in(slot), drafts[2][0] if streams else masks[game])
+        if observes:
+            seen = drafts[0][0] if streams or not len(observations) else observations[game]
+            engine.observe(rules, position, position.to_move, seen)
+            if len(floats):
+                _widen(drafts[1][0] if streams else floats[game], seen)
+        if streams:
+            _stream_row(masks, game, drafts[2])
+            _stream_row(observations, game, drafts[0])
+            _stream_row(floats, game, drafts[1])
+    if streams:
+        streaming.finish()
 
 
 @entry

@@ -23,9 +23,15 @@ class Output:
             self._array = np.empty(self._shape, self._dtype)
         return self._array
 
+    def drafts(self, threads: int) -> Array:
+        """A row for each thread to work in."""
+        return np.empty((threads, self._shape[1]), self._dtype)
+
     def for_step(self) -> Array:
         self.is_current, self._was_read = self._was_read, False
-        return self._target() if self.is_current else self.unwanted
+        if not self.is_current:
+            return self.unwanted
+        return self._array if self._is_reused else self._target()
 
     def read(self, write: Callable[[Array], object]) -> Array:
         if not self.is_current:

@@ -40,7 +40,7 @@ def allow_if(legal: Choices, action: int, condition: bool) -> None:
 @inline
 def allow_among(legal: Choices, actions: simd.Vector, chosen: int) -> None:
     """Allow those of `RUN` actions whose places are in the bit set `chosen`."""
-    simd.store(legal.actions, simd.keep(actions, chosen), legal.count)
+    simd.store_chosen(legal.actions, actions, chosen, legal.count)
     legal.count += bits.count(chosen)
 
 

@@ -52,39 +52,43 @@ else:
 
         return types.int64(types.int64), generate
 
-    _VECTOR = ir.VectorType(ir.IntType(8), WORD)
+    _ROWS = ir.VectorType(cgutils.int32_t, SPREAD_ROWS)
 
-    def _where(builder: Any, members: Any, chosen: Any, otherwise: Any) -> Any:
-        flags = builder.bitcast(members, ir.VectorType(ir.IntType(1), WORD))
-        return builder.select(flags, chosen, otherwise)
+    def _by_eights(builder: Any, words: list[Any]) -> Any:
+        """Eight 32-bit lanes, each with one byte of each of four words: eight rows' bits."""
+        joined = ir.VectorType(ir.IntType(WORD), 4)(None)
+        for lane, word in enumerate(words):
+            joined = builder.insert_element(joined, word, cgutils.int32_t(lane))
+        octets = builder.bitcast(joined, ir.VectorType(ir.IntType(8), 32))
+        order = ir.VectorType(cgutils.int32_t, 32)(np.arange(32).reshape(4, 8).T.ravel().tolist())
+        mixed = builder.shuffle_vector(octets, octets, order)
+        return builder.bitcast(mixed, ir.VectorType(cgutils.int32_t, 8))
 
-    def _interleave(builder: Any, left: Any, right: Any, width: int) -> list[Any]:
-        """Two vectors that take `width` bytes of `left` and of `right` in turn."""
-        order = np.arange(2 * WORD).reshape(2, -1, width).swapaxes(0, 1).reshape(2, WORD)
-        indices = ir.VectorType(cgutils.int32_t, WORD)
-        return [builder.shuffle_vector(left, right, indices(half)) for half in order.tolist()]
+    def _rows_of(builder: Any, eights: Any, first: int) -> Any:
+        """A lane for each row from `first` on, with 0 or 1 in each of its four bytes."""
+        rows = range(first, first + SPREAD_ROWS)
+        copies = builder.shuffle_vector(eights, eights, _ROWS([row // 8 for row in rows]))
+        shifted = builder.lshr(copies, _ROWS([row % 8 for row in rows]))
+        return builder.and_(shifted, _ROWS([0x01010101] * SPREAD_ROWS))
 
     @intrinsic
     def spread(_typing: Any, out: Any, word: Any, rows: Any, sets: Any, doubled: Any) -> Any:
         def generate(context: Any, builder: Any, _signature: Any, args: Any) -> None:
             out, word, rows, sets, doubled = args
-            marks = _where(builder, doubled, _VECTOR([2] * WORD), _VECTOR([1] * WORD))
             members = cgutils.unpack_tuple(builder, sets)
-            columns = [_where(builder, each, marks, _VECTOR(None)) for each in members]
-            left, right = (_interleave(builder, *pair, 1) for pair in (columns[:2], columns[2:]))
-            halves = zip(left, right, strict=True)
-            blocks = [block for half in halves for block in _interleave(builder, *half, 2)]
-
+            once = _by_eights(builder, members)
+            twice = builder.and_(once, _by_eights(builder, [doubled] * len(members)))
             array, number = context.make_array(signature.args[0])(context, builder, out), word.type
-            for index, block in enumerate(blocks):
-                row = builder.add(builder.mul(word, number(WORD)), number(index * SPREAD_ROWS))
+            for first in range(0, WORD, SPREAD_ROWS):
+                row = builder.add(builder.mul(word, number(WORD)), number(first))
                 with builder.if_then(builder.icmp_signed("<", row, rows)):
-                    start = builder.mul(row, number(len(columns)))
+                    start = builder.mul(row, number(len(members)))
                     if context.enable_boundscheck:
                         last = builder.add(start, number(WORD - 1))
                         cgutils.do_boundscheck(context, builder, last, array.nitems)
                     target = builder.gep(array.data, [start])
-                    builder.store(block, builder.bitcast(target, _VECTOR.as_pointer()), align=1)
+                    block = builder.add(*(_rows_of(builder, each, first) for each in (once, twice)))
+                    builder.store(block, builder.bitcast(target, _ROWS.as_pointer()), align=1)
 
         whole = types.int64
         signature = types.void(out, whole, whole, types.UniTuple(whole, 4), whole)

@@ -14,17 +14,21 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numba
 from numba.core import types
+from numba.core.compiler import Compiler
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numba.extending import intrinsic, lower_cast
 
 from pharaoh_gym.native.cache import KernelCache
+from pharaoh_gym.native.parts import PartCompiler
 from pharaoh_gym.native.structs import Struct
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
 _SCALARS = {int: types.int64, float: types.float64, bool: types.boolean}
 _OPTIONS = {"nopython": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_addressed: list[Any] = []
+"""Keeps the code alive that `kernel_address` has pointed to."""
 
 if hasattr(os, "register_at_fork"):
     # A child that is forked while another thread loads a kernel would wait for its lock for ever.
@@ -56,9 +60,11 @@ def _field_as_array(_context: Any, _builder: Any, _field: Any, _array: Any, valu
 
 
 class _Entry(CPUDispatcher):  # type: ignore[misc]
+    pipeline = Compiler
+
     def __init__(self, function: Callable[..., Any], **options: bool) -> None:
-        super().__init__(function, targetoptions=_OPTIONS | options)
-        self._cache = KernelCache(cast(FunctionType, function), options)
+        super().__init__(function, targetoptions=_OPTIONS | options, pipeline_class=self.pipeline)
+        self._cache = KernelCache(cast(FunctionType, function), options | {"as": type(self)})
 
     @functools.cached_property
     def declared_types(self) -> list[Any]:
@@ -76,12 +82,14 @@ class _Entry(CPUDispatcher):  # type: ignore[misc]
 
 
 class _Kernel(_Entry):
+    pipeline = PartCompiler
+
     def __call__(self, *args: Any, **keywords: Any) -> Any:
         raise TypeError(f"{self.__name__} is a kernel: only compiled code can call it.")
 
 
 def kernel(function: FunctionT) -> FunctionT:
-    """Compile a function that other kernels call. Python cannot, which halves the compile time."""
+    """Compile a function that other kernels call. Python cannot, which spares most of the work."""
     return cast(FunctionT, _Kernel(function, no_cpython_wrapper=True))
 
 
@@ -100,11 +108,29 @@ def brief_entry(function: FunctionT) -> FunctionT:
     return cast(FunctionT, _Entry(function))
 
 
+class Direct:
+    """Calls an entry without the look at its arguments' types, which can outlast a short call.
+
+    Every `call` must have the types of the first, since nothing checks them.
+    """
+
+    def __init__(self, function: Any) -> None:
+        self._function = function
+        self.call: Callable[..., Any] = self._first_call
+
+    def _first_call(self, *arguments: Any) -> Any:
+        self.call = self._function.compile(tuple(map(numba.typeof, arguments)))
+        return self.call(*arguments)
+
+
+@functools.cache
 def kernel_address(function: Any) -> int:
     """Compile a fully annotated kernel, and give its address in this process, for `call_at`."""
-    signature = tuple(function.declared_types)
-    function.compile(signature)
-    result = function.overloads[signature]
+    whole = _Entry(function.py_func, no_cpython_wrapper=True)
+    signature = tuple(whole.declared_types)
+    whole.compile(signature)
+    result = whole.overloads[signature]
+    _addressed.append(whole)
     return result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
 
 

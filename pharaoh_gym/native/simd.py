@@ -12,6 +12,7 @@ import operator
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
@@ -37,8 +38,8 @@ if TYPE_CHECKING:
     def get(values: Vector, index: int) -> int:
         """One lane."""
 
-    def keep(values: Vector, chosen: int) -> Vector:
-        """The lanes in the bit set `chosen`, moved to the front, and nothing certain after."""
+    def store_chosen(array: Array, values: Vector, chosen: int, start: int) -> None:
+        """Store the 16-bit lanes in the bit set `chosen` end to end. It scribbles on the rest."""
 
     def at_least(values: Vector, other: Vector | int) -> int:
         """The lanes that are no less than `other`'s, as a bit set."""
@@ -139,17 +140,45 @@ else:
 
         return types.Integer.from_bitwidth(values.width)(values, types.intp), generate
 
-    @intrinsic
-    def keep(_typing: Any, values: Any, chosen: Any) -> Any:
-        def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-            vector, flags = values.in_llvm, ir.VectorType(ir.IntType(1), values.size)
-            name = f"llvm.experimental.vector.compress.v{values.size}i{values.width}"
-            shape = ir.FunctionType(vector, [vector, flags, vector])
-            compress = cgutils.get_or_insert_function(builder.module, shape, name)
-            mask = builder.bitcast(builder.trunc(args[1], ir.IntType(values.size)), flags)
-            return builder.call(compress, [args[0], mask, vector(ir.Undefined)])
+    # Only AVX-512 has an instruction for this, and LLVM's stand-in goes lane by lane. Every vector
+    # unit can shuffle 16 bytes, though. By set of 8 lanes, these are their bytes, first in line.
+    _CHOSEN_FIRST = np.argsort(
+        ~np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], 1, bitorder="little").repeat(2, 1),
+        kind="stable",
+    ).astype(np.uint8)
+    _BYTES = ir.VectorType(ir.IntType(8), 16)
 
-        return values(values, types.int64), generate
+    def _shuffled(builder: Any, source: Any, order: Any) -> Any:
+        result = _BYTES(None)
+        for lane in map(cgutils.int32_t, range(_BYTES.count)):
+            byte = builder.extract_element(source, builder.extract_element(order, lane))
+            result = builder.insert_element(result, byte, lane)
+        return result
+
+    @intrinsic
+    def store_chosen(_typing: Any, array: Any, values: Any, chosen: Any, start: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+            table = cgutils.create_constant_array(ir.IntType(8), _CHOSEN_FIRST.ravel().tolist())
+            orders = context.insert_unique_const(builder.module, ".const.chosen_first", table)
+            orders, whole = builder.bitcast(orders, _BYTES.as_pointer()), cgutils.intp_t
+            target = _pointer(context, builder, signature, args, values)
+            target = builder.bitcast(target, ir.IntType(16).as_pointer())
+            for first in range(0, values.size, 8):
+                lanes = ir.VectorType(cgutils.int32_t, 8)(list(range(first, first + 8)))
+                eight = builder.bitcast(builder.shuffle_vector(args[1], args[1], lanes), _BYTES)
+                members = builder.and_(builder.lshr(args[2], whole(first)), whole(255))
+                order = builder.load(builder.gep(orders, [members]), align=1)
+                place = builder.bitcast(target, _BYTES.as_pointer())
+                builder.store(_shuffled(builder, eight, order), place, align=1)
+                target = builder.gep(target, [builder.ctpop(members)])
+
+        if array.layout != "C" or (array.dtype.bitwidth, values.width, values.size % 8) != (
+            16,
+            16,
+            0,
+        ):
+            return None
+        return types.void(array, values, types.int64, types.int64), generate
 
 
 Lanes = Vector

@@ -5,7 +5,7 @@ They keep the GIL, so no thread sees a move half made.
 
 from pharaoh_gym import engine
 from pharaoh_gym.engine import Choices, header
-from pharaoh_gym.native.kernels import brief_entry
+from pharaoh_gym.native.kernels import Direct, brief_entry
 from pharaoh_gym.native.structs import Array, Bytes, scratch
 
 ILLEGAL = -2
@@ -49,6 +49,10 @@ def look(engines: Array, raw: Bytes, seat: int, observation: Bytes, mask: Array)
     if game.to_move == seat:
         engine.list_legal(engines[0], game, legal)
     engine.write_mask(legal, mask)
+
+
+# Each move of a PettingZoo loop makes both calls. A mask of any one-byte type will do.
+direct_play, direct_look = Direct(play), Direct(look)
 
 
 @brief_entry

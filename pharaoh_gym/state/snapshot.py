@@ -145,7 +145,7 @@ class Snapshot:
         game = self._game
         observation = np.empty(game.observation_layout.size, np.uint8)
         mask = np.empty(game.num_actions, mask_type)
-        kernels.look(game.engine, self._position, seat, observation, mask)
+        kernels.direct_look.call(game.engine, self._position, seat, observation, mask)
         return observation, mask
 
     def _resampled(self, seat: int, seed: int | None) -> Bytes:

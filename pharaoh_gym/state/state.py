@@ -82,7 +82,7 @@ class State(Snapshot):
             IllegalMoveError: The move is unknown or not allowed now. Then nothing has changed.
         """
         game, seat = self._game, self._position.item(TO_MOVE)
-        if isinstance(move, np.integer):
+        if type(move) is not int and isinstance(move, np.integer):
             move = int(move)
         if type(move) is int and 0 <= move < game.num_actions:
             action, outcome = move, BY_CHANCE
@@ -90,7 +90,7 @@ class State(Snapshot):
             action, outcome = self._parse(move)
             if outcome != BY_CHANCE:
                 self._check_outcome(action, outcome)
-        outcome, choices = kernels.play(game.engine, self._position, action, outcome)
+        outcome, choices = kernels.direct_play.call(game.engine, self._position, action, outcome)
         if outcome == kernels.ILLEGAL:
             raise self._illegal(action)
 

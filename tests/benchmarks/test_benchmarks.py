@@ -22,6 +22,7 @@ OURS = {f"{case.loop}{dict(case.options)}": case for case in CASES + rows.CASES[
 @pytest.fixture(autouse=True)
 def short_warm_up(monkeypatch):
     monkeypatch.setattr(loops, "WARM_UP_STEPS", 30)
+    monkeypatch.setattr(loops, "VECTOR_WARM_UP_STEPS", 3)
     monkeypatch.setattr(loops, "COLLECTED_GAMES", 4)
 
 

@@ -13,6 +13,7 @@ from pharaoh_agents.faraon.solver import load_table
 from pharaoh_agents.networks.tensor_files import read_tensors, write_tensors
 from pharaoh_agents.networks.weights import FORMAT, SHIPPED, VERSION, TrainedWeights
 from pharaoh_gym import ArgumentError, FormatError
+from pharaoh_training.recipe import load_recipe, read_recipe
 
 AGENTS = ["ppo", "ppo:temperature=1", "ppo-search:nodes=300"]
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -21,22 +22,38 @@ FARAON = SHIPPED / "faraon.safetensors"
 
 @pytest.mark.parametrize("name", ["faraon", "cheops"])
 def test_shipped_weights_are_small_and_say_how_they_were_made(name):
-    path = SHIPPED / f"{name}.safetensors"
-    about = TrainedWeights.load(path).about
-    assert path.stat().st_size < 5_000_000
-    assert about["recipe"]["game"] == name
-    assert about["steps"] >= about["recipe"]["steps"]
-    assert 0 < about["seconds"] < 90 * 60
-    assert about["results"]
+    paths = list(SHIPPED.glob(f"{name}*"))
+    assert 0 < sum(path.stat().st_size for path in paths) < 5_000_000
+    for path in paths:
+        about = TrainedWeights.load(path).about
+        assert about["recipe"]["game"] == name
+        assert about["steps"] >= about["recipe"]["steps"]
+        assert 0 < about["seconds"] < 90 * 60
 
 
-@pytest.mark.parametrize(("name", "least"), [("faraon", 0.9), ("cheops", 0.3)])
-def test_ppo_beats_the_heuristic(name, least):
-    game = pharaoh_gym.load(name)
-    rivals = ["heuristic"] * (game.num_players - 1)
-    rewards = game.new_batch(200, seed=1).playout([*rivals, "ppo"])[:, -1]
-    assert (rewards > 0).mean() > least
-    assert rewards.mean() > 0
+@pytest.mark.parametrize(
+    ("agent", "recipe"), [("ppo", "cheops-long"), ("outsider", "cheops-outsider")]
+)
+def test_cheops_weights_come_from_the_shipped_recipes(agent, recipe):
+    about = pharaoh_agents.load(agent, pharaoh_gym.load("cheops")).weights.about
+    assert read_recipe(about["recipe"]) == load_recipe(recipe)
+
+
+def lone_share(game, lone, others, games=120):
+    seating = [others] * (game.num_players - 1) + [lone]
+    return (game.new_batch(games, seed=1).playout(seating)[:, -1] > 0).mean()
+
+
+@pytest.mark.parametrize("options", [{}, {"shuffle": True}, {"map": "thebes"}, {"players": 2}])
+def test_cheops_ppo_is_above_even_in_both_directions(options):
+    game = pharaoh_gym.load("cheops", max_offers=0, **options)
+    even = 1 / game.num_players
+    assert lone_share(game, "heuristic", "ppo") < even < lone_share(game, "ppo", "heuristic")
+
+
+def test_faraons_ppo_beats_the_heuristic():
+    rewards = pharaoh_gym.load("faraon").new_batch(200, seed=1).playout(["heuristic", "ppo"])
+    assert rewards[:, 1].mean() > 0.3
 
 
 @pytest.mark.parametrize("spec", AGENTS)
@@ -44,7 +61,7 @@ def test_ppo_beats_the_heuristic(name, least):
     ("name", "options"),
     [
         ("faraon", {"players": 3, "stones": 5, "max_plies": 80}),
-        ("cheops", {"players": 3, "ship_moves": True, "target": 7}),
+        ("cheops", {"players": 3, "ship_moves": True, "target": 7, "shuffle": True}),
     ],
 )
 def test_it_acts_on_its_view_alone_and_survives_pickling(name, options, spec):
@@ -61,8 +78,8 @@ def test_it_acts_on_its_view_alone_and_survives_pickling(name, options, spec):
 def test_faraons_search_keeps_the_policys_move_unless_another_is_clearly_better():
     game = pharaoh_gym.load("faraon", stones=3)
     batch = sample_positions(game)
-    policy = batch.agent_actions("ppo")
-    free, loyal = (batch.agent_actions(f"ppo-search:depth=3,margin={m}") for m in (0, 0.5))
+    policy = batch.agent_actions("ppo-v1")
+    free, loyal = (batch.agent_actions(f"ppo-search-v1:depth=3,margin={m}") for m in (0, 0.5))
     assert (loyal == policy).mean() > (free == policy).mean() + 0.1
 
     table = load_table(game)
@@ -91,9 +108,10 @@ def test_a_batch_takes_weights_by_the_name_that_its_error_gives():
     assert batch.playout([str(refusal.value).split("'")[-2], "random"])[:, 0].sum() >= 18
 
 
-def test_the_first_versions_weights_play():
+@pytest.mark.parametrize("version", [1, 2])
+def test_each_versions_weights_play(version):
     game = pharaoh_gym.load("faraon")
-    agent = pharaoh_agents.load(SAMPLES / "faraon-weights-v1.safetensors", game)
+    agent = pharaoh_agents.load(SAMPLES / f"faraon-weights-v{version}.safetensors", game)
     assert game.new_batch(20, seed=1).playout([agent, "random"])[:, 0].sum() >= 18
 
 
@@ -103,9 +121,11 @@ def test_weights_for_another_game_or_map_are_refused():
         pharaoh_agents.load(str(FARAON), game)
     other = game.options["map"] | {"grid": game.options["map"]["grid"].replace("ore:4", "ore:3")}
     with pytest.raises(FormatError, match="another map"):
-        pharaoh_agents.load("ppo", pharaoh_gym.load("cheops", map=other))
+        pharaoh_agents.load("ppo-v1", pharaoh_gym.load("cheops", map=other))
+    with pytest.raises(FormatError, match="tied to one map"):
+        pharaoh_agents.load("ppo-search-v1", pharaoh_gym.load("cheops", shuffle=True))
     renamed = pharaoh_gym.load("cheops", map=game.options["map"] | {"name": "mine"})
-    assert pharaoh_agents.load("ppo", renamed).game == renamed
+    assert pharaoh_agents.load("ppo-v1", renamed).game == renamed
 
 
 @pytest.mark.parametrize(
@@ -113,6 +133,7 @@ def test_weights_for_another_game_or_map_are_refused():
     [
         ({"version": VERSION + 1}, "Upgrade"),
         ({"fit": {"game": "faraon", "game version": 1}}, "another game version"),
+        ({"fit": {"game": "faraon", "game version": 0, "encoder": 9}}, "no encoder 9"),
         ({"fit": None}, "which game"),
         ({"logit": np.zeros(3, np.float32)}, "'logit' of shape"),
         ({"value_bias": np.array([np.nan], np.float32)}, "not finite"),

@@ -21,11 +21,12 @@ class LeaguePPO(MaskablePPO):
     """
 
     league: League
+    batch_size: int
     overlaps = False
     is_imitating = False
     _next_lesson: Future[Lesson] | None = None
 
-    def collect_rollouts(  # type: ignore[override]
+    def collect_rollouts(
         self, _env: Any, callback: BaseCallback, _buffer: Any, n_steps: int, _masks: bool = True
     ) -> bool:
         self.policy.set_training_mode(False)

@@ -103,7 +103,7 @@ class League:
         recipe = self._recipe
         # A table at a time, so that its games and its opponents' weights stay in the cache.
         played = [[self._step(n) for _ in range(n_steps)] for n in range(len(self.tables))]
-        steps = []
+        steps: list[dict[str, Any]] = []
         for step in zip(*played, strict=True):
             seen: dict[str, Any] = {key: np.concatenate([t[key] for t in step]) for key in step[0]}
             steps.append(seen | {"infos": [{}] * len(seen["dones"])})

@@ -117,7 +117,7 @@ class LookaheadPPO(LeaguePPO):
     Its samples and its optimiser are in no checkpoint: a resumed run gathers them anew.
     """
 
-    policy: BoardPolicy
+    policy: BoardPolicy  # type: ignore[assignment]
     _explorers: tuple[_Explorer, ...] = ()
 
     def _set_up_lookahead(self) -> None:
@@ -150,10 +150,10 @@ class LookaheadPPO(LeaguePPO):
 
     def move_values(self, rows: Array) -> Array:
         with torch.no_grad():
-            parts = torch.from_numpy(rows).to(self.device).split(_ROWS_AT_ONCE)
+            parts = torch.split(torch.from_numpy(rows).to(self.device), _ROWS_AT_ONCE)
             return torch.cat(list(map(self._score, parts))).tanh_().cpu().numpy()
 
-    def collect_rollouts(  # type: ignore[override]
+    def collect_rollouts(
         self, env: Any, callback: BaseCallback, buffer: Any, n_steps: int, masks: bool = True
     ) -> bool:
         if not self.league.imitates_at(self.num_timesteps):
@@ -182,9 +182,8 @@ class LookaheadPPO(LeaguePPO):
             if self.moves:
                 rows, targets = self.moves.draw(self.batch_size)
                 chances = (targets + 1) / 2
-                functional.binary_cross_entropy_with_logits(
-                    2 * self._score(rows), chances
-                ).backward()
+                loss = functional.binary_cross_entropy_with_logits(2 * self._score(rows), chances)
+                loss.backward()  # type: ignore[no-untyped-call]
             if number % _REPLAYS == 0:
                 summaries, targets = self.positions.draw(self.batch_size)
                 no_rows = summaries.new_zeros((0, self.layers["action_1"].in_features))

@@ -136,7 +136,7 @@ class Referee:
             order = [copies[agent][0] for agent in waiting]
             for agent in sorted(waiting, key=lambda agent: order.index(copies[agent][0])):
                 seated.ask(agent)
-        counters = {}
+        counters: dict[tuple[int, int], Any] = {}
         for agent, after in enumerate(map(counters_of, agents)):
             game = next(game for game, seating in enumerate(seatings) if agent in seating)
             rise = {name: count - before[agent].get(name, 0) for name, count in after.items()}

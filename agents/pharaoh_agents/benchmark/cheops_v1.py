@@ -4,13 +4,15 @@ from pharaoh_agents.benchmark.definition import Benchmark, Opponent, Track
 
 HEURISTIC = Opponent("heuristic", "heuristic-v1", is_held_out=False)
 ORE = Opponent("ore", "heuristic-v1:style=ore", is_held_out=False)
+PPO_2 = Opponent("ppo-v2", "ppo-v2", is_held_out=False)
 PYRAMID = Opponent("pyramid", "heuristic-v1:style=pyramid", is_held_out=True)
 NO_TRADE = Opponent("no-trade", "heuristic-v1:style=no-trade", is_held_out=True)
 SEARCH = Opponent("search", "search-v1:nodes=100,rounds=1", is_held_out=True)
 PPO_1 = Opponent("ppo-v1", "ppo-v1", is_held_out=True)
+OUTSIDER = Opponent("outsider", "outsider-v1", is_held_out=True)
 
-_ALL = (HEURISTIC, ORE, PYRAMID, NO_TRADE, SEARCH, PPO_1)
-_MIXED = (HEURISTIC, SEARCH, PYRAMID)
+_ALL = (HEURISTIC, ORE, PPO_2, PYRAMID, NO_TRADE, SEARCH, PPO_1, OUTSIDER)
+_MIXED = (HEURISTIC, SEARCH, OUTSIDER)
 
 
 def _without(opponent: Opponent) -> list[Opponent]:

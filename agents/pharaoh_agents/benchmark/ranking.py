@@ -48,9 +48,9 @@ def _overall(rank: int, card: Scorecard) -> dict[str, str]:
     return {
         "Rank": str(rank) if _is_whole(card) else "",
         "Agent": card.agent,
-        "Worst table": score_text(played and played.worst),
+        "Worst table": score_text(played.worst if played else None),
         "Where": describe(worst) if worst else "",
-        "Mean": score_text(played and played.mean),
+        "Mean": score_text(played.mean if played else None),
         "Mean, held out": score_text(card.held_out.mean) if card.held_out else "",
         "A challenger wins": str(card.exploit.share) if card.exploit else "",
         "Blunders": str((card.blunders or {}).get(ALL_POSITIONS, "")),

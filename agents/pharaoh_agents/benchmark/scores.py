@@ -141,6 +141,6 @@ def summaries(
     }
 
 
-def figures(estimate: Estimate) -> dict[str, float]:
+def figures(estimate: Estimate) -> dict[str, Any]:
     """`estimate` as the fields of a `TableScore`."""
     return dict(Score.of(estimate))

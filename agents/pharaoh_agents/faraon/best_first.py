@@ -51,7 +51,6 @@ class TreeMemory(SearchMemory):
     tree: Array = field(_Move.dtype, 1 + MAX_NODES + MAX_CHOICES)
     c: float = field(np.float64)
     tau: float = field(np.float64)
-    mix: float = field(np.float64)
 
 
 @kernel

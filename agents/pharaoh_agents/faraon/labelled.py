@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 import pharaoh_gym
 from faraon_env.state import NO_STONE
 from pharaoh_agents.faraon.blunders import Blunders, ask, batch_of
-from pharaoh_agents.learned.tensor_files import read_tensors
+from pharaoh_agents.networks.tensor_files import read_tensors
 from pharaoh_gym import ArgumentError, Batch, checks
 from pharaoh_gym.errors import unknown
 from pharaoh_gym.native import bits

@@ -15,7 +15,7 @@ from faraon_env.rules import COURT_SQUARES
 from pharaoh_agents.faraon.blunders import batch_of, can_blunder, sample_positions
 from pharaoh_agents.faraon.labelled import FORMAT, SOURCES, VERSION
 from pharaoh_agents.faraon.solver import load_table
-from pharaoh_agents.learned.tensor_files import write_tensors
+from pharaoh_agents.networks.tensor_files import write_tensors
 from pharaoh_gym import Game, State
 from pharaoh_gym.agent import load_agent
 from pharaoh_gym.native.structs import Array

@@ -35,6 +35,7 @@ class PpoSearchV2(ppo_search_v1.PpoSearch):
     version = 2
     shipped = PpoV2.shipped
     policy = staticmethod(_choose)
+    tune = 0.5, 0.1
 
     class Parameters(ppo_search_v1.PpoSearch.Parameters):
         nodes: int = Field(default=4000, ge=1, lt=2**63)

@@ -106,7 +106,7 @@ def _summarise_game(tables: Tables, table: Any, out: _Summary) -> None:
     for seat in range(tables.players):
         out.accepted += table.accepted[seat] / 2
         height += blocks_of(table, seat)
-    out.offers_left = min(np.int64(table.max_offers[0]) - table.offers_made[0], 3) / 2
+    out.offers_left = min(int(np.int64(table.max_offers[0]) - table.offers_made[0]), 3) / 2
     out.rolled, out.card_played = table.rolled[0], table.card_played[0]
     out.ship_may_move = table.ship_moves[0] > table.ship_moved[0]
     out.remaining = table.remaining[0] / 2

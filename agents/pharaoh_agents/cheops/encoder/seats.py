@@ -71,12 +71,12 @@ class _Strengths(Struct):
 
 @inline
 def blocks_of(table: Any, seat: int) -> int:
-    return _BLOCKS - np.int64(table.supply[seat, Item.BLOCK])
+    return int(_BLOCKS - np.int64(table.supply[seat, Item.BLOCK]))
 
 
 @inline
 def points_of(table: Any, seat: int) -> int:
-    return np.int64(table.scores[seat]) + CURSE_POINTS
+    return int(np.int64(table.scores[seat]) + CURSE_POINTS)
 
 
 @inline
@@ -86,7 +86,7 @@ def _describe_points(tables: Tables, table: Any, seat: int, out: _Standing) -> N
         if other != seat:
             most_blocks = max(most_blocks, blocks_of(table, other))
             fewest_blocks = min(fewest_blocks, blocks_of(table, other))
-            most_knights = max(most_knights, np.int64(table.knights[other]))
+            most_knights = max(most_knights, int(np.int64(table.knights[other])))
     out.knights, out.has_army = table.knights[seat] / 3, table.army[seat]
     out.knight_lead = min(max(table.knights[seat] - most_knights, -3), 2) / 2
     out.score, out.lead = points_of(table, seat) / table.target[0] * 2 - 1, lead(table, seat)
@@ -110,7 +110,8 @@ def _describe_income(tables: Tables, table: Any, survey: Survey, seat: int, out:
         out.income_roots[kind] = np.sqrt(income[kind]) / 3
         total += income[kind]
         traded += income[kind] / np.float32(tables.rates[perks, kind])
-    out.income, out.traded_income, out.robbed = total / 30, traded / 8, survey.robbed[seat] / 6
+    out.income, out.traded_income = float(total / 30), float(traded / 8)
+    out.robbed = survey.robbed[seat] / 6
     for item in range(ITEMS):
         slowest = total
         for kind in range(RESOURCES):

@@ -72,7 +72,7 @@ def _read_tiles(geometry: Geometry, tables: Tables, tiles: Bytes, out: Survey) -
 @inline
 def _root(out: Survey, corner: int) -> int:
     while out.route[corner] != corner:
-        corner = np.int64(out.route[corner])
+        corner = int(np.int64(out.route[corner]))
     return corner
 
 
