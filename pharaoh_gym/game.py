@@ -78,7 +78,7 @@ class Game:
     version: int
     """The number in the environments' `-v0`."""
     options: Mapping[str, Any]
-    """Every option as plain data, a map included: `load(game.name, **game.options)` equals it."""
+    """The options as plain data, a map included: `load(game.name, **game.options)` equals it."""
     num_players: int
     num_actions: int
     action_layout: Layout

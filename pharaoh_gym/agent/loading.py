@@ -111,9 +111,12 @@ def _from_text(spec: str, game: "Game", seed: int | None, parameters: dict[str, 
         path, chosen = files.as_path(model["path"]), _unreserved(_written(model) | parameters, spec)
         if not path.is_file():
             raise FormatError(f"There is no saved model at {path}.")
-        if model["suffix"].lower() == "safetensors":
+        if model["suffix"].lower() == "zip":
+            return registry.find_model_class("zip")(game, seed, **chosen | {"path": str(path)})
+        if "ppo" in registry.agent_names(game.name):
             return _named("ppo", game, seed, chosen | {"weights": str(path)})
-        return registry.find_model_class("zip")(game, seed, **chosen | {"path": str(path)})
+        player = registry.find_model_class("safetensors")  # The game ships no weights.
+        return player(game, seed, **chosen | {"weights": str(path)})
     found = _CLASS.fullmatch(spec)
     if found and not _is_parameter_without_value(found, game):
         target = import_object(found["module"], found["name"])

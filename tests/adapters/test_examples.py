@@ -21,7 +21,7 @@ def example(name):
 def test_an_example_uses_no_private_name(name):
     nodes = ast.walk(ast.parse((EXAMPLES / f"{name}.py").read_text("utf-8")))
     used = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
-    assert {name for name in used if name.startswith("_")} <= {"__init__"}
+    assert {name for name in used if name.startswith("_")} <= {"__init__", "__name__"}
 
 
 def test_self_play_learns_to_beat_random():

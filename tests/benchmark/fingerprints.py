@@ -1,6 +1,6 @@
-"""What the frozen benchmarks play. `python -m tests.benchmark.fingerprints` stores it anew.
+"""What the frozen benchmarks play. `python -m tests.benchmark.fingerprints` stores a new one's.
 
-Do that only for a new benchmark: a stored fingerprint that changes breaks published results.
+It leaves the others alone: a stored fingerprint that changes breaks published results.
 """
 
 import hashlib
@@ -47,4 +47,6 @@ def fingerprints(name):
 
 
 if __name__ == "__main__":
-    STORED.write_text(json.dumps({name: fingerprints(name) for name in NAMES}, indent=1) + "\n")
+    stored = json.loads(STORED.read_text())
+    stored |= {name: fingerprints(name) for name in NAMES if name not in stored}
+    STORED.write_text(json.dumps(stored, indent=1, sort_keys=True) + "\n")

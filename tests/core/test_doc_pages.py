@@ -54,7 +54,7 @@ def test_the_options_and_their_defaults_are_true(game):
 
 @on_games(BOTH)
 def test_the_record_fields_are_true(game):
-    rows = rows_under(game.name, "Record fields")
+    rows = rows_under(game.name, "Position fields")
     assert rows
     for fields, shape, _ in rows:
         for name in names(fields):

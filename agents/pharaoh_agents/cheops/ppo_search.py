@@ -33,7 +33,7 @@ MOST_CANDIDATES = 4
 class NetworkSearchMemory(SearchMemory):
     least_odds: float = field(np.float64)  # As a logarithm.
     trust: float = field(np.float64)  # The head start, in worlds won, for each unit of logit.
-    horizon: int = field(np.int64)  # The count of ended turns at which a rollout may stop.
+    horizon: int = field(np.int64)  # The count of ended turns at which a playout may stop.
 
 
 @inline
@@ -98,7 +98,7 @@ def _play_on(world: Position, tables: Tables, seat: int, memory: NetworkSearchMe
 
 
 class PpoSearchV2(NetworkAgent):
-    """`ppo-search`: the newest shipped network, with rollouts in which it plays every seat."""
+    """`ppo-search`: the newest shipped network, with playouts in which it plays every seat."""
 
     version = 2
     shipped = PpoV2.shipped
@@ -108,7 +108,7 @@ class PpoSearchV2(NetworkAgent):
         nodes: int = Field(default=2000, ge=1, le=10**15)
         """About how often a decision may ask the network."""
         turns: int = Field(default=4, ge=0, le=10**6)
-        """How many turns end in a rollout before its position is valued."""
+        """How many turns end in a playout before its position is valued."""
         least_odds: float = Field(default=0.05, gt=0, le=1)
         """A move that the policy likes less than this, beside its favourite, is not tried."""
         trust: float = Field(default=0.1, ge=0, le=10**6)
