@@ -1,4 +1,4 @@
-"""Train a Cheops agent by the shipped one's recipe, and measure it against the heuristic.
+"""Train a Cheops agent by the quick recipe, and measure it against the heuristic.
 
 Run it again after a stop, and it goes on. To experiment, copy this file: `load_recipe` takes any
 recipe key, and `train` takes your own SB3 policy and callbacks.

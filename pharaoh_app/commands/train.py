@@ -42,6 +42,8 @@ def command(
     changes: dict[str, Any] = {key: value for key, value in flags.items() if value is not None}
     if option:
         game = load_game(chosen.game, option, **chosen.options)
-        typed = dict(game.definition.options) | dict(game.options)  # The second omits some defaults.
+        typed = dict(game.definition.options) | dict(
+            game.options
+        )  # The second omits some defaults.
         changes["options"] = {name: typed[name] for name in split_settings(option)}
     train_with_report(chosen.changed(split_settings(settings) | changes), folder, resume=resume)
