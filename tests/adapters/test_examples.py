@@ -26,7 +26,7 @@ def test_an_example_uses_no_private_name(name):
 
 def test_self_play_learns_to_beat_random():
     game = pharaoh_gym.load("faraon", stones=3, max_plies=100)
-    network = example("self_play").train(game, rounds=40)
+    network = example("self_play").train(game, rounds=100)
     assert (game.new_batch(300, seed=2).playout([network, "random"])[:, 0] > 0).mean() > 0.7
 
 

@@ -220,7 +220,10 @@ def test_the_examples_searches_play_whole_games_and_take_a_win():
     faraon = pyspiel.load_game("pharaoh_faraon(stones=4,max_plies=200)")
     cheops = pyspiel.load_game("pharaoh_cheops(players=2,target=4,max_offers=0)")
     for game, searcher in ((faraon, BOTS.Mcts), (cheops, BOTS.IsMcts)):
-        state = BOTS.play(game, searcher(5), seed=1).to_state().record().states(1)[-2]
+        ends = (BOTS.play(game, searcher(5, seed), seed).to_state() for seed in range(4, 40))
+        # A point card that is bought wins only by luck.
+        end = next(each for each in ends if each.winners and each.history[-1] != "buy point")
+        state = end.record().states(1)[-2]
         seat = state.to_move
         state.play(searcher(300, seed=1).act(state.view(seat)))
         assert state.winners == [seat]

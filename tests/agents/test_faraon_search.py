@@ -4,6 +4,7 @@ import pytest
 from faraon_env.state import Position
 from faraon_env.tables import Tables
 from pharaoh_agents.faraon.alpha_beta import SearchMind
+from pharaoh_agents.faraon.labelled import blunder_report
 from pharaoh_agents.faraon.search import Search
 from pharaoh_agents.faraon.solver import load_table
 from pharaoh_gym.native.kernels import kernel, kernel_address
@@ -81,3 +82,19 @@ def test_the_budget_is_used_and_kept(nodes):
     agent = Scattered(game, 0, nodes=nodes)
     agent.act(game.state_from_dict({"neutral": [3, 8, 20, 25]}).view(0))
     assert nodes / 2 < agent.mind["leaves"][0] <= nodes
+
+
+def test_best_first_proves_near_wins_whatever_the_network_says():
+    game = faraon(3)
+    table, batch = load_table(game), random_positions(game, 1000)
+    values, distances = table.outcomes(batch)
+    is_near = (values == 1) & (distances > 1) & (distances <= 5)
+    assert set(distances[is_near]) == {3, 5}
+    # With this margin, only a proof can overrule the network.
+    actions = batch.agent_actions("ppo-search:nodes=200000,depth=5,margin=2", is_near)
+    assert (table.action_values(batch)[is_near, actions[is_near]] == 1).all()
+
+
+def test_best_first_blunders_less_than_its_network():
+    alone, searching = (blunder_report(name).overall.rate for name in ("ppo", "ppo-search"))
+    assert searching < alone / 2

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from pharaoh_gym import IllegalMoveError, load
+from pharaoh_gym.batch.kernels import _CACHED_BYTES
 from tests.core.games import CHEOPS, on_games, played_game, sample_states
 
 SHORT = ["faraon-short", "cheops-short"]
@@ -262,3 +263,29 @@ def test_threads_report_the_first_illegal_action_and_then_play_on_as_one_does(th
             batch.step(actions)
         assert (shared.masks == alone.masks).all()
         assert (shared.truncated == alone.truncated).all()
+
+
+@on_games(SHORT)
+@pytest.mark.parametrize("copy", [True, False])
+def test_float_observations_are_the_bytes_as_floats(game, copy):
+    batch = game.new_batch(16, seed=1, copy=copy)
+    for step in range(200):
+        floats = batch.float_observations
+        assert floats.dtype == np.float32
+        # Now and then the bytes are read too, and the next step writes both.
+        expected = batch.observations if step % 3 else batch.observe(batch.to_move)
+        np.testing.assert_array_equal(floats, expected)
+        batch.step(batch.random_actions())
+
+
+@on_games(SHORT)
+@pytest.mark.parametrize("threads", [1, 2])
+def test_outputs_too_large_for_the_caches_are_the_same(game, threads):
+    size = _CACHED_BYTES // (5 * game.observation_layout.size + game.num_actions) + 1
+    batch = game.new_batch(size, seed=1, threads=threads, copy=False)
+    for _ in range(4):
+        observations, masks = batch.decisions(np.arange(size))
+        assert np.array_equal(batch.observations, observations)
+        assert np.array_equal(batch.float_observations, observations)
+        assert np.array_equal(batch.masks, masks)
+        batch.step(batch.random_actions())

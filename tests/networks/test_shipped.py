@@ -115,6 +115,13 @@ def test_each_versions_weights_play(version):
     assert game.new_batch(20, seed=1).playout([agent, "random"])[:, 0].sum() >= 18
 
 
+def test_weights_load_for_a_game_that_names_no_ppo(monkeypatch):
+    game = pharaoh_gym.load("faraon")
+    monkeypatch.setattr("pharaoh_gym.registry.agent_names", lambda name: ["random"])
+    agent = pharaoh_agents.load(str(FARAON), game)
+    assert game.new_batch(20, seed=1).playout([agent, "random"])[:, 0].sum() >= 18
+
+
 def test_weights_for_another_game_or_map_are_refused():
     game = pharaoh_gym.load("cheops")
     with pytest.raises(FormatError, match="another game: 'faraon', not 'cheops'"):

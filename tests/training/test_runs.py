@@ -54,6 +54,21 @@ def test_ppo_learns_faraon_from_nothing(tmp_path):
     assert win_rates(tmp_path / "a")[-1] < 0.7 < 0.85 < win_rates(tmp_path / "b")[-1]
 
 
+def test_lookahead_teaches_faraon(tmp_path):
+    lesson = {"teacher": "lookahead", "imitation_steps": 16_384, "batch_size": 256}
+    recipe = tiny(steps=16_384, tables=[{"games": 128, "opponents": "self"}], **lesson)
+    train(recipe.changed({"evaluation_games": 200, "checkpoint_steps": 10**6}), tmp_path)
+    assert win_rates(tmp_path)[-1] > 0.9
+
+
+def test_the_command_takes_an_option_at_its_default(tmp_path):
+    (tmp_path / "r.toml").write_text('game = "cheops"\nsteps = 1\nevaluation_games = 4\n')
+    options = ["-o", "shuffle=false", "-o", "max_turns=8", "--folder", tmp_path / "run"]
+    command = [sys.executable, "-m", "pharaoh_app", "train", tmp_path / "r.toml", *options]
+    subprocess.run(command, capture_output=True, check=True)
+    assert stored_recipe(tmp_path / "run").options == {"shuffle": False, "max_turns": 8}
+
+
 def test_imitation_teaches_cheops(tmp_path):
     recipe = tiny("cheops", steps=30_000, imitation_steps=30_000, tables=[{"games": 64}])
     settings = {"batch_size": 128, "evaluation_games": 60, "checkpoint_steps": 10**6}

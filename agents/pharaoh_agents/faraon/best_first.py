@@ -30,6 +30,9 @@ from pharaoh_gym.native.structs import (
 )
 
 MAX_NODES = 2**18
+_CURIOSITY = 0.5
+"""How much a move's prior counts beside its value, while it has had few visits."""
+_PRIOR_TEMPERATURE = 0.1
 _DISCOUNT = 0.97
 _WIN = 4.0
 """It is still over 1 when it has been discounted along the longest line."""
@@ -49,8 +52,6 @@ class TreeMemory(SearchMemory):
     size: int = field(np.int64)
     path: Array = field(np.int64, MAX_DEPTH + 1)  # The moves that lead to each of `games`.
     tree: Array = field(_Move.dtype, 1 + MAX_NODES + MAX_CHOICES)
-    c: float = field(np.float64)
-    tau: float = field(np.float64)
 
 
 @kernel
@@ -79,7 +80,7 @@ def _descend(tables: Tables, memory: TreeMemory) -> int:
     """Follow promising moves to one whose replies have no values yet, and return its ply."""
     ply, move = 0, memory.tree[0]
     while move.replies:
-        urge, chosen, highest = memory.c * math.sqrt(move.visits), 0, -math.inf
+        urge, chosen, highest = _CURIOSITY * math.sqrt(move.visits), 0, -math.inf
         for index in range(move.first_reply, move.first_reply + move.replies):
             reply = memory.tree[index]
             promise = reply.value + urge * reply.prior / (1 + reply.visits)
@@ -116,7 +117,7 @@ def _expand(tables: Tables, memory: TreeMemory, ply: int) -> None:
         else:
             reply.value = math.tanh(logits.values[index] / LOGITS_PER_VALUE)
             reply.is_settled = ply + 1 == memory.depth
-        reply.prior = 0 if reply.is_settled else math.exp(reply.value / memory.tau)
+        reply.prior = 0 if reply.is_settled else math.exp(reply.value / _PRIOR_TEMPERATURE)
         total += reply.prior
     for index in range(legal.count):
         memory.tree[memory.size + index].prior /= max(total, 1e-30)

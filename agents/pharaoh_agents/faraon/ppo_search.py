@@ -35,7 +35,6 @@ class PpoSearchV2(ppo_search_v1.PpoSearch):
     version = 2
     shipped = PpoV2.shipped
     policy = staticmethod(_choose)
-    tune = 0.5, 0.1
 
     class Parameters(ppo_search_v1.PpoSearch.Parameters):
         nodes: int = Field(default=4000, ge=1, lt=2**63)
@@ -48,5 +47,4 @@ class PpoSearchV2(ppo_search_v1.PpoSearch):
         tree = TreeMemory.zeros()
         for name in ("data", "nodes", "depth", "margin"):
             tree[name] = memory[name]
-        tree["c"], tree["tau"] = self.tune
         return tree
