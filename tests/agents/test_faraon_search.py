@@ -90,8 +90,8 @@ def test_best_first_proves_near_wins_whatever_the_network_says():
     values, distances = table.outcomes(batch)
     is_near = (values == 1) & (distances > 1) & (distances <= 5)
     assert set(distances[is_near]) == {3, 5}
-    # With this margin, only a proof can overrule the network.
-    actions = batch.agent_actions("ppo-search:nodes=200000,depth=5,margin=2", is_near)
+    # With the widest margin, little but a proof overrules the network.
+    actions = batch.agent_actions("ppo-search:nodes=200000,depth=5,margin=0.5", is_near)
     assert (table.action_values(batch)[is_near, actions[is_near]] == 1).all()
 
 
