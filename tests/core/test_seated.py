@@ -243,13 +243,15 @@ def test_a_wrong_setting_is_refused(settings):
         SeatedBatch(GAME.new_batch(2), ["random"], **settings)
 
 
-@pytest.mark.parametrize("name", ["faraon", "cheops"])
-def test_ctrl_c_stops_one_long_search_and_the_agent_can_search_again(name):
+# Cheops' search ends once one move is clearly best. Playing to the end of the game delays that.
+@pytest.mark.parametrize(("name", "longer"), [("faraon", {}), ("cheops", {"rounds": 100})])
+def test_ctrl_c_stops_one_long_search_and_the_agent_can_search_again(name, longer):
     game = pharaoh_gym.load(name)
     view = game.new_state(1).view(0)
     pharaoh_gym.load_agent("search:nodes=100", game).act(view)
-    agent = pharaoh_gym.load_agent("search:nodes=1000000000", game)
-    for _ in range(2):  # Uninterrupted, each would take many minutes.
+    agent = pharaoh_gym.load_agent("search:nodes=1000000000", game, **longer)
+    for _ in range(2):
+        agent.reset(seed=3)
         (timer := threading.Timer(0.3, signal.raise_signal, [signal.SIGINT])).start()
         with pytest.raises(KeyboardInterrupt), contextlib.ExitStack() as stack:  # noqa: PT012
             stack.callback(timer.cancel)

@@ -22,11 +22,11 @@ def _openings(table: Table) -> list[dict[str, Any]]:
 _RISK_TAKERS = (
     Opponent("weighted", "weighted-v1", is_held_out=False),
     Opponent("heuristic", "heuristic-v1", is_held_out=False),
+)
+# From a level position these seldom end a game, even against themselves.
+_CAREFUL = (
     Opponent("ppo-v1", "ppo-v1", is_held_out=False),
     Opponent("ppo-search-v1", "ppo-search-v1:nodes=200", is_held_out=True),
-)
-# From a level position these two seldom end a game, even against themselves.
-_SEARCHES = (
     Opponent("small-search", "search-v1:nodes=1000", is_held_out=False),
     Opponent("search", "search-v1:nodes=5000", is_held_out=True),
 )
@@ -36,7 +36,7 @@ BENCHMARK = Benchmark(
     game="faraon",
     tracks=(
         Track("level", {"players": 2}, _RISK_TAKERS, openings=_openings),
-        Track("won", {"players": 2}, _RISK_TAKERS + _SEARCHES, openings=_openings),
+        Track("won", {"players": 2}, _RISK_TAKERS + _CAREFUL, openings=_openings),
     ),
     games=400,
     quick_games=40,
