@@ -54,7 +54,14 @@ class Struct(metaclass=_StructType):
 
     @classmethod
     def zeros(cls, count: int = 1) -> Array:
-        """An array of `count` blank records."""
+        """Make blank records.
+
+        Args:
+            count: How many.
+
+        Returns:
+            An array of them.
+        """
         return np.zeros(count, cls.dtype)
 
 

@@ -1,4 +1,5 @@
 import dataclasses
+import itertools
 import pickle
 
 import numpy as np
@@ -24,8 +25,9 @@ def test_a_dealt_board_is_encoded_as_the_same_board_typed_in():
     state = pharaoh_gym.load("cheops", shuffle=True, map="aswan").new_state(5)
     typed = pharaoh_gym.load("cheops", map=state.map).new_state(5)
     agent = pharaoh_agents.load("heuristic", typed.game, 0)
-    for move in range(400):
-        if move % 9 == 0:
+    moves = itertools.count()
+    while not typed.is_over:
+        if next(moves) % 9 == 0:
             for dealt, fixed in zip(encode(state), encode(typed), strict=True):
                 assert (dealt == fixed).all()
         action = agent.act(typed.view(typed.to_move))
@@ -56,7 +58,7 @@ def test_the_row_of_a_move_foretells_its_points_and_its_win():
 @pytest.mark.parametrize("name", ["faraon", "cheops"])
 def test_a_batch_gets_the_preferences_and_values_of_its_views(name):
     game = pharaoh_gym.load(name)
-    agent, batch = pharaoh_agents.load("ppo", game), positions(game, 24)
+    agent, batch = pharaoh_agents.load("ppo:temperature=0", game), positions(game, 24)
     probabilities, values = agent.preferences_batch(batch.observations, batch.masks)
     assert (probabilities.argmax(axis=1) == batch.agent_actions(agent)).all()
     assert agent.value_batch(batch, batch.to_move) == pytest.approx(values)
@@ -71,7 +73,7 @@ def test_a_batch_gets_the_preferences_and_values_of_its_views(name):
 
 def test_a_seat_that_waits_knows_when_it_is_lost():
     game = pharaoh_gym.load("faraon", stones=3)
-    agent, state = pharaoh_agents.load("ppo", game), game.new_state(1)
+    agent, state = pharaoh_agents.load("ppo", game, 1), game.new_state(1)
     players = [agent, pharaoh_agents.load("random", game, 1)]
     while not state.is_over:
         before = state.clone()

@@ -12,7 +12,7 @@ from pharaoh_agents.faraon.blunders import sample_positions
 from pharaoh_agents.faraon.solver import load_table
 from pharaoh_agents.networks.tensor_files import read_tensors, write_tensors
 from pharaoh_agents.networks.weights import FORMAT, SHIPPED, VERSION, TrainedWeights
-from pharaoh_gym import ArgumentError, FormatError
+from pharaoh_gym import FormatError
 from pharaoh_training.recipe import load_recipe, read_recipe
 
 AGENTS = ["ppo", "ppo:temperature=1", "ppo-search:nodes=300"]
@@ -36,7 +36,9 @@ def test_shipped_weights_are_small_and_say_how_they_were_made(name):
 )
 def test_cheops_weights_come_from_the_shipped_recipes(agent, recipe):
     about = pharaoh_agents.load(agent, pharaoh_gym.load("cheops")).weights.about
-    assert read_recipe(about["recipe"]) == load_recipe(recipe)
+    used, shipped = read_recipe(about["recipe"]), load_recipe(recipe)
+    assert used.load_game() == shipped.load_game()  # A resumed run spells out its options.
+    assert used.model_dump(exclude={"options"}) == shipped.model_dump(exclude={"options"})
 
 
 def lone_share(game, lone, others, games=120):
@@ -51,9 +53,11 @@ def test_cheops_ppo_is_above_even_in_both_directions(options):
     assert lone_share(game, "heuristic", "ppo") < even < lone_share(game, "ppo", "heuristic")
 
 
-def test_faraons_ppo_beats_the_heuristic():
-    rewards = pharaoh_gym.load("faraon").new_batch(200, seed=1).playout(["heuristic", "ppo"])
-    assert rewards[:, 1].mean() > 0.3
+@pytest.mark.parametrize("stones", [3, 7])
+@pytest.mark.parametrize("spec", ["ppo", "ppo-search:nodes=100"])
+def test_faraons_networks_go_for_the_win_against_the_heuristic(spec, stones):
+    batch = pharaoh_gym.load("faraon", stones=stones).new_batch(40, seed=1)
+    assert batch.playout(["heuristic", spec])[:, 1].mean() > 0.6
 
 
 @pytest.mark.parametrize("spec", AGENTS)
@@ -101,11 +105,10 @@ def test_it_plays_without_torch():
     assert float(done.stdout) >= 18
 
 
-def test_a_batch_takes_weights_by_the_name_that_its_error_gives():
+@pytest.mark.parametrize("spec", [str(FARAON), f"ppo:weights={FARAON}"])
+def test_a_batch_takes_a_weights_file(spec):
     batch = pharaoh_gym.load("faraon").new_batch(20, seed=1)
-    with pytest.raises(ArgumentError, match="Write 'ppo:weights=") as refusal:
-        batch.playout([str(FARAON), "random"])
-    assert batch.playout([str(refusal.value).split("'")[-2], "random"])[:, 0].sum() >= 18
+    assert batch.playout([spec, "random"])[:, 0].sum() >= 18
 
 
 @pytest.mark.parametrize("version", [1, 2])

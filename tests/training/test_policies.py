@@ -67,7 +67,7 @@ def test_it_does_so_at_any_width_and_depth(shape):
 @pytest.mark.parametrize("name", ["faraon", "cheops"])
 def test_the_shipped_agent_gives_the_torch_networks_output(name, spec):
     game = pharaoh_gym.load(name)
-    agent, policy = pharaoh_agents.load(spec, game), board_policy(game)
+    agent, policy = pharaoh_agents.load(spec, game, temperature=0), board_policy(game)
     policy.adopt(agent.weights)
     assert_agent_matches(agent, policy, positions(game))
 

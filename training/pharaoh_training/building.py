@@ -7,6 +7,7 @@ from typing import Any
 import torch
 
 from pharaoh_agents.networks import NetworkAgent
+from pharaoh_agents.networks.encoding import parts_of
 from pharaoh_agents.networks.weights import LOOKAHEAD
 from pharaoh_gym import ArgumentError, Game
 from pharaoh_gym.agent import load_agent
@@ -58,6 +59,8 @@ def build_model(
         settings = {"net_arch": recipe.net_arch, "bfloat16": recipe.bfloat16}
         if policy is BoardPolicy:
             settings |= {"game": game, "action_width": recipe.action_width}
+            if recipe.teacher == LOOKAHEAD:
+                settings["encoder"] = len(parts_of(game.name).encoders)
     if recipe.optimizer == "muon":
         settings["optimizer_class"] = MuonAndAdam
     torch.set_num_threads(recipe.threads)

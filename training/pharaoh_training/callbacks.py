@@ -7,11 +7,14 @@ from typing import Any
 
 from stable_baselines3.common.callbacks import BaseCallback
 
+from pharaoh_agents.networks import Ppo
+from pharaoh_agents.networks.weights import LOOKAHEAD, LOOKAHEAD_TEMPERATURE
 from pharaoh_gym.agent import load_agent
 from pharaoh_training.evaluation import draw_curve, evaluate
 from pharaoh_training.policies import BoardPolicy
 from pharaoh_training.recipe import POOL, Recipe
 from pharaoh_training.run_folder import Progress, RunFolder, Tensors, check_finite
+from pharaoh_training.stand_ins import StandIn
 
 
 class Checkpoints(BaseCallback):
@@ -52,9 +55,10 @@ class Checkpoints(BaseCallback):
         check_finite(policy)
         progress.steps = steps = self.model.num_timesteps
         policy.set_training_mode(False)
-        results = list(
-            evaluate(policy, self._game, self._opponents, recipe.evaluation_games, steps)
-        )
+        agent = StandIn(policy, self._game, deterministic=True).agent
+        if recipe.teacher == LOOKAHEAD:
+            agent = Ppo(self._game, 0, weights=policy.export(), temperature=LOOKAHEAD_TEMPERATURE)
+        results = list(evaluate(agent, self._game, self._opponents, recipe.evaluation_games, steps))
         for result in results:
             self.logger.record(f"win_rate/{result.opponent}", result.win_rate)
             self.logger.record(f"conceded/{result.opponent}", result.conceded)

@@ -13,17 +13,15 @@ from pharaoh_gym import Game
 from pharaoh_gym.batch import SeatedBatch
 from pharaoh_gym.files import write_atomically
 from pharaoh_training.run_folder import Evaluation
-from pharaoh_training.stand_ins import StandIn
 
 _SEED = 2**40
 """No run's games have it."""
 
 
 def evaluate(
-    policy: Any, game: Game, opponents: dict[str, Any], games: int, steps: int
+    agent: Any, game: Game, opponents: dict[str, Any], games: int, steps: int
 ) -> Iterator[Evaluation]:
-    """Play the policy's likeliest legal actions, in the same games each time, all to their ends."""
-    agent = StandIn(policy, game, deterministic=True).agent
+    """Play the same games each time, all to their ends."""
     for name, opponent in opponents.items() if games else ():
         wins, low, high, undecided = _play_alone(game, agent, opponent, games)
         conceded, least, most, _ = _play_alone(game, opponent, agent, games)

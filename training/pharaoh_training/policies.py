@@ -176,7 +176,7 @@ class BoardPolicy(LegalActionPolicy):
         game: The game, whose observations it takes unscaled.
         net_arch: The widths of the trunk's layers.
         action_width: The width of the two layers that score an action, a multiple of 64.
-        encoder: The version of the game's encoder. By default, the newest.
+        encoder: The version of the game's encoder. By default, the one that the game names.
         **settings: As for any SB3 policy, and `bfloat16`.
     """
 
@@ -192,7 +192,9 @@ class BoardPolicy(LegalActionPolicy):
         **settings: Any,
     ) -> None:
         self.game = game
-        self.shape = Shape(encoder or len(parts_of(game.name).encoders), [*net_arch], action_width)
+        parts = parts_of(game.name)
+        encoder = encoder or parts.default_encoder or len(parts.encoders)
+        self.shape = Shape(encoder, [*net_arch], action_width)
         super().__init__(*args, **settings)
 
     def _build(self, lr_schedule: Any) -> None:

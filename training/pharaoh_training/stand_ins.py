@@ -32,7 +32,9 @@ class StandIn:
     """An `agent` whose weights can be swapped while it plays. A board network runs compiled."""
 
     def __init__(self, policy: Any, game: Game, *, deterministic: bool) -> None:
-        self._policy = copy.deepcopy(policy)
+        # SB3's policies keep their last distribution, whose tensors cannot be copied.
+        last = getattr(policy.action_dist, "distribution", None)
+        self._policy = copy.deepcopy(policy, {id(last): None})
         self._policy.set_training_mode(False)
         self.agent: Ppo | PolicyAgent
         if type(policy) is BoardPolicy:

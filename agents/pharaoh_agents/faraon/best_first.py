@@ -15,7 +15,8 @@ from faraon_env.tables import Tables
 from pharaoh_agents.faraon.alpha_beta import MAX_DEPTH, MAX_EVALUATION, SearchMemory
 from pharaoh_agents.faraon.judgement import threatens
 from pharaoh_agents.networks.network import Logits, Network, evaluate
-from pharaoh_agents.networks.weights import LOGITS_PER_VALUE
+from pharaoh_agents.networks.ppo import gumbel
+from pharaoh_agents.networks.weights import LOGITS_PER_VALUE, LOOKAHEAD_TEMPERATURE
 from pharaoh_gym.engine import BY_CHANCE, FINISHED, MAX_CHOICES, PLAYING, Choices, Header
 from pharaoh_gym.native import interrupts
 from pharaoh_gym.native.kernels import inline, kernel
@@ -62,7 +63,7 @@ def choose(game: Position, tables: Tables, legal: Choices, memory: TreeMemory) -
     memory.size, memory.nodes_left = 1, min(memory.nodes, MAX_NODES)
     copy_struct(memory.games[0], game)
     _expand(tables, memory, 0)
-    favourite = _best_reply(memory, root)
+    favourite = _drawn_reply(memory, root)
     _back_up(memory, 0)
     while memory.nodes_left > 0 and not root.is_settled:
         interrupts.check_if_due(memory.timer)
@@ -154,3 +155,14 @@ def _best_reply(memory: TreeMemory, move: _Move) -> int:
         if memory.tree[index].value > memory.tree[best].value:
             best = index
     return best
+
+
+@inline
+def _drawn_reply(memory: TreeMemory, move: _Move) -> int:
+    """The best reply, with as much noise as `ppo` has."""
+    drawn, highest = 0, -math.inf
+    for index in range(move.first_reply, move.first_reply + move.replies):
+        noise = gumbel(memory.stream) * LOOKAHEAD_TEMPERATURE / LOGITS_PER_VALUE
+        if memory.tree[index].value + noise > highest:
+            drawn, highest = index, memory.tree[index].value + noise
+    return drawn

@@ -84,7 +84,14 @@ class Encoder(NamedTuple):
         return summaries, rows
 
     def checked(self, observations: Any) -> NDArray[np.uint8]:
-        """`observations` as contiguous bytes. Floats will do, if they hold the same values."""
+        """Check observations, and put them as `encode` takes them.
+
+        Args:
+            observations: Rows of bytes. Floats will do, if they hold the same values.
+
+        Returns:
+            The rows as contiguous bytes.
+        """
         given = np.asarray(observations)
         if given.shape[1:] != (self.observation_size,) or given.dtype.kind not in "uif":
             raise ArgumentError(
@@ -110,6 +117,8 @@ class NetworkParts(NamedTuple):
     """What tells this game's board from others, for weights that are tied to one."""
     growth: Callable[[Game], Callable[[Array], Array]] | None = None
     """Makes the function of observations that a recipe's `growth_points` rewards."""
+    default_encoder: int | None = None
+    """The version that a new network reads, if that is not the newest."""
 
 
 @functools.cache
@@ -120,7 +129,14 @@ def parts_of(game: str) -> NetworkParts:
 
 
 def encoder_for(game: Game, version: int = 1) -> Encoder:
-    """One of a game's encoders.
+    """Build one of a game's encoders.
+
+    Args:
+        game: The game, with its options.
+        version: Which encoder, from 1.
+
+    Returns:
+        The encoder.
 
     Raises:
         ArgumentError: If the game has none, or this one cannot read its options.

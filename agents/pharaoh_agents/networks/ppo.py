@@ -11,13 +11,13 @@ from pharaoh_agents.networks.encoding import Encoder
 from pharaoh_agents.networks.encoding import encoder_for as encoder_for
 from pharaoh_agents.networks.judging import judge_all, value_all
 from pharaoh_agents.networks.network import Logits, Network, best_index, build_network, evaluate
-from pharaoh_agents.networks.weights import SHIPPED, TrainedWeights
+from pharaoh_agents.networks.weights import LOOKAHEAD_TEMPERATURE, SHIPPED, TrainedWeights
 from pharaoh_gym import ArgumentError, Batch, Game, View, checks
 from pharaoh_gym.agent import CompiledAgent
 from pharaoh_gym.agent.policy import Memory
 from pharaoh_gym.engine import MAX_CHOICES, Choices, Header
 from pharaoh_gym.native import chance
-from pharaoh_gym.native.kernels import kernel
+from pharaoh_gym.native.kernels import inline, kernel
 from pharaoh_gym.native.structs import Array, field, scratch, struct_at
 
 _LEAST_UNIFORM = 2.0**-54
@@ -50,6 +50,8 @@ class NetworkAgent(CompiledAgent):
     """The file of the default weights."""
 
     class Parameters(checks.Schema):
+        """What every network agent takes."""
+
         weights: Any = None
         """A file that training wrote, or `TrainedWeights`. By default, the shipped ones."""
 
@@ -105,7 +107,11 @@ class NetworkAgent(CompiledAgent):
     def preferences_batch(
         self, observations: ArrayLike, masks: ArrayLike
     ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """As `preferences`, for rows such as a batch's `observations` and `masks`.
+        """As `preferences`, for many decisions.
+
+        Args:
+            observations: A row for each, such as a batch's `observations`.
+            masks: Their legal actions, such as a batch's `masks`.
 
         Returns:
             Probabilities of shape (rows, actions), and a value for each row.
@@ -119,7 +125,15 @@ class NetworkAgent(CompiledAgent):
         return probabilities, judged.values.clip(-1, 1)
 
     def judge(self, observations: ArrayLike, masks: ArrayLike) -> Judgement:
-        """As `preferences_batch`, but for the legal actions alone, which is faster."""
+        """As `preferences_batch`, but for the legal actions alone, which is faster.
+
+        Args:
+            observations: A row for each decision.
+            masks: Their legal actions.
+
+        Returns:
+            The network's inputs and outputs.
+        """
         networks, encoder = self._built()
         seen, flags = encoder.checked(observations), np.asarray(masks, np.bool_)
         if flags.shape != (shape := (len(seen), self.game.num_actions)):
@@ -135,10 +149,16 @@ class NetworkAgent(CompiledAgent):
         return judged
 
     def value(self, view: View) -> float:
-        """The reward that a seat can expect, from -1 to 1, whether or not it is to move.
+        """Judge a position for a seat, whether or not it is to move.
 
         If the seat has no choice to make now, the network plays every seat until it has one, in
         16 worlds that fit the view. The same view always gets the same value.
+
+        Args:
+            view: The seat's view.
+
+        Returns:
+            The reward that it can expect, from -1 to 1.
 
         Raises:
             ArgumentError: If this is no view of the agent's game.
@@ -149,7 +169,14 @@ class NetworkAgent(CompiledAgent):
         return float(self._values(np.array([view.fields]), view.seat)[0])
 
     def value_batch(self, batch: Batch, seats: ArrayLike) -> NDArray[np.float64]:
-        """As `value`, for each game of `batch`, and one seat or a seat for each game.
+        """As `value`, for many games.
+
+        Args:
+            batch: The games.
+            seats: One seat, or a seat for each game.
+
+        Returns:
+            A value for each game.
 
         Raises:
             ArgumentError: If the batch is of another game, or a seat is out of range.
@@ -173,14 +200,19 @@ class _PpoMemory(Memory):
     temperature: float = field(np.float64)
 
 
+@inline
+def gumbel(stream: Array) -> float:
+    """Noise such that the best of the logits with it added is a draw from their softmax."""
+    return -math.log(-math.log(max(chance.uniform(stream), _LEAST_UNIFORM)))
+
+
 @kernel
 def _choose(game: Header, tables: int, legal: Choices, memory: _PpoMemory) -> int:
     logits = scratch(Logits)
     evaluate(struct_at(Network, memory.data), game, game.to_move, legal, logits)
-    if memory.temperature > 0:  # The best of logits with Gumbel noise is a draw from their softmax.
+    if memory.temperature > 0:
         for index in range(legal.count):
-            noise = -math.log(-math.log(max(chance.uniform(memory.stream), _LEAST_UNIFORM)))
-            logits.values[index] += memory.temperature * noise
+            logits.values[index] += memory.temperature * gumbel(memory.stream)
     return legal.actions[best_index(logits, legal.count)]
 
 
@@ -190,15 +222,18 @@ class Ppo(NetworkAgent):
     policy = staticmethod(_choose)
 
     class Parameters(NetworkAgent.Parameters):
+        """The weights, and how much it strays from their likeliest action."""
+
         temperature: float = Field(default=0.0, ge=0, allow_inf_nan=False)
 
     def new_memory(self) -> Array:
+        """The network's address, and the temperature."""
         memory = _PpoMemory.zeros()
-        memory["data"], memory["temperature"] = (
-            self.network.ctypes.data,
-            self.parameters.temperature,
-        )
+        memory["data"], memory["temperature"] = self.network.ctypes.data, self._temperature()
         return memory
+
+    def _temperature(self) -> float:
+        return self.parameters.temperature
 
 
 class PpoV2(Ppo):
@@ -206,6 +241,14 @@ class PpoV2(Ppo):
 
     version = 2
     shipped = "{game}-v2.safetensors"
+
+    class Parameters(NetworkAgent.Parameters):
+        temperature: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+        """By default 0, or 0.2 for weights that learned by lookahead."""
+
+    def _temperature(self) -> float:
+        usual = LOOKAHEAD_TEMPERATURE if self.weights.values_moves else 0.0
+        return usual if self.parameters.temperature is None else self.parameters.temperature
 
 
 class Outsider(Ppo):

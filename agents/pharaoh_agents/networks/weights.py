@@ -28,6 +28,8 @@ VERSION = 2
 LOOKAHEAD = "lookahead"
 """As a recipe's teacher: the network's own values of the positions one move ahead."""
 LOGITS_PER_VALUE = 20
+LOOKAHEAD_TEMPERATURE = 0.2
+"""Such weights find many moves equal. With no noise to part those, they go round in circles."""
 
 SHIPPED = Path(__file__).with_name("shipped")
 
@@ -121,7 +123,7 @@ class TrainedWeights:
     @property
     def action_width(self) -> int:
         """The size of the two layers that score an action."""
-        width = self.record["logit"].size
+        width = self.record["logit"].size if "logit" in (self.record.dtype.names or ()) else 0
         if width not in range(STRIP, MAX_WIDTH + 1, STRIP):
             raise FormatError(f"The actions' layers are {width} wide, not a multiple of {STRIP}.")
         return width
@@ -130,7 +132,15 @@ class TrainedWeights:
     def from_tensors(
         cls, tensors: Mapping[str, Array], fit: Mapping[str, Any], about: Mapping[str, Any]
     ) -> "TrainedWeights":
-        """Weights from tensors by name.
+        """Put weights together.
+
+        Args:
+            tensors: The tensors, by name.
+            fit: As `fit_of` gives it.
+            about: How they were made.
+
+        Returns:
+            The weights.
 
         Raises:
             FormatError: If a tensor is missing, does not fit the others, or is not finite.
@@ -156,6 +166,12 @@ class TrainedWeights:
     def load(cls, path: PathLike) -> "TrainedWeights":
         """Read a weights file. It runs no code.
 
+        Args:
+            path: The file.
+
+        Returns:
+            The weights.
+
         Raises:
             FormatError: If the file is missing, damaged, too new or of another sort.
         """
@@ -166,12 +182,22 @@ class TrainedWeights:
         return cls.from_tensors(tensors, fit, about)
 
     def save(self, path: PathLike) -> None:
-        """Write a weights file, replacing any at `path` in one step."""
+        """Write a weights file.
+
+        Args:
+            path: Where. A file that is there is replaced in one step.
+        """
         tensors = {name: self.record[name][0] for name in self.record.dtype.names or ()}
         write_tensors(path, tensors, FORMAT, VERSION, fit=self.fit, about=self.about)
 
     def check_fit(self, game: Game) -> Encoder:
-        """The encoder through which these weights play `game`.
+        """Check that these weights can play a game.
+
+        Args:
+            game: The game, with its options.
+
+        Returns:
+            The encoder through which they play it.
 
         Raises:
             FormatError: If they are for another game or board, or do not fit their encoder.
