@@ -98,14 +98,15 @@ COMPARISONS = {
 }
 
 _HEURISTIC = {"game": "cheops", "trade": True, "agent": "heuristic"}
+_ON_BOTH_BOARDS: list[tuple[str, str, dict[str, Any]]] = [
+    ("Batch, observations and masks", "batch", {"game": "cheops", "size": 1024}),
+    ("Playouts", "playouts", {"game": "cheops"}),
+    ("Playouts by `heuristic`", "playouts", _HEURISTIC),
+]
 
 SHUFFLE = [
     (work, ours(loop, **options, shuffle=True), ours(loop, **options))
-    for work, loop, options in [
-        ("Batch, observations and masks", "batch", {"game": "cheops", "size": 1024}),
-        ("Playouts", "playouts", {"game": "cheops"}),
-        ("Playouts by `heuristic`", "playouts", _HEURISTIC),
-    ]
+    for work, loop, options in _ON_BOTH_BOARDS
 ]
 """The work, and its case on shuffled boards and on the fixed one."""
 
