@@ -102,7 +102,7 @@ def _summarise_cards(tables: Tables, table: Any, survey: Survey, out: _Summary) 
 def _summarise_game(tables: Tables, table: Any, out: _Summary) -> None:
     for phase in range(PHASES):
         out.phase[phase] = table.phase[phase]
-    height: int = np.int64(table.black_blocks[0])
+    height = int(np.int64(table.black_blocks[0]))
     for seat in range(tables.players):
         out.accepted += table.accepted[seat] / 2
         height += blocks_of(table, seat)
