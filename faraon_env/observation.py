@@ -6,7 +6,7 @@ from faraon_env.board import MAX_STONES, SPACES, UNDERWORLD, Board
 from faraon_env.rules import in_underworld, neutral_stones
 from faraon_env.state import NO_STONE, Position
 from faraon_env.tables import Tables
-from pharaoh_gym.engine import MAX_SEATS, PLAYING, fill, seat_after
+from pharaoh_gym.engine import MAX_SEATS, PLAYING, fill, steps_between
 from pharaoh_gym.engine.definition import Symmetry
 from pharaoh_gym.layout import Layout, Part
 from pharaoh_gym.native import bits
@@ -38,12 +38,11 @@ def observe(game: Position, tables: Tables, seat: int, out: Bytes) -> None:
     while neutral:
         square, neutral = bits.pop_lowest(neutral)
         out[(square - 1) * _COLUMNS] = 1
-    for steps in range(tables.players):
-        other = seat_after(seat, steps, tables.players)
-        row = max(game.owned[other] - 1, 0)
-        out[row * _COLUMNS + 1 + steps] = game.owned[other] != NO_STONE
-        out[_SEATS + steps] = 1
-        out[_TO_MOVE + steps] = (other == game.to_move) & (game.status == PLAYING)
+    for other in range(tables.players):
+        square, steps = game.owned[other], steps_between(seat, other, tables.players)
+        out[max(square - 1, 0) * _COLUMNS + 1 + steps] = square != NO_STONE
+        out[_SEATS + other] = 1
+    out[_TO_MOVE + steps_between(seat, game.to_move, tables.players)] = game.status == PLAYING
     out[_UNDERWORLD] = in_underworld(game, tables)
     out[_ON_SQUARES] = bits.count(game.occupied)
 

@@ -29,6 +29,8 @@ ALL_LEGAL = -1
 _BUSY_BYTES = 256
 """Most moves touch only this much of the start of a position, and half as much of a slot."""
 _SLOTS_AHEAD = 16
+_NEAR_BYTES = 2**22
+"""Outputs that are smaller than this together stay so near that fetching ahead only costs time."""
 _CACHED_BYTES = 2**25
 """Outputs that are larger than this together would not stay in the caches, so they are streamed."""
 
@@ -145,12 +147,14 @@ def step(
     actions, where, autoreset = moves
     observations, floats, masks = outputs
     rules, observes = engines[0], len(observations) + len(floats) > 0
-    streams = observations.size + 4 * floats.size + masks.size > _CACHED_BYTES
+    output_bytes = observations.size + 4 * floats.size + masks.size
+    fetches, streams = output_bytes > _NEAR_BYTES, output_bytes > _CACHED_BYTES
     for game in range(low, high):
         # A large batch would otherwise spend half its time waiting for memory.
-        _fetch(positions, game + 2, positions.shape[1] if observes else _BUSY_BYTES)
+        _fetch(positions, game + 2, positions.shape[1] if observes and fetches else _BUSY_BYTES)
         _fetch(slots, game + 2, _BUSY_BYTES // 2)
-        _fetch(observations, game + 1 + streams, 1 if streams else observations.shape[1])
+        if fetches:
+            _fetch(observations, game + 1 + streams, 1 if streams else observations.shape[1])
 
         raw, slot = positions[game], slots[game]
         position = header(raw)
@@ -160,7 +164,8 @@ def step(
             if position.status != PLAYING:
                 ended[game] = True
                 _finish(rules, raw, slot, finals[game], autoreset)
-        _fetch(masks, game + 1 + streams, 1 if streams else masks.shape[1])
+        if fetches:
+            _fetch(masks, game + 1 + streams, 1 if streams else masks.shape[1])
         if len(masks):
             engine.write_mask(legal_in(slot), drafts[2][0] if streams else masks[game])
         if observes:

@@ -71,13 +71,17 @@ else:
         shifted = builder.lshr(copies, _ROWS([row % 8 for row in rows]))
         return builder.and_(shifted, _ROWS([0x01010101] * SPREAD_ROWS))
 
+    def _double(builder: Any, rows: Any, doubled: Any, first: int) -> Any:
+        chosen = builder.trunc(builder.lshr(doubled, doubled.type(first)), ir.IntType(SPREAD_ROWS))
+        flags = builder.bitcast(chosen, ir.VectorType(ir.IntType(1), SPREAD_ROWS))
+        return builder.select(flags, builder.add(rows, rows), rows)
+
     @intrinsic
     def spread(_typing: Any, out: Any, word: Any, rows: Any, sets: Any, doubled: Any) -> Any:
         def generate(context: Any, builder: Any, _signature: Any, args: Any) -> None:
             out, word, rows, sets, doubled = args
             members = cgutils.unpack_tuple(builder, sets)
-            once = _by_eights(builder, members)
-            twice = builder.and_(once, _by_eights(builder, [doubled] * len(members)))
+            eights = _by_eights(builder, members)
             array, number = context.make_array(signature.args[0])(context, builder, out), word.type
             for first in range(0, WORD, SPREAD_ROWS):
                 row = builder.add(builder.mul(word, number(WORD)), number(first))
@@ -87,7 +91,7 @@ else:
                         last = builder.add(start, number(WORD - 1))
                         cgutils.do_boundscheck(context, builder, last, array.nitems)
                     target = builder.gep(array.data, [start])
-                    block = builder.add(*(_rows_of(builder, each, first) for each in (once, twice)))
+                    block = _double(builder, _rows_of(builder, eights, first), doubled, first)
                     builder.store(block, builder.bitcast(target, _ROWS.as_pointer()), align=1)
 
         whole = types.int64
