@@ -65,3 +65,5 @@ moved.forward(
         "window": "pharaoh_gym.drawing.window",
     },
 )
+
+FORWARD_INDICES = True  # See `pharaoh_gym.native.indexing`.

@@ -74,4 +74,4 @@ def write_mask(legal: Choices, mask: Array) -> None:
     # Whole rounds that repeat the last action cost less than a loop whose end is mispredicted.
     for first in range(0, legal.count, _MARKED_AT_ONCE):
         for index in range(_MARKED_AT_ONCE):
-            mask[np.uint16(legal.actions[np.uint64(min(first + index, last))])] = 1
+            mask[legal.actions[min(first + index, last)]] = 1

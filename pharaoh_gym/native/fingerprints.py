@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pharaoh_gym.native.indexing import has_forward_indices
 from pharaoh_gym.native.structs import Struct
 
 _TOOLCHAIN = {"llvmlite", "numba", "numpy", *sys.stdlib_module_names}
@@ -66,6 +67,7 @@ def _read(function: FunctionType) -> _Reading:
     body = [_instructions(code, function.__doc__) for code in codes]
     cells = [cell.cell_contents for cell in function.__closure__ or ()]
     declared = [list(function.__annotations__.values()), function.__defaults__, cells]
+    declared.append(has_forward_indices(function))
     text = repr((_name(function), body, plain(declared), members(function.__globals__, ())))
     return _Reading(hashlib.sha256(text.encode()).digest(), list(dict.fromkeys(callees)))
 

@@ -14,12 +14,12 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numba
 from numba.core import types
-from numba.core.compiler import Compiler
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numba.extending import intrinsic, lower_cast
 
 from pharaoh_gym.native.cache import KernelCache
+from pharaoh_gym.native.indexing import KernelCompiler
 from pharaoh_gym.native.parts import PartCompiler
 from pharaoh_gym.native.structs import Struct
 
@@ -60,7 +60,7 @@ def _field_as_array(_context: Any, _builder: Any, _field: Any, _array: Any, valu
 
 
 class _Entry(CPUDispatcher):  # type: ignore[misc]
-    pipeline = Compiler
+    pipeline = KernelCompiler
 
     def __init__(self, function: Callable[..., Any], **options: bool) -> None:
         super().__init__(function, targetoptions=_OPTIONS | options, pipeline_class=self.pipeline)

@@ -9,7 +9,8 @@ from typing import Any
 
 import llvmlite.binding as llvm
 from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
+
+from pharaoh_gym.native.indexing import KernelCompiler
 
 _ENVIRONMENT = "_ZN08NumbaEnv"
 """How the names of the variables begin that Numba fills in for each function that it loads."""
@@ -30,7 +31,7 @@ class _Part(JITCodeLibrary):  # type: ignore[misc]
         self._final_module = llvm.parse_assembly("\n".join([str(empty), *lines]))
 
 
-class PartCompiler(Compiler):  # type: ignore[misc]
+class PartCompiler(KernelCompiler):
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _Part(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()

@@ -3,3 +3,5 @@
 from pharaoh_agents.cheops.heuristic.agent import Heuristic
 
 __all__ = ["Heuristic"]
+
+FORWARD_INDICES = True  # See `pharaoh_gym.native.indexing`.
