@@ -81,7 +81,8 @@ def test_a_new_game_can_have_a_shuffled_board(visit):
     moves = tuple(live.position.history)
     page.click("text=Options")
     page.get_by_label("Shuffled board").check()
-    page.click("text=New game")
+    with page.expect_event("load"):  # The page loads anew, to draw the new board.
+        page.click("text=New game")
     expect(page.locator("#summary")).to_contain_text("Founding · first to 12 · shuffled")
     (saved,) = Path().glob("*.json")
     assert len(pharaoh_gym.Record.load(saved).moves) == len(moves)
