@@ -34,14 +34,11 @@ def rows(game: str) -> list[tuple[str, Case, str, Case]]:
         own, pool = (_ours(game, "board", opponents, **more) for opponents in ("self", "pool"))
         released = f"Release {RELEASED.version}, against `pool`", pool._replace(peer=_RELEASED)
         listed.append((f"`BoardPolicy` against `self`, from {label}", own, *released))
-    listed.append(
-        (
-            "The same with `workers=2`",
-            _ours(game, "board", "self", trained=True, threads=2),
-            "One worker",
-            own,
-        )
+    # Two workers overlap all but the first rollout and the last update, so these runs are longer.
+    one, two = (
+        _ours(game, "board", "self", trained=True, threads=count, rollouts=24) for count in (1, 2)
     )
+    listed.append(("The same with `workers=2`", two, "One worker", one))
     if torch.cuda.is_available():
         on_gpu = _ours(game, "board", "self", trained=True, device="cuda")
         listed.append(

@@ -46,6 +46,7 @@ def ours(
     trained: bool = False,
     threads: int = 1,
     device: str = "cpu",
+    rollouts: int = 2,
 ) -> Loop:
     """With `trained`, the learner and its pool begin as the shipped `ppo`."""
     own: dict[str, Any] = {"policy": policy, "device": device, "augment": False}
@@ -65,5 +66,4 @@ def ours(
         model.policy.adopt(pharaoh_agents.load("ppo", recipe.load_game()).weights)
         for stand_in in model.env.stand_ins:
             stand_in.take(model.policy.state_dict())
-    # Two workers overlap all but the first rollout and the last update.
-    return _learning(model, 24 if threads > 1 else 2)
+    return _learning(model, rollouts)

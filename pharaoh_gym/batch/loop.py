@@ -9,7 +9,7 @@ from pharaoh_gym.batch import kernels
 from pharaoh_gym.batch.kernels import NO_ACTION, Slot, legal_in
 from pharaoh_gym.engine import CUT_OFF, MAX_SEATS, NOBODY, PLAYING, Engine, Header, header
 from pharaoh_gym.native import chance, clock, interrupts
-from pharaoh_gym.native.kernels import entry, inline, kernel
+from pharaoh_gym.native.kernels import Direct, entry, inline, kernel
 from pharaoh_gym.native.structs import Array, Bytes, Struct, field, scratch
 
 OPEN = -1
@@ -169,6 +169,9 @@ def step_first(
     engine.observe(rules, game, game.to_move, observation)
     engine.write_mask(legal_in(slot), mask)
     return sitting.stage
+
+
+direct_step_first = Direct(step_first)  # Each step of a Gymnasium environment makes this call.
 
 
 @entry

@@ -235,7 +235,7 @@ class SeatedBatch:
 
     def _step_first(self, action: int, observation: Array, mask: Array) -> int:
         with self._batch._lock:
-            return loop.step_first(*self._arguments(0), action, observation, mask)
+            return loop.direct_step_first.call(*self._arguments(0), action, observation, mask)
 
     def _write_first_mask(self, mask: Array) -> bool:
         with self._batch._lock:
