@@ -454,7 +454,7 @@ class Batch:
         """Gather once what every step hands to the crew."""
         self._arrays = self._game.engine, self._positions, self._slots, self._finals, self._ended
         outputs = self._observations, self._floats, self._masks
-        self._drafts = tuple(output.drafts(self._threads.count) for output in outputs)
+        self._drafts = tuple(output.drafts(self._crew.num_shares) for output in outputs)
 
     def _run(self, kernel: Callable[..., None], *arguments: Any) -> None:
         games = self._game.engine, self._positions, self._slots

@@ -1,10 +1,11 @@
 """Sharing a batch's steps between threads that wait for them in compiled code.
 
 Waking a thread through Python takes as long as stepping hundreds of games. So after a step, each
-helper thread watches for the next one for a moment before it sleeps. The caller does the share of
-any helper that has not claimed its own, so it never waits for one to wake.
+helper thread watches for the next one for a moment before it sleeps. A helper goes on from its
+own shares to the next thread's, which evens out cores of unequal pace. The caller does all that no
+helper has claimed, so it never waits for one to wake.
 
-*Work* is the first three arguments of `kernels.step`, its drafts with a row for each thread, and an
+*Work* is the first three arguments of `kernels.step`, its drafts with a row for each share, and an
 array of one `Player`.
 """
 
@@ -23,6 +24,7 @@ from pharaoh_gym.native.structs import Array, Struct, field
 Work: TypeAlias = tuple[Any, ...]
 
 CHOOSE, CHECK, STEP = range(3)
+_SHARES_A_THREAD = 4
 _PATIENCE = 1_000_000
 """How often a helper looks for a task before it sleeps: well under a millisecond."""
 _SPINS = 20_000
@@ -30,7 +32,7 @@ _SPINS = 20_000
 
 
 class _Share(Struct):
-    """One thread's games. Tasks are numbered, and the caller posts each in the first share."""
+    """A range of games. Tasks are numbered, and the caller posts each in the first share."""
 
     claimed: Array = field(np.int64, 1)  # The last task that a thread has taken on.
     done: Array = field(np.int64, 1)
@@ -70,14 +72,19 @@ def _do_if_unclaimed(shares: Array, share: int, number: int, example: Work) -> N
 
 
 @entry
-def _help(shares: Array, own: int, example: Work) -> None:
-    """Join in each task until none comes. `example` only gives the work's type."""
+def _help(shares: Array, thread: int, at: Array, example: Work) -> None:
+    """Join in each task until none comes.
+
+    `at` gets the share in hand. `example` only gives the work's type.
+    """
     seen = waited = 0
     while waited < _PATIENCE:
         waited += 1
         number = watch(shares[0].posted)
         if number != seen:
-            _do_if_unclaimed(shares, own, number, example)
+            for step in range(2 * _SHARES_A_THREAD):
+                at[0] = (thread * _SHARES_A_THREAD + step) % len(shares)
+                _do_if_unclaimed(shares, at[0], number, example)
             seen, waited = number, 0
 
 
@@ -110,7 +117,8 @@ class Crew:
 
     def __init__(self, threads: Threads) -> None:
         self._threads = threads
-        self._shares = _Share.zeros(threads.count)
+        self.num_shares = 1 if threads.count == 1 else threads.count * _SHARES_A_THREAD
+        self._shares = _Share.zeros(self.num_shares)
         self._helpers: dict[tuple[Executor, int], Future[None]] = {}  # A fork has a new pool.
         self._failure: Exception | None = None
         self._lead = Direct(_lead)
@@ -125,17 +133,18 @@ class Crew:
         return illegal
 
     def _wake_helpers(self, example: Work) -> None:
-        for share in range(1, self._threads.count):
+        for thread in range(1, self._threads.count):
             pool = self._threads.pool
-            if (helper := self._helpers.get((pool, share))) is None or helper.done():
-                self._helpers[pool, share] = pool.submit(self._serve, share, example)
+            if (helper := self._helpers.get((pool, thread))) is None or helper.done():
+                self._helpers[pool, thread] = pool.submit(self._serve, thread, example)
 
-    def _serve(self, share: int, example: Work) -> None:
+    def _serve(self, thread: int, example: Work) -> None:
+        at = np.zeros(1, np.int64)
         try:
-            _help(self._shares, share, example)
+            _help(self._shares, thread, at, example)
         except Exception as failure:  # A failed bounds check must not leave the caller waiting.
             self._failure = failure
-            self._shares["done"][share] = self._shares["claimed"][share]
+            self._shares["done"][at] = self._shares["claimed"][at]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Crew, (self._threads,)

@@ -23,9 +23,9 @@ class Output:
             self._array = np.empty(self._shape, self._dtype)
         return self._array
 
-    def drafts(self, threads: int) -> Array:
-        """A row for each thread to work in."""
-        return np.empty((threads, self._shape[1]), self._dtype)
+    def drafts(self, shares: int) -> Array:
+        """A row to work in for each share of a step."""
+        return np.empty((shares, self._shape[1]), self._dtype)
 
     def for_step(self) -> Array:
         self.is_current, self._was_read = self._was_read, False
