@@ -33,6 +33,8 @@ _NEAR_BYTES = 2**22
 """Outputs that are smaller than this together stay so near that fetching ahead only costs time."""
 _CACHED_BYTES = 2**25
 """Outputs that are larger than this together would not stay in the caches, so they are streamed."""
+_SHORT_ROWS = 2048
+"""With fewer bytes than this a game, the part lines at the rows' ends cost what streaming saves."""
 
 
 class Slot(Struct):
@@ -148,13 +150,14 @@ def step(
     observations, floats, masks = outputs
     rules, observes = engines[0], len(observations) + len(floats) > 0
     output_bytes = observations.size + 4 * floats.size + masks.size
-    fetches, streams = output_bytes > _NEAR_BYTES, output_bytes > _CACHED_BYTES
+    fetches = output_bytes > _NEAR_BYTES
+    streams = output_bytes > max(_CACHED_BYTES, _SHORT_ROWS * len(slots))
     for game in range(low, high):
         # A large batch would otherwise spend half its time waiting for memory.
         _fetch(positions, game + 2, positions.shape[1] if observes and fetches else _BUSY_BYTES)
         _fetch(slots, game + 2, _BUSY_BYTES // 2)
         if fetches:
-            _fetch(observations, game + 1 + streams, 1 if streams else observations.shape[1])
+            _fetch(masks, game + 1 + streams, 1 if streams else masks.shape[1])
 
         raw, slot = positions[game], slots[game]
         position = header(raw)
@@ -165,7 +168,7 @@ def step(
                 ended[game] = True
                 _finish(rules, raw, slot, finals[game], autoreset)
         if fetches:
-            _fetch(masks, game + 1 + streams, 1 if streams else masks.shape[1])
+            _fetch(observations, game + 1 + streams, 1 if streams else observations.shape[1])
         if len(masks):
             engine.write_mask(legal_in(slot), drafts[2][0] if streams else masks[game])
         if observes:

@@ -67,8 +67,8 @@ def _read(function: FunctionType) -> _Reading:
     body = [_instructions(code, function.__doc__) for code in codes]
     cells = [cell.cell_contents for cell in function.__closure__ or ()]
     declared = [list(function.__annotations__.values()), function.__defaults__, cells]
-    declared.append(has_forward_indices(function))
-    text = repr((_name(function), body, plain(declared), members(function.__globals__, ())))
+    identity = _name(function), has_forward_indices(function)
+    text = repr((identity, body, plain(declared), members(function.__globals__, ())))
     return _Reading(hashlib.sha256(text.encode()).digest(), list(dict.fromkeys(callees)))
 
 

@@ -14,6 +14,7 @@ from numba.core.compiler import Compiler
 from numba.core.compiler_machinery import register_pass
 from numba.core.lowering import Lower
 from numba.core.typed_passes import NativeLowering
+from numba.core.types.containers import BaseTuple, UniTuple
 
 
 def has_forward_indices(function: Callable[..., Any]) -> bool:
@@ -27,10 +28,10 @@ def _unsigned(signature: Any) -> Any:
     if isinstance(target, types.Array):
         if isinstance(index, types.Integer):
             index = types.uintp
-        elif isinstance(index, types.BaseTuple) and all(
+        elif isinstance(index, BaseTuple) and all(
             isinstance(part, types.Integer) for part in index
         ):
-            index = types.UniTuple(types.uintp, len(index))
+            index = UniTuple(types.uintp, len(index))
     return signature.replace(args=(target, index, *value))
 
 
