@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from benchmarks import peers, report
-from benchmarks.rows import CASES, COMPARISONS
+from benchmarks.rows import CASES, COMPARISONS, RELEASED
 from benchmarks.timing import time_cases
 from pharaoh_gym import PharaohError
 from pharaoh_gym.errors import unknown
@@ -33,7 +33,10 @@ def run(rows: list[str], rounds: int, seconds: float) -> str:
     cases = [case for name in CASES if name in rows for case in CASES[name]]
     for peer in dict.fromkeys(case.peer for case in cases if case.peer):
         peers.install(peer)
-    timings = time_cases(cases, rounds, seconds)
+    # A loop of the release runs right after ours, before the machine's pace can change.
+    twins = {released: own for _, own, released in RELEASED}
+    in_turn = sorted(cases, key=lambda case: cases.index(twins.get(case, case)))
+    timings = time_cases(in_turn, rounds, seconds)
 
     parts = [report.conditions(timings, rounds, seconds)]
     if compared := [row for name in COMPARISONS if name in rows for row in COMPARISONS[name]]:
