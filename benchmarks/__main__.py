@@ -34,8 +34,8 @@ def run(rows: list[str], rounds: int, seconds: float) -> str:
     for peer in dict.fromkeys(case.peer for case in cases if case.peer):
         peers.install(peer)
     # A loop of the release runs right after ours, before the machine's pace can change.
-    twins = {released: own for _, own, released in RELEASED}
-    in_turn = sorted(cases, key=lambda case: cases.index(twins.get(case, case)))
+    twins = {own: released for _, own, released in RELEASED if released in cases}
+    in_turn = [each for case in cases for each in (case, twins.get(case, case))]
     timings = time_cases(in_turn, rounds, seconds)
 
     parts = [report.conditions(timings, rounds, seconds)]
