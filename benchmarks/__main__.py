@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from benchmarks import peers, report
-from benchmarks.rows import CASES, COMPARISONS, RELEASED
+from benchmarks.rows import COMPARISONS, GROUPS
 from benchmarks.timing import time_cases
 from pharaoh_gym import PharaohError
 from pharaoh_gym.errors import unknown
@@ -30,13 +30,10 @@ def run(rows: list[str], rounds: int, seconds: float) -> str:
     for name in rows:
         if name not in ROWS:
             raise peers.BenchmarkError(unknown("row", name, ROWS))
-    cases = [case for name in CASES if name in rows for case in CASES[name]]
-    for peer in dict.fromkeys(case.peer for case in cases if case.peer):
+    groups = [group for name in GROUPS if name in rows for group in GROUPS[name]]
+    for peer in dict.fromkeys(case.peer for group in groups for case in group if case.peer):
         peers.install(peer)
-    # A loop of the release runs right after ours, before the machine's pace can change.
-    twins = {own: released for _, own, released in RELEASED if released in cases}
-    in_turn = [each for case in cases for each in (case, twins.get(case, case))]
-    timings = time_cases(in_turn, rounds, seconds)
+    timings = time_cases(groups, rounds, seconds)
 
     parts = [report.conditions(timings, rounds, seconds)]
     if compared := [row for name in COMPARISONS if name in rows for row in COMPARISONS[name]]:

@@ -66,7 +66,7 @@ def _pairs(pairs: Iterable[tuple[str, Case, Case]], timings: Timings) -> Iterato
 
 
 def vector(timings: Timings) -> str:
-    rates = [_rate(timings[case]) for case in rows.CASES["vector"]]
+    rates = [_rate(timings[case]) for case in rows.VECTOR]
     heads = ["Against three", *(f"`{name}`" for name in rows.VECTOR_OPPONENTS)]
     return _table("Cheops as a vector environment", heads, [["The learner's steps", *rates]])
 
@@ -87,9 +87,7 @@ def threads(timings: Timings) -> str:
     for game in GAMES:
         for size in THREAD_SIZES:
             one, two, split = (timings[case] for case in on_cores(game, size))
-            gains = [
-                f"{_rate(each)}, {each.median / one.median:.2f}{TIMES}" for each in (two, split)
-            ]
+            gains = [f"{_rate(each)}, {_ratio(each, one)}" for each in (two, split)]
             lines.append(
                 [f"{game.title()}, {size:,} games", _rate(one), *gains, _ratio(two, split)]
             )
@@ -159,14 +157,13 @@ def _digits(number: float) -> str:
 
 
 def _rate(timing: Timing) -> str:
-    low, middle, high = statistics.quantiles(timing.rates, method="inclusive")
+    low, middle, high = statistics.quantiles(timing.rates.values(), method="inclusive")
     figure = f"{_digits(middle / 1e6)}M" if middle >= 1e6 else _digits(middle)
     return f"{figure} ±{(high - low) / 2 / middle:.0%}"
 
 
 def _ratio(own: Timing, other: Timing) -> str:
-    ratios = [first / second for first, second in zip(own.rates, other.rates, strict=True)]
-    low, middle, high = statistics.quantiles(ratios, method="inclusive")
+    low, middle, high = statistics.quantiles(own.ratios_to(other), method="inclusive")
     return f"{_digits(middle)}{TIMES} ±{(high - low) / 2 / middle:.0%}"
 
 

@@ -1,6 +1,7 @@
 """What is timed beside what."""
 
 import platform
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from benchmarks import peers
@@ -160,16 +161,15 @@ def profile(game: str) -> list[Part]:
     ]
 
 
-CASES = {
-    **{
-        name: [case for row in rows for case in (row.ours, row.theirs)]
-        for name, rows in COMPARISONS.items()
-    },
-    "shuffle": [case for _, *pair in SHUFFLE for case in pair],
-    "released": [case for _, *pair in RELEASED for case in pair],
-    "vector": [ours("vector", opponents=name) for name in VECTOR_OPPONENTS],
-    "threads": [case for game in GAMES for size in THREAD_SIZES for case in on_cores(game, size)],
-    "scaling": [batch(game, size) for game in GAMES for size in SCALING_SIZES],
-    "profile": [part.case for game in GAMES for part in profile(game)],
+VECTOR = [ours("vector", opponents=name) for name in VECTOR_OPPONENTS]
+
+GROUPS: dict[str, Sequence[Sequence[Case]]] = {
+    **{name: [(row.ours, row.theirs) for row in rows] for name, rows in COMPARISONS.items()},
+    "shuffle": [pair for _, *pair in SHUFFLE],
+    "released": [pair for _, *pair in RELEASED],
+    "vector": [VECTOR],
+    "threads": [on_cores(game, size) for game in GAMES for size in THREAD_SIZES],
+    "scaling": [[batch(game, size) for size in SCALING_SIZES] for game in GAMES],
+    "profile": [[part.case for part in profile(game)] for game in GAMES],
 }
-"""By the name that chooses them on the command line."""
+"""The cases that are timed together, by the name that chooses them on the command line."""

@@ -6,7 +6,7 @@ import os
 import statistics
 import subprocess
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -40,16 +40,20 @@ class Case(NamedTuple):
 
 @dataclass
 class Timing:
-    """One case's steps per second, round by round."""
+    """One case's steps per second, by turn. The cases of a group share their turns."""
 
     observation: str = ""
     actions: str = ""
-    rates: list[float] = field(default_factory=list)
+    rates: dict[int, float] = field(default_factory=dict)
     cpu_shares: list[float] = field(default_factory=list)
 
     @property
     def median(self) -> float:
-        return statistics.median(self.rates)
+        return statistics.median(self.rates.values())
+
+    def ratios_to(self, other: "Timing") -> list[float]:
+        """This rate over the other, in each turn that they shared."""
+        return [rate / other.rates[turn] for turn, rate in self.rates.items() if turn in other.rates]
 
 
 class _Worker:
@@ -77,9 +81,13 @@ class _Worker:
         raise BenchmarkError(f"The loop {case.loop} failed. Its own error is above.")
 
 
-def time_cases(cases: Iterable[Case], rounds: int, seconds: float) -> dict[Case, Timing]:
-    """Run each case for `seconds`, one after another, `rounds` times over."""
-    timings = {case: Timing() for case in cases}
+def time_cases(groups: Iterable[Sequence[Case]], rounds: int, seconds: float) -> dict[Case, Timing]:
+    """Give each group a turn, `rounds` times over. In a turn, each case runs for `seconds`.
+
+    Cases that are compared belong in one group, so that the machine's pace has no time to change.
+    """
+    distinct = list(dict.fromkeys(map(tuple, groups)))
+    timings = {case: Timing() for group in distinct for case in group}
     workers: dict[tuple[Peer | None, bool, bool, int], _Worker] = {}
     with contextlib.ExitStack() as stack:
 
@@ -98,8 +106,9 @@ def time_cases(cases: Iterable[Case], rounds: int, seconds: float) -> dict[Case,
             timing.observation, timing.actions = first["observation"], first["actions"]
         for number in range(rounds if timings else 0):
             print(f"Round {number + 1} of {rounds}...", file=sys.stderr)
-            for case, timing in timings.items():
-                results = run(case, seconds)
-                timing.rates.append(sum(result["rate"] for result in results))
-                timing.cpu_shares.append(min(result["cpu_share"] for result in results))
+            for turn, group in enumerate(distinct, number * len(distinct)):
+                for case in group:
+                    results, timing = run(case, seconds), timings[case]
+                    timing.rates[turn] = sum(result["rate"] for result in results)
+                    timing.cpu_shares.append(min(result["cpu_share"] for result in results))
     return timings

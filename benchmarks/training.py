@@ -53,7 +53,7 @@ def command(
 ) -> None:
     """Time training beside its peers, in turns."""
     listed = [(game, *row) for game in ("cheops", "faraon") for row in rows(game)]
-    timings = time_cases([case for row in listed for case in row[2::2]], rounds, 0)
+    timings = time_cases([row[2::2] for row in listed], rounds, 0)
     lines = [
         f"Measured on {os.cpu_count()} cores of {processor()}: medians of {rounds} rounds.",
         "",
@@ -62,7 +62,7 @@ def command(
     ]
     for game, work, case, peer, other in listed:
         own, theirs = timings[case], timings[other]
-        ratios = sorted(a / b for a, b in zip(own.rates, theirs.rates, strict=True))
+        ratios = sorted(own.ratios_to(theirs))
         ratio = f"{statistics.median(ratios):.2f}x ({ratios[0]:.2f} to {ratios[-1]:.2f})"
         rate, peers = (f"{round(each.median, -2):,.0f}" for each in (own, theirs))
         lines.append(f"| {game.capitalize()} | {work} | {rate} | {peer} | {peers} | {ratio} |")

@@ -16,7 +16,8 @@ from benchmarks.timing import Case, Timing, time_cases
 
 CASES = [row.ours for compared in rows.COMPARISONS.values() for row in compared]
 CASES += [case for _, case, _ in rows.SHUFFLE + rows.RELEASED]
-OURS = {f"{case.loop}{dict(case.options)}": case for case in CASES + rows.CASES["profile"]}
+CASES += [case for group in rows.GROUPS["profile"] for case in group]
+OURS = {f"{case.loop}{dict(case.options)}": case for case in CASES}
 
 
 @pytest.fixture(autouse=True)
@@ -41,17 +42,19 @@ def test_a_batch_loop_counts_the_moves_that_were_played(monkeypatch):
 
 
 def test_workers_time_every_round_and_report_a_failure():
-    case = rows.ours("bare_outputs", game="faraon")
-    assert len(time_cases([case], 3, 0)[case].rates) == 3
+    one, other = (rows.ours("bare_outputs", game=game) for game in rows.GAMES)
+    timings = time_cases([[one], [one, other], [one, other]], 3, 0)
+    assert [len(timing.rates) for timing in timings.values()] == [6, 3]
+    assert len(timings[one].ratios_to(timings[other])) == 3
     with pytest.raises(BenchmarkError, match=r"missing\.loop failed"):
-        time_cases([Case("missing.loop")], 2, 0)
+        time_cases([[Case("missing.loop")]], 2, 0)
 
 
 def test_a_ratio_pairs_the_rounds_so_that_a_slow_one_cancels():
     row = rows.COMPARISONS["observations"][0]
     timings = {
-        row.ours: Timing(rates=[2.7e6, 3e6, 1.1e6]),
-        row.theirs: Timing(rates=[9e5, 1e6, 1e5]),
+        row.ours: Timing(rates={0: 2.7e6, 1: 3e6, 2: 1.1e6}),
+        row.theirs: Timing(rates={0: 9e5, 1: 1e6, 2: 1e5, 3: 7.0}),
     }
     cells = report.comparisons([row], timings).splitlines()[-1].strip("| ").split(" | ")
     assert (cells[1], cells[4]) == ("2.70M ±18%", f"3.00{report.TIMES} ±67%")
@@ -70,7 +73,7 @@ def test_a_peer_imports_its_own_package_and_not_this_checkout(monkeypatch, tmp_p
     own.touch()
     monkeypatch.setattr(timing, "install", lambda _: Path(paths["scripts"], "python"))
     with pytest.raises(BenchmarkError):
-        time_cases([rows.RELEASED[0][2]], 2, 0)
+        time_cases([[rows.RELEASED[0][2]]], 2, 0)
     assert (tmp_path / "found").read_text() == str(own)
 
 
