@@ -53,7 +53,9 @@ class Timing:
 
     def ratios_to(self, other: "Timing") -> list[float]:
         """This rate over the other, in each turn that they shared."""
-        return [rate / other.rates[turn] for turn, rate in self.rates.items() if turn in other.rates]
+        return [
+            rate / other.rates[turn] for turn, rate in self.rates.items() if turn in other.rates
+        ]
 
 
 class _Worker:

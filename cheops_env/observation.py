@@ -7,7 +7,7 @@ from cheops_env.observation_layout import FIXED_SIZE_PARTS, HIDDEN_PARTS, LIFTED
 from cheops_env.rules.hands import card_count, resource_count
 from cheops_env.rules.hidden import is_secret
 from cheops_env.rules.routes import perks, reaches_rim
-from cheops_env.rules.scoring import CURSE_POINTS, fewest_blocks, is_cursed, open_score
+from cheops_env.rules.scoring import CURSE_POINTS, curses, fewest_blocks, held_by, open_scores
 from cheops_env.rules.shuffling import copy_board
 from cheops_env.state import GIVE, NOWHERE, WANT, Position
 from cheops_env.tables import Tables
@@ -19,13 +19,14 @@ from pharaoh_gym.native.structs import Array, Bytes, byte_struct, struct_at
 _FixedSize = byte_struct("FixedSize", {part.name: part.shape for part in FIXED_SIZE_PARTS})
 _Hidden = byte_struct("Hidden", {part.name: part.shape for part in HIDDEN_PARTS})
 _FIXED_BYTES = _FixedSize.dtype.itemsize
+_EVERYONE = (1 << MAX_SEATS) - 1
 
 
 @inline
 def _write_places(out: Bytes, owned: Array, doubled: Array, seats: Array, places: int) -> None:
     """A row for each corner or side. It writes a few rows too many, for the next field to cover."""
     own, first, second, third = owned[seats[0]], owned[seats[1]], owned[seats[2]], owned[seats[3]]
-    for word in range(len(doubled)):
+    for word in range(-(-places // bits.WORD)):
         sets = own[word], first[word], second[word], third[word]
         bits.spread(out, word, places, sets, doubled[word])
 
@@ -56,33 +57,35 @@ def observe(game: Position, tables: Tables, seat: int, out: Bytes) -> None:
 
 @inline
 def _write_seats(game: Position, tables: Tables, seat: int, out: Any) -> None:
-    fewest = fewest_blocks(game, tables)
-    for steps in range(tables.players):
+    players, fewest = tables.players, fewest_blocks(game, tables)
+    shown = simd.flags(1 << seat if is_secret(game, Card.POINT) else _EVERYONE, MAX_SEATS)
+    points = open_scores(game, fewest) + (simd.column(game.cards, Card.POINT) & shown * -1)
+    _write_by_seat(out.seats, simd.flags(_EVERYONE, MAX_SEATS), seat, players)
+    _write_by_seat(
+        out.to_move, held_by(game.to_move if game.status == PLAYING else NOBODY), seat, players
+    )
+    _write_by_seat(out.active, held_by(game.active), seat, players)
+    _write_by_seat(out.scores, points - CURSE_POINTS, seat, players)
+    _write_by_seat(out.knights, simd.load(game.knights, MAX_SEATS), seat, players)
+    _write_by_seat(out.army, held_by(game.army), seat, players)
+    _write_by_seat(out.blessed, held_by(game.blessed), seat, players)
+    _write_by_seat(out.cursed, curses(game, fewest), seat, players)
+    _write_by_seat(out.discards, simd.load(game.discards, MAX_SEATS), seat, players)
+    _write_by_seat(out.accepted, simd.flags(game.accepted, MAX_SEATS), seat, players)
+    for steps in range(players):
         other = tables.seats_from[seat, steps]
-        shows_points = (steps == 0) | (not is_secret(game, Card.POINT))
-        points = open_score(game, other, fewest) + shows_points * game.cards[other, Card.POINT]
         resources, cards = resource_count(game, other), card_count(game, other)
-        cursed, rim = is_cursed(game, other, fewest), reaches_rim(game, seat, other)
-        out.seats[steps] = 1
+        out.rim[steps] = reaches_rim(game, seat, other)
         out.resource_counts[steps], out.card_counts[steps] = resources, cards
-        out.scores[steps] = points - CURSE_POINTS
-        out.cursed[steps], out.rim[steps] = cursed, rim
-        out.knights[steps] = game.knights[other]
-        out.discards[steps] = game.discards[other]
-        out.accepted[steps] = game.accepted >> other & 1
         simd.store(out.hands[steps], simd.load(game.known[other], KINDS))
         simd.store(out.supply[steps], simd.load(game.supply[other], SUPPLIED_ITEMS))
         simd.store(out.rates[steps], simd.load(tables.rates[perks(game, seat, other)], KINDS))
-    _mark(out.to_move, tables, seat, game.to_move if game.status == PLAYING else NOBODY)
-    _mark(out.active, tables, seat, game.active)
-    _mark(out.army, tables, seat, game.army)
-    _mark(out.blessed, tables, seat, game.blessed)
 
 
 @inline
-def _mark(flags: Array, tables: Tables, seat: int, holder: int) -> None:
-    """Set the flag of `holder`, as `seat` counts it. It may be `NOBODY`."""
-    flags[steps_between(seat, max(holder, 0), tables.players)] = holder != NOBODY
+def _write_by_seat(out: Array, values: simd.Vector, seat: int, players: int) -> None:
+    """Write a value for each seat, as `seat` counts them."""
+    simd.store(out, simd.rotate(values, seat, players))
 
 
 @inline

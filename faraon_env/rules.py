@@ -1,11 +1,9 @@
 """The rules of play, F5 to F16. The paths that F2 to F4, F8 and F9 allow are in the tables."""
 
-import numpy as np
-
 from faraon_env.actions import FIRST_CLAIM, PASS
 from faraon_env.board import COURT, THRONES, UNDERWORLD
 from faraon_env.state import NO_STONE, Position
-from faraon_env.tables import GROUPS_AT_ONCE, Tables
+from faraon_env.tables import ALL_PATHS, Tables
 from pharaoh_gym.engine import (
     BY_CHANCE,
     CUT_OFF,
@@ -23,7 +21,6 @@ from pharaoh_gym.native.kernels import inline, kernel
 
 COURT_SQUARES = sum(1 << square for square in COURT)
 THRONE_SQUARES = sum(1 << square for square in THRONES)
-_NO_PATHS = np.zeros(GROUPS_AT_ONCE, np.int64)
 
 
 @kernel
@@ -51,13 +48,14 @@ def is_throne(space: int) -> bool:
 
 
 @inline
-def _blocked_paths(tables: Tables, occupied: int, first: int) -> simd.Vector:
-    """For a few groups from `first` on: the paths that enter an occupied square."""
-    blocked = simd.load(_NO_PATHS, GROUPS_AT_ONCE)
+def _open_routes(tables: Tables, occupied: int, group: int) -> int:
+    """The routes with a path that enters no occupied square, as a bit at each one's last lane."""
+    blocked = simd.load(tables.paths_through[group, UNDERWORLD], RUN)
     while occupied:
         square, occupied = bits.pop_lowest(occupied)
-        blocked = blocked | simd.load(tables.paths_through[square], GROUPS_AT_ONCE, first)
-    return blocked
+        blocked = blocked | simd.load(tables.paths_through[group, square], RUN)
+    free, earlier = ~simd.equal(blocked, ALL_PATHS), tables.earlier_lanes[group]
+    return ((free & earlier) + earlier | free) & ~earlier  # A free lane carries into the last.
 
 
 @inline
@@ -65,15 +63,9 @@ def list_routes(
     tables: Tables, occupied: int, origin: int, count: int, is_owned: bool, legal: Choices
 ) -> None:
     """F8, F14: a move takes its whole count over free squares. A throne needs an owned stone."""
-    first, stop = tables.groups[origin, count, 0], tables.groups[origin, count, 1]
-    while first < stop:
-        blocked = _blocked_paths(tables, occupied, first)
-        for group in range(first, min(first + GROUPS_AT_ONCE, stop)):
-            route = tables.routes[group, 0]
-            free = simd.load(tables.route_paths, RUN, route) & ~simd.get(blocked, group - first)
-            usable = tables.usable_routes[group, int(is_owned)] & ~simd.equal(free, 0)
-            allow_among(legal, simd.load(tables.route_action, RUN, route), usable)
-        first += GROUPS_AT_ONCE
+    for group in range(tables.groups[origin, count, 0], tables.groups[origin, count, 1]):
+        usable = _open_routes(tables, occupied, group) & tables.usable_lanes[group, int(is_owned)]
+        allow_among(legal, simd.load(tables.lane_action[group], RUN), usable)
 
 
 @inline

@@ -1,12 +1,13 @@
 """The board and the options, as the kernels read them.
 
-A *route* is a start, a count and an end. It is open while one of its paths is free. The paths of
-one start and count are numbered by the bits of a few words, so one OR for each stone on the board
-finds all the blocked paths, and one AND then tests a group's routes.
+A *route* is a start, a count and an end. It is open while one of its paths is free. Its paths are
+the bits of one or more 16-bit *lanes*, and a *group* is the routes whose lanes share a vector. So
+one OR for each stone on the board finds all of a group's blocked paths.
 """
 
 import functools
-from collections import Counter
+from collections.abc import Iterable
+from itertools import pairwise
 
 import numpy as np
 
@@ -14,17 +15,23 @@ from faraon_env import actions
 from faraon_env.board import MAX_STONES, SPACES, THRONES, UNDERWORLD, build_board, routes_from
 from faraon_env.options import Options
 from pharaoh_gym.engine import RUN
-from pharaoh_gym.native.bits import WORD
 from pharaoh_gym.native.structs import Array, Struct, field
 
-_MAX_ROUTES = 4096
-_MAX_GROUPS = 704
-GROUPS_AT_ONCE = 4
-"""As many as fill a vector. Only a count of 6 or 7 has more for one start."""
-_Group = dict[int, set[frozenset[int]]]
+ALL_PATHS = -1
+_MAX_GROUPS = 448
+_PATHS_A_LANE = 16
+_Lane = tuple[int, list[frozenset[int]]]
+"""A route's end, and the squares of some of its paths."""
 
 
 class Tables(Struct):
+    # By group and square. The underworld blocks nothing, so its row has the bits that are no path.
+    paths_through: Array = field(np.int16, _MAX_GROUPS, SPACES, RUN)
+    lane_action: Array = field(np.int16, _MAX_GROUPS, RUN)
+    earlier_lanes: Array = field(np.int32, _MAX_GROUPS)  # As bits: all but each route's last.
+    usable_lanes: Array = field(np.int32, _MAX_GROUPS, 2)  # As bits: if neutral, and if owned.
+    groups: Array = field(np.int16, SPACES, MAX_STONES + 1, 2)  # By start and count: first, stop.
+
     players: int = field(np.int64)
     stones: int = field(np.int64)
     max_plies: int = field(np.int64)
@@ -36,17 +43,10 @@ class Tables(Struct):
     return_action: Array = field(np.int16, SPACES)
     claim_action: Array = field(np.int16, SPACES)
 
-    # A *group* is the routes whose paths share a word. Each range below is (first, stop).
-    groups: Array = field(np.int16, SPACES, MAX_STONES + 1, 2)  # By start and count.
-    routes: Array = field(np.int16, _MAX_GROUPS, 2)  # By group.
-    paths_through: Array = field(np.int64, SPACES, _MAX_GROUPS)  # Those that enter each square.
-    usable_routes: Array = field(np.int16, _MAX_GROUPS, 2)  # As bits: if neutral, and if owned.
-    route_paths: Array = field(np.int64, _MAX_ROUTES)
-    route_action: Array = field(np.int16, _MAX_ROUTES)
-
 
 def build_tables(options: Options) -> Array:
-    tables = _board_tables().copy()
+    tables = Tables.zeros()
+    tables[:] = _board_tables()
     for name, value in options:
         tables[name] = value
     return tables
@@ -62,39 +62,45 @@ def _board_tables() -> Array:
     table["claim_action"][board.claims] = range(actions.FIRST_CLAIM, actions.PASS)
     table["return_action"] = [moves.get((space, UNDERWORLD), 0) for space in range(SPACES)]
 
-    groups = routes = 0
+    group = 0
     for count in range(1, MAX_STONES + 1):
         for start in range(SPACES):
-            grouped = _group_routes(start, count)
-            table["groups"][start, count] = groups, groups + len(grouped)
-            for group in grouped:
-                table["routes"][groups] = routes, routes + len(group)
-                blocked_by: Counter[int] = Counter()
-                bit = 1
-                for end, paths in group.items():
-                    table["route_paths"][routes] = bit * (2 ** len(paths) - 1)
-                    table["route_action"][routes] = moves[start, end]
-                    routes += 1
-                    for path in paths:
-                        for square in path:
-                            blocked_by[square] += bit
-                        bit *= 2
-                table["paths_through"][list(blocked_by), groups] = list(blocked_by.values())
-                for_neutral = sum(1 << at for at, end in enumerate(group) if end not in THRONES)
-                table["usable_routes"][groups] = for_neutral, 2 ** len(group) - 1
-                groups += 1
+            grouped = _group_lanes(start, count)
+            table["groups"][start, count] = group, group + len(grouped)
+            for lanes in grouped:
+                ends = [end for end, _ in lanes]
+                table["paths_through"][group] = _paths_through(lanes)
+                table["lane_action"][group, : len(ends)] = [moves[start, end] for end in ends]
+                table["earlier_lanes"][group] = _as_bits(
+                    end == later for end, later in pairwise(ends)
+                )
+                for_neutral = _as_bits(end not in THRONES for end in ends)
+                table["usable_lanes"][group] = for_neutral, 2 ** len(ends) - 1
+                group += 1
     return tables
 
 
-def _group_routes(start: int, count: int) -> list[_Group]:
-    """The routes by their ends, in groups whose paths fit the positive bits of a word."""
-    groups: list[_Group] = []
-    room = 0
+def _group_lanes(start: int, count: int) -> list[list[_Lane]]:
+    """The routes' lanes, by their ends. No route lies in two groups."""
+    groups: list[list[_Lane]] = []
     for end, paths in routes_from(start, count).items():
-        squares = {frozenset(path) - {UNDERWORLD} for path in paths}
-        if len(squares) > room or len(groups[-1]) == RUN:
-            groups.append({})
-            room = WORD - 1
-        groups[-1][end] = squares
-        room -= len(squares)
+        squares = list({frozenset(path) - {UNDERWORLD} for path in paths})
+        cuts = range(0, len(squares), _PATHS_A_LANE)
+        if not groups or len(groups[-1]) + len(cuts) > RUN:
+            groups.append([])
+        groups[-1] += [(end, squares[cut : cut + _PATHS_A_LANE]) for cut in cuts]
     return groups
+
+
+def _paths_through(lanes: list[_Lane]) -> Array:
+    through = [[0] * RUN for _ in range(SPACES)]
+    for lane, (_, paths) in enumerate(lanes):
+        through[UNDERWORLD][lane] = ALL_PATHS << len(paths)
+        for bit, path in enumerate(paths):
+            for square in path:
+                through[square][lane] |= 1 << bit
+    return np.array(through).astype(np.int16)
+
+
+def _as_bits(flags: Iterable[bool]) -> int:
+    return sum(flag << place for place, flag in enumerate(flags))

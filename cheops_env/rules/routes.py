@@ -1,13 +1,19 @@
 """Trade routes (C23), and the harbours and rim corners that they link each seat to."""
 
+import numpy as np
+
 from cheops_env.board import NONE
 from cheops_env.rules.shuffling import perks_at
-from cheops_env.state import CORNER_WORDS, RIM, Corners, Position
+from cheops_env.state import CORNER_WORDS, MAX_CORNERS, RIM, SIDE_WORDS, Corners, Position, Sides
 from cheops_env.tables import Tables
 from pharaoh_gym.engine import MAX_SEATS, NOBODY, fill
 from pharaoh_gym.native import bits
 from pharaoh_gym.native.kernels import inline, kernel
-from pharaoh_gym.native.structs import scratch
+from pharaoh_gym.native.structs import Array, Struct, field, scratch
+
+
+class _Found(Struct):
+    corners: Array = field(np.int16, MAX_CORNERS + 1)
 
 
 @inline
@@ -55,19 +61,21 @@ def far_end(tables: Tables, side: int, corner: int) -> int:
 @kernel
 def trace_route(game: Position, tables: Tables, start: int, route: Corners) -> None:
     """C23: the corners joined to `start` by anyone's pieces. No building interrupts the chain."""
-    waiting = scratch(Corners).words
+    taken, found = scratch(Sides).words, scratch(_Found).corners
+    for word in range(SIDE_WORDS):
+        taken[word] = taken_sides(game, word)
     fill(route.words, 0)
-    fill(waiting, 0)
     bits.add(route.words, start)
-    corner = start
-    while corner != bits.EMPTY:
+    found[0], at, count = start, 0, 1
+    while at < count:
+        corner, at = found[at], at + 1
         for side in tables.corner_sides[corner]:
-            if side != NONE and is_taken(game, side):
-                onward = far_end(tables, side, corner)
-                if not bits.has(route.words, onward):
-                    bits.add(route.words, onward)
-                    bits.add(waiting, onward)
-        corner = bits.take_lowest(waiting)
+            if side != NONE:
+                # Written ahead and kept only if new, which spares the processor a hard guess.
+                onward = found[count] = far_end(tables, side, corner)
+                is_new = bits.has(taken, side) & (not bits.has(route.words, onward))
+                bits.add_if(route.words, onward, is_new)
+                count += is_new
 
 
 @kernel

@@ -1,12 +1,16 @@
 """Points, the curse, and the end of the game (C31 to C33)."""
 
+import numpy as np
+
 from cheops_env.components import BLACK_BLOCKS, PYRAMID_BLOCKS, SUPPLY, Card, Item
 from cheops_env.state import Phase, Position
 from cheops_env.tables import Tables
-from pharaoh_gym.engine import FINISHED, NOBODY, fill
+from pharaoh_gym.engine import FINISHED, MAX_SEATS, NOBODY, fill
+from pharaoh_gym.native import simd
 from pharaoh_gym.native.kernels import inline, kernel
 
 CITY_POINTS, ARMY_POINTS, BLESSING_POINTS, CURSE_POINTS = 2, 2, 3, -2
+_SEATS = np.arange(MAX_SEATS, dtype=np.int8)
 
 
 @inline
@@ -34,22 +38,45 @@ def pyramid_height(game: Position, tables: Tables) -> int:
 
 
 @inline
-def is_cursed(game: Position, seat: int, fewest: int) -> bool:
+def _on_board_by_seat(game: Position, item: int) -> simd.Vector:
+    return simd.column(game.supply, item) * -1 + SUPPLY[item]
+
+
+@inline
+def held_by(holder: int) -> simd.Vector:
+    """By seat: 1 for `holder`, who may be `NOBODY`, and 0 for the others."""
+    return simd.flags(simd.equal(simd.load(_SEATS, MAX_SEATS), holder), MAX_SEATS)
+
+
+@inline
+def curses(game: Position, fewest: int) -> simd.Vector:
     """C31: once a player has built, those with the `fewest` blocks are cursed, unless blessed."""
-    has_fewest = on_board(game, seat, Item.BLOCK) == fewest
-    return has_fewest & (game.blessed != NOBODY) & (game.blessed != seat)
+    has_fewest = simd.flags(simd.equal(_on_board_by_seat(game, Item.BLOCK), fewest), MAX_SEATS)
+    return has_fewest & (held_by(game.blessed) - 1) & int(game.blessed != NOBODY)
+
+
+@inline
+def open_scores(game: Position, fewest: int) -> simd.Vector:
+    """C32, C36: the points that everyone can see, by seat. An empty seat's mean nothing."""
+    return (
+        _on_board_by_seat(game, Item.SETTLEMENT)
+        + _on_board_by_seat(game, Item.CITY) * CITY_POINTS
+        + held_by(game.army) * ARMY_POINTS
+        + held_by(game.blessed) * BLESSING_POINTS
+        + curses(game, fewest) * CURSE_POINTS
+    )
+
+
+@inline
+def is_cursed(game: Position, seat: int, fewest: int) -> bool:
+    """One seat's entry of `curses`."""
+    return simd.get(curses(game, fewest), seat) != 0
 
 
 @inline
 def open_score(game: Position, seat: int, fewest: int) -> int:
-    """C32, C36: the points that everyone can see."""
-    return (
-        on_board(game, seat, Item.SETTLEMENT)
-        + CITY_POINTS * on_board(game, seat, Item.CITY)
-        + ARMY_POINTS * (game.army == seat)
-        + BLESSING_POINTS * (game.blessed == seat)
-        + CURSE_POINTS * is_cursed(game, seat, fewest)
-    )
+    """One seat's entry of `open_scores`."""
+    return int(np.int64(simd.get(open_scores(game, fewest), seat)))
 
 
 @kernel

@@ -11,16 +11,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from pharaoh_gym import checks
 from pharaoh_gym.agent.base import check_is_game
-from pharaoh_gym.agent.policy import UNIFORM, Player
 from pharaoh_gym.batch import kernels
 from pharaoh_gym.batch.asking import Asker
-from pharaoh_gym.batch.crew import CHOOSE, STEP, Crew
 from pharaoh_gym.batch.kernels import ALL_LEGAL, NO_ACTION, Slot
 from pharaoh_gym.batch.output import Output
 from pharaoh_gym.batch.seated import play_out
+from pharaoh_gym.batch.stepping import Stepper
 from pharaoh_gym.batch.threads import Threads
 from pharaoh_gym.engine import CUT_OFF, FINISHED, PLAYING
 from pharaoh_gym.errors import ArgumentError, IllegalMoveError
+from pharaoh_gym.native.kernels import Direct
 from pharaoh_gym.native.structs import Array
 from pharaoh_gym.state import State
 from pharaoh_gym.state.snapshot import STATUS, TO_MOVE
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 MAX_GAMES = 2**21
 MAX_THREADS = 1024
 
-_AT_RANDOM = np.array([(UNIFORM, 0)], Player.dtype)
+_direct_rewards = Direct(kernels.write_rewards)
 
 
 class Batch:
@@ -66,10 +66,8 @@ class Batch:
     ) -> None:
         size = checks.whole_number(size, "A batch's size", 1, MAX_GAMES)
         self._game = check_is_game(game)
-        self._lock = threading.RLock()  # Kernels release the GIL, and trust what they read.
         self.autoreset = bool(autoreset)
         self._threads = Threads(min(size, checks.whole_number(threads, "threads", 1, MAX_THREADS)))
-        self._crew = Crew(self._threads)
         self._positions = np.zeros((size, game.state_dtype.itemsize), np.uint8)
         self._finals = np.zeros_like(self._positions)
         self._slots = Slot.zeros(size)
@@ -79,7 +77,7 @@ class Batch:
         self._observations = Output((size, game.observation_layout.size), np.uint8, not copy)
         self._floats = Output((size, game.observation_layout.size), np.float32, not copy)
         self._masks = Output((size, game.num_actions), np.bool_, not copy)
-        self._prepare_work()
+        self._prepare()
         self.reset(seed=checks.seed_bits(seed))
 
     def __len__(self) -> int:
@@ -199,8 +197,8 @@ class Batch:
     @property
     def rewards(self) -> NDArray[np.float32]:
         """(games, players), by absolute seat: nonzero only in the step that ends a game."""
-        rewards = np.zeros((len(self._ended), self._game.num_players), np.float32)
-        kernels.write_rewards(self._finals, self._ended, rewards)
+        rewards = self._no_rewards.copy()
+        _direct_rewards.call(self._finals, self._ended, rewards)
         return rewards
 
     @property
@@ -249,19 +247,18 @@ class Batch:
         chosen = self._everywhere if where is None else self._where(where)
         moves = checks.integers(actions, "actions", len(chosen))
         with self._lock:
-            outputs = self._observations.for_step(), self._floats.for_step(), self._masks.for_step()
-            given = moves, chosen, bool(self.autoreset)
-            work = self._arrays, given, outputs, self._drafts, _AT_RANDOM
-            if self._crew.run(STEP, work) != ALL_LEGAL:
+            stepper = self._stepper or self._new_stepper()
+            masks, seen = self._masks.for_step(), self._observations.for_step()
+            floats = self._floats.for_step()
+            if not stepper.step(moves, chosen, self.autoreset, masks, seen, floats):
                 self._outdate()
                 self._check_legal(moves, chosen)
 
     def random_actions(self) -> NDArray[np.int64]:
         """A uniformly random legal action for each game, and -1 for one that is over."""
-        actions = np.empty(len(self._everywhere), np.int64)
-        given = actions, self._everywhere, False
+        actions = self._games.copy()  # The quickest way to an array of the right kind.
         with self._lock:
-            self._crew.run(CHOOSE, (self._arrays, given, self._drafts, self._drafts, _AT_RANDOM))
+            (self._stepper or self._new_stepper()).choose(actions)
         return actions
 
     def agent_actions(self, agent: Any, where: ArrayLike | None = None) -> NDArray[np.int64]:
@@ -450,11 +447,16 @@ class Batch:
     def _outdate(self) -> None:
         self._observations.is_current = self._floats.is_current = self._masks.is_current = False
 
-    def _prepare_work(self) -> None:
-        """Gather once what every step hands to the crew."""
-        self._arrays = self._game.engine, self._positions, self._slots, self._finals, self._ended
-        outputs = self._observations, self._floats, self._masks
-        self._drafts = tuple(output.drafts(self._crew.num_shares) for output in outputs)
+    def _prepare(self) -> None:
+        """Make what a pickle leaves out."""
+        self._lock = threading.RLock()  # Kernels release the GIL, and trust what they read.
+        self._stepper: Stepper | None = None
+        self._no_rewards = np.zeros((len(self), self._game.num_players), np.float32)
+
+    def _new_stepper(self) -> Stepper:
+        """Made on first use, since a batch under a `SeatedBatch` needs none of its kernels."""
+        self._stepper = Stepper(self)
+        return self._stepper
 
     def _run(self, kernel: Callable[..., None], *arguments: Any) -> None:
         games = self._game.engine, self._positions, self._slots
@@ -507,16 +509,17 @@ class Batch:
         return deepcopy(self)
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_lock": None, "_arrays": None, "_drafts": None}
+        return vars(self) | dict.fromkeys(["_lock", "_stepper", "_no_rewards"])
 
     def __setstate__(self, stored: dict[str, Any]) -> None:
-        vars(self).update(stored, _lock=threading.RLock())
+        vars(self).update(stored)
         if "game" in stored:  # As version 0.1 stored it.
             self._game, self._positions = vars(self).pop("game"), vars(self).pop("_records")
             self._slots = self._slots.view(Slot.dtype)
-            vars(self).pop("_uniform")
             self._floats = Output(self._observations._shape, np.float32, self._masks._is_reused)
-        self._prepare_work()
+        for unused in ("_uniform", "_crew", "_arrays", "_drafts"):  # Earlier versions stored these.
+            vars(self).pop(unused, None)
+        self._prepare()
 
     def __repr__(self) -> str:
         return f"<Batch of {len(self)} games of {self._game.name}>"

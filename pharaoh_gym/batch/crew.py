@@ -5,25 +5,22 @@ helper thread watches for the next one for a moment before it sleeps. A helper g
 own shares to the next thread's, which evens out cores of unequal pace. The caller does all that no
 helper has claimed, so it never waits for one to wake.
 
-*Work* is the first three arguments of `kernels.step`, its drafts with a row for each share, and an
-array of one `Player`.
+A *task* is the address of a kernel `(work, share, low, high)`, which does a range of games and
+returns whether it found fault with any. `work` is the address of a record that the task knows.
 """
 
+from collections.abc import Callable
 from concurrent.futures import Executor, Future
-from typing import Any, TypeAlias
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from pharaoh_gym.batch import kernels
-from pharaoh_gym.batch.kernels import ALL_LEGAL
 from pharaoh_gym.batch.threads import Threads
-from pharaoh_gym.native.kernels import Direct, entry, kernel
-from pharaoh_gym.native.sharing import announce, borrow, give_way, lend, replace, watch
+from pharaoh_gym.native.kernels import call_at, compiled_for, entry, kernel
+from pharaoh_gym.native.sharing import announce, give_way, replace, watch
 from pharaoh_gym.native.structs import Array, Struct, field
 
-Work: TypeAlias = tuple[Any, ...]
-
-CHOOSE, CHECK, STEP = range(3)
 _SHARES_A_THREAD = 4
 _PATIENCE = 1_000_000
 """How often a helper looks for a task before it sleeps: well under a millisecond."""
@@ -40,43 +37,24 @@ class _Share(Struct):
     posted: Array = field(np.int64, 1)
     task: int = field(np.int64)
     work: int = field(np.int64)
-    illegal: int = field(np.int64)
-    padding: Array = field(np.int64, 12)
+    games: int = field(np.int64)
+    faults: int = field(np.int64)
+    padding: Array = field(np.int64, 11)
 
 
 @kernel
-def _do_share(task: int, work: Work, share: int, shares: int) -> int:
-    games, moves, outputs, drafts, players = work
-    engines, positions, slots, _, _ = games
-    actions, where, _ = moves
-    low, high = len(slots) * share // shares, len(slots) * (share + 1) // shares
-    if task == CHOOSE:
-        kernels.choose(engines, positions, slots, where, actions, players, low, high)
-    elif task == STEP:
-        own = drafts[0][share:], drafts[1][share:], drafts[2][share:]
-        kernels.step(games, moves, outputs, own, low, high)
-    else:
-        game = kernels.first_illegal(slots[low:high], actions[low:high], where[low:high])
-        return game if game == ALL_LEGAL else low + game
-    return ALL_LEGAL
-
-
-@kernel
-def _do_if_unclaimed(shares: Array, share: int, number: int, example: Work) -> None:
+def _do_if_unclaimed(shares: Array, share: int, number: int) -> None:
     board, last = shares[0], watch(shares[share].claimed)
     if last < number and replace(shares[share].claimed, last, number):
-        game = _do_share(board.task, borrow(board.work, example), share, len(shares))
-        if game != ALL_LEGAL:
-            board.illegal = game
+        low, high = board.games * share // len(shares), board.games * (share + 1) // len(shares)
+        if call_at(board.task, (board.work, share, low, high)):
+            board.faults = True
         announce(shares[share].done, number)
 
 
 @entry
-def _help(shares: Array, thread: int, at: Array, example: Work) -> None:
-    """Join in each task until none comes.
-
-    `at` gets the share in hand. `example` only gives the work's type.
-    """
+def _help(shares: Array, thread: int, at: Array) -> None:
+    """Join in each task until none comes. `at` gets the share in hand."""
     seen = waited = 0
     while waited < _PATIENCE:
         waited += 1
@@ -84,32 +62,27 @@ def _help(shares: Array, thread: int, at: Array, example: Work) -> None:
         if number != seen:
             for step in range(2 * _SHARES_A_THREAD):
                 at[0] = (thread * _SHARES_A_THREAD + step) % len(shares)
-                _do_if_unclaimed(shares, at[0], number, example)
+                _do_if_unclaimed(shares, at[0], number)
             seen, waited = number, 0
 
 
 @kernel
-def _share_out(shares: Array, task: int, work: Work) -> int:
+def share_out(shares: Array, task: int, work: int, games: int) -> int:
+    """Do a task for all the games, and return whether it found a fault."""
     if len(shares) == 1:
-        return _do_share(task, work, 0, 1)
+        return call_at(task, (work, 0, 0, games))
     board, number = shares[0], shares[0].posted[0] + 1
-    board.task, board.work, board.illegal = task, lend(work), ALL_LEGAL
+    board.task, board.work, board.games, board.faults = task, work, games, False
     announce(board.posted, number)
     for share in range(len(shares)):
-        _do_if_unclaimed(shares, share, number, work)
+        _do_if_unclaimed(shares, share, number)
     for share in range(len(shares)):
         spins = 0
         while watch(shares[share].done) != number:
             spins += 1
             if spins > _SPINS:
                 give_way()
-    return board.illegal
-
-
-@entry
-def _lead(shares: Array, task: int, work: Work) -> int:
-    illegal = _share_out(shares, CHECK, work) if task == STEP else ALL_LEGAL
-    return _share_out(shares, task, work) if illegal == ALL_LEGAL else illegal
+    return board.faults
 
 
 class Crew:
@@ -121,30 +94,32 @@ class Crew:
         self._shares = _Share.zeros(self.num_shares)
         self._helpers: dict[tuple[Executor, int], Future[None]] = {}  # A fork has a new pool.
         self._failure: Exception | None = None
-        self._lead = Direct(_lead)
 
-    def run(self, task: int, work: Work) -> int:
-        """Do `CHOOSE` or `STEP`. Returns `ALL_LEGAL`, or a game whose action stopped the step."""
-        if self._threads.count > 1:
-            self._wake_helpers(work)
-        illegal = self._lead.call(self._shares, task, work)
+    def leader(self, lead: Any, work: Array, *examples: Any) -> Callable[..., Any]:
+        """Make a function of the arguments that an entry takes after the shares and `work`.
+
+        The entry passes the shares on to `share_out`. `examples` fix the arguments' types.
+        """
+        call = partial(compiled_for(lead, self._shares, work, *examples), self._shares, work)
+        return call if self.num_shares == 1 else partial(self._call_with_helpers, call)
+
+    def _call_with_helpers(self, call: Callable[..., Any], *arguments: Any) -> Any:
+        self._wake_helpers()
+        result = call(*arguments)
         if self._failure:
             raise self._failure
-        return illegal
+        return result
 
-    def _wake_helpers(self, example: Work) -> None:
+    def _wake_helpers(self) -> None:
         for thread in range(1, self._threads.count):
             pool = self._threads.pool
             if (helper := self._helpers.get((pool, thread))) is None or helper.done():
-                self._helpers[pool, thread] = pool.submit(self._serve, thread, example)
+                self._helpers[pool, thread] = pool.submit(self._serve, thread)
 
-    def _serve(self, thread: int, example: Work) -> None:
+    def _serve(self, thread: int) -> None:
         at = np.zeros(1, np.int64)
         try:
-            _help(self._shares, thread, at, example)
+            _help(self._shares, thread, at)
         except Exception as failure:  # A failed bounds check must not leave the caller waiting.
             self._failure = failure
             self._shares["done"][at] = self._shares["claimed"][at]
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Crew, (self._threads,)

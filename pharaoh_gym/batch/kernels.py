@@ -1,40 +1,20 @@
 """The compiled loops behind a `Batch`.
 
 Each takes an array of one `Engine`, the positions as rows of bytes, their `Slot`s, and last
-the range of games that is this thread's share. An output array with no rows is not wanted.
+the range of games that is this thread's share. `stepping` has the loops of a step.
 """
-
-from typing import TypeAlias
 
 import numpy as np
 
 from pharaoh_gym import engine
 from pharaoh_gym.agent import policy
 from pharaoh_gym.engine import BY_CHANCE, PLAYING, Choices, Engine, Header, header
-from pharaoh_gym.native import chance, streaming
-from pharaoh_gym.native.kernels import entry, inline, kernel
-from pharaoh_gym.native.streaming import CACHE_LINE
-from pharaoh_gym.native.structs import Array, Bytes, Struct, address_of, field, prefetch, struct_at
-
-Games: TypeAlias = tuple[Array, Array, Array, Array, Array]
-"""The engine, positions and slots; then each place's last finished game, and if it just ended."""
-Moves: TypeAlias = tuple[Array, Array, bool]
-"""The actions, the games that are to play them, and whether a game that ends is replaced."""
-Outputs: TypeAlias = tuple[Array, Array, Array]
-"""The observations as bytes and as floats, and the masks."""
+from pharaoh_gym.native import chance
+from pharaoh_gym.native.kernels import brief_entry, entry, inline, kernel
+from pharaoh_gym.native.structs import Array, Bytes, Struct, address_of, field, struct_at
 
 NO_ACTION = -1
 ALL_LEGAL = -1
-
-_BUSY_BYTES = 256
-"""Most moves touch only this much of the start of a position, and half as much of a slot."""
-_SLOTS_AHEAD = 16
-_NEAR_BYTES = 2**22
-"""Outputs that are smaller than this together stay so near that fetching ahead only costs time."""
-_CACHED_BYTES = 2**25
-"""Outputs that are larger than this together would not stay in the caches, so they are streamed."""
-_SHORT_ROWS = 2048
-"""With fewer bytes than this a game, the part lines at the rows' ends cost what streaming saves."""
 
 
 class Slot(Struct):
@@ -74,19 +54,16 @@ def restart(rules: Engine, raw: Bytes, slot: Slot) -> None:
 
 
 @kernel
-def _finish(rules: Engine, raw: Bytes, slot: Slot, final: Bytes, autoreset: bool) -> None:
+def finish_game(rules: Engine, raw: Bytes, slot: Slot, final: Bytes, autoreset: bool) -> None:
     engine.copy_game(rules, header(final), header(raw))
     if autoreset:
         restart(rules, raw, slot)
 
 
 @inline
-def _fetch(rows: Array, row: int, size: int) -> None:
-    """Start to bring the first `size` bytes of a row into the cache, if there is such a row."""
-    if row < len(rows):
-        start = rows.ctypes.data + row * rows.strides[0]
-        for offset in range(0, min(size, rows.strides[0]), CACHE_LINE):
-            prefetch(start + offset)
+def is_illegal(slot: Slot, action: int) -> bool:
+    """A game that is over ignores its action, so none is illegal there."""
+    return legal_in(slot).count > 0 and not engine.is_allowed(legal_in(slot), action)
 
 
 @entry
@@ -118,70 +95,9 @@ def relist(engines: Array, positions: Array, slots: Array, games: Array) -> None
 def first_illegal(slots: Array, actions: Array, where: Array) -> int:
     """The first chosen game in play whose action is illegal, or `ALL_LEGAL`."""
     for game in range(len(slots)):
-        _fetch(slots, game + _SLOTS_AHEAD, _BUSY_BYTES // 2)
-        legal = legal_in(slots[game])
-        if where[game] and legal.count and not engine.is_allowed(legal, actions[game]):
+        if where[game] and is_illegal(slots[game], actions[game]):
             return game
     return ALL_LEGAL
-
-
-@kernel
-def _widen(out: Array, observation: Bytes) -> None:
-    for index in range(len(out)):
-        out[index] = observation[index]
-
-
-@inline
-def _stream_row(rows: Array, row: int, drafts: Array) -> None:
-    size = rows.strides[0]
-    streaming.stream(rows.ctypes.data + row * size, drafts.ctypes.data, size if len(rows) else 0)
-
-
-@kernel
-def step(
-    games: Games, moves: Moves, outputs: Outputs, drafts: Outputs, low: int, high: int
-) -> None:
-    """Play one checked action a game, and write the outputs while its position is at hand.
-
-    `drafts` has one row of each output, for this thread alone.
-    """
-    engines, positions, slots, finals, ended = games
-    actions, where, autoreset = moves
-    observations, floats, masks = outputs
-    rules, observes = engines[0], len(observations) + len(floats) > 0
-    output_bytes = observations.size + 4 * floats.size + masks.size
-    fetches = output_bytes > _NEAR_BYTES
-    streams = output_bytes > max(_CACHED_BYTES, _SHORT_ROWS * len(slots))
-    for game in range(low, high):
-        # A large batch would otherwise spend half its time waiting for memory.
-        _fetch(positions, game + 2, positions.shape[1] if observes and fetches else _BUSY_BYTES)
-        _fetch(slots, game + 2, _BUSY_BYTES // 2)
-        if fetches:
-            _fetch(masks, game + 1 + streams, 1 if streams else masks.shape[1])
-
-        raw, slot = positions[game], slots[game]
-        position = header(raw)
-        ended[game] = False
-        if where[game] and position.status == PLAYING:
-            advance(rules, position, slot, actions[game])
-            if position.status != PLAYING:
-                ended[game] = True
-                _finish(rules, raw, slot, finals[game], autoreset)
-        if fetches:
-            _fetch(observations, game + 1 + streams, 1 if streams else observations.shape[1])
-        if len(masks):
-            engine.write_mask(legal_in(slot), drafts[2][0] if streams else masks[game])
-        if observes:
-            seen = drafts[0][0] if streams or not len(observations) else observations[game]
-            engine.observe(rules, position, position.to_move, seen)
-            if len(floats):
-                _widen(drafts[1][0] if streams else floats[game], seen)
-        if streams:
-            _stream_row(masks, game, drafts[2])
-            _stream_row(observations, game, drafts[0])
-            _stream_row(floats, game, drafts[1])
-    if streams:
-        streaming.finish()
 
 
 @entry
@@ -198,7 +114,7 @@ def finish(
     for game in range(len(positions)):
         ended[game] = where[game] and header(positions[game]).status != PLAYING
         if ended[game]:
-            _finish(engines[0], positions[game], slots[game], finals[game], autoreset)
+            finish_game(engines[0], positions[game], slots[game], finals[game], autoreset)
 
 
 @entry
@@ -213,7 +129,6 @@ def choose(
     high: int,
 ) -> None:
     for game in range(low, high):
-        _fetch(slots, game + _SLOTS_AHEAD, _BUSY_BYTES // 2)
         slot, position = slots[game], header(positions[game])
         legal = legal_in(slot)
         actions[game] = NO_ACTION
@@ -250,7 +165,7 @@ def write_scores(engines: Array, positions: Array, games: Array, out: Array) -> 
             out[row, seat] = engine.score(engines[0], header(positions[games[row]]), seat)
 
 
-@entry
+@brief_entry
 def write_rewards(positions: Array, where: Array, out: Array) -> None:
     for game in range(len(positions)):
         if where[game]:

@@ -23,10 +23,6 @@ class Output:
             self._array = np.empty(self._shape, self._dtype)
         return self._array
 
-    def drafts(self, shares: int) -> Array:
-        """A row to work in for each share of a step."""
-        return np.empty((shares, self._shape[1]), self._dtype)
-
     def for_step(self) -> Array:
         self.is_current, self._was_read = self._was_read, False
         if not self.is_current:

@@ -108,18 +108,23 @@ def brief_entry(function: FunctionT) -> FunctionT:
     return cast(FunctionT, _Entry(function))
 
 
-class Direct:
-    """Calls an entry without the look at its arguments' types, which can outlast a short call.
+def compiled_for(function: Any, *examples: Any) -> Callable[..., Any]:
+    """An entry without the look at its arguments' types, which can outlast a short call.
 
-    Every `call` must have the types of the first, since nothing checks them.
+    Every call must have the types of `examples`, since nothing checks them.
     """
+    return function.compile(tuple(map(numba.typeof, examples)))
+
+
+class Direct:
+    """An entry that is `compiled_for` the arguments of its first `call`."""
 
     def __init__(self, function: Any) -> None:
         self._function = function
         self.call: Callable[..., Any] = self._first_call
 
     def _first_call(self, *arguments: Any) -> Any:
-        self.call = self._function.compile(tuple(map(numba.typeof, arguments)))
+        self.call = compiled_for(self._function, *arguments)
         return self.call(*arguments)
 
 

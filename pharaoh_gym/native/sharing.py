@@ -1,15 +1,13 @@
 """What kernels on different threads need to hand work to each other."""
 
 import os
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
 from pharaoh_gym.native.structs import Array
-
-T = TypeVar("T")
 
 if TYPE_CHECKING:
 
@@ -24,12 +22,6 @@ if TYPE_CHECKING:
 
     def give_way() -> None:
         """Let a thread that waits for this core have it."""
-
-    def lend(value: object) -> int:
-        """The address of a copy of `value`, which lasts until the calling kernel returns."""
-
-    def borrow(address: int, example: T) -> T:
-        """The value lent at `address`, which has the type of `example`."""
 
 else:
 
@@ -66,17 +58,3 @@ else:
             builder.call(cgutils.get_or_insert_function(builder.module, shape, name), [])
 
         return types.void(), generate
-
-    @intrinsic
-    def lend(_typing: Any, value: Any) -> Any:
-        def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-            return builder.ptrtoint(cgutils.alloca_once_value(builder, args[0]), cgutils.intp_t)
-
-        return types.int64(value), generate
-
-    @intrinsic
-    def borrow(_typing: Any, address: Any, example: Any) -> Any:
-        def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-            return builder.load(builder.inttoptr(args[0], args[1].type.as_pointer()))
-
-        return example(types.int64, example), generate

@@ -26,11 +26,21 @@ if TYPE_CHECKING:
 
         def __add__(self, other: "Vector | int") -> "Vector": ...
         def __sub__(self, other: "Vector | int") -> "Vector": ...
+        def __mul__(self, other: "Vector | int") -> "Vector": ...
         def __and__(self, other: "Vector | int") -> "Vector": ...
         def __or__(self, other: "Vector | int") -> "Vector": ...
 
     def load(array: Array, size: int, start: int = 0) -> Vector:
         """`size` entries from `start` on, across rows if it has several. `size` is a constant."""
+
+    def column(rows: Array, index: int) -> Vector:
+        """`rows[:, index]`, of a small field of a `Struct`."""
+
+    def flags(members: int, size: int) -> Vector:
+        """A byte for each of a bit set's first `size` bits. `size` is a constant."""
+
+    def rotate(values: Vector, first: int, count: int) -> Vector:
+        """The first `count` of up to 4 bytes, from the `first` on and round. The rest are 0."""
 
     def store(array: Array, values: Vector, start: int = 0) -> None:
         """The reverse of `load`."""
@@ -106,7 +116,7 @@ else:
 
         return compare
 
-    for _name in ("add", "sub", "and_", "or_"):
+    for _name in ("add", "sub", "mul", "and_", "or_"):
         _define_operator(getattr(operator, _name), _name)
 
     at_least, equal = _comparison(">="), _comparison("==")
@@ -121,6 +131,53 @@ else:
             return builder.load(_pointer(context, builder, signature, args, vector), align=1)
 
         return vector(array, size, start or types.Omitted(None)), generate
+
+    @intrinsic
+    def column(_typing: Any, rows: Any, index: Any) -> Any:
+        (height, width), bits = rows.shape, rows.dtype.bitwidth
+        vector = Vector(bits, height)
+
+        def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+            if context.enable_boundscheck:
+                cgutils.do_boundscheck(context, builder, args[1], cgutils.intp_t(width))
+            data = context.make_array(rows)(context, builder, args[0]).data
+            whole = builder.bitcast(data, Vector(bits, height * width).in_llvm.as_pointer())
+            entries, result = builder.load(whole, align=1), vector.in_llvm(None)
+            for row in range(height):
+                place = builder.add(args[1], cgutils.intp_t(row * width))
+                entry = builder.extract_element(entries, place)
+                result = builder.insert_element(result, entry, cgutils.int32_t(row))
+            return result
+
+        return vector(rows, types.intp), generate
+
+    @intrinsic(prefer_literal=True)
+    def flags(_typing: Any, members: Any, size: Any) -> Any:
+        if not isinstance(size, types.IntegerLiteral):
+            return None
+        vector = Vector(8, size.literal_value)
+
+        def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+            members = builder.trunc(args[0], ir.IntType(vector.size))
+            return builder.zext(
+                builder.bitcast(members, Vector(1, vector.size).in_llvm), vector.in_llvm
+            )
+
+        return vector(types.int64, size), generate
+
+    @intrinsic
+    def rotate(_typing: Any, values: Any, first: Any, count: Any) -> Any:
+        def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+            packed, word = ir.IntType(8 * values.size), ir.IntType(64)
+            shift, length = (builder.mul(lanes, word(8)) for lanes in args[1:])
+            used = builder.sub(builder.shl(word(1), length), word(1))
+            once = builder.and_(builder.zext(builder.bitcast(args[0], packed), word), used)
+            twice = builder.or_(once, builder.shl(once, length))
+            rotated = builder.and_(builder.lshr(twice, shift), used)
+            return builder.bitcast(builder.trunc(rotated, packed), values.in_llvm)
+
+        fits = values.width == 8 and values.size <= 4
+        return (values(values, types.int64, types.int64), generate) if fits else None
 
     @intrinsic
     def store(_typing: Any, array: Any, values: Any, start: Any = None) -> Any:

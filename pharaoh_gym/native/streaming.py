@@ -1,4 +1,4 @@
-"""Writing output that is too large for the caches straight to memory.
+"""Working on more than the caches hold: fetching ahead, and writing straight to memory.
 
 An ordinary store first reads its cache line from memory, and later pushes something else out.
 """
@@ -9,10 +9,8 @@ from llvmlite import ir
 from numba.core import types
 from numba.extending import intrinsic
 
-from pharaoh_gym.native.kernels import kernel
-from pharaoh_gym.native.structs import copy_bytes
-
-CACHE_LINE = 64
+from pharaoh_gym.native.kernels import inline, kernel
+from pharaoh_gym.native.structs import CACHE_LINE, copy_bytes, prefetch
 
 if TYPE_CHECKING:
 
@@ -39,6 +37,13 @@ else:
             builder.fence("seq_cst")
 
         return types.void(), generate
+
+
+@inline
+def fetch(address: int, size: int) -> None:
+    """Start to bring `size` bytes into the cache. An address that is not ours does no harm."""
+    for offset in range(0, size, CACHE_LINE):
+        prefetch(address + offset)
 
 
 @kernel

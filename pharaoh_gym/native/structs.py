@@ -23,6 +23,8 @@ Array: TypeAlias = NDArray[Any]
 
 Bytes: TypeAlias = Annotated[NDArray[np.uint8], types.uint8[::1]]
 
+CACHE_LINE = 64
+
 
 class _Field(NamedTuple):
     dtype: DTypeLike
@@ -60,9 +62,11 @@ class Struct(metaclass=_StructType):
             count: How many.
 
         Returns:
-            An array of them.
+            An array of them, which starts on a cache line.
         """
-        return np.zeros(count, cls.dtype)
+        size = count * cls.dtype.itemsize
+        room = np.zeros(size + CACHE_LINE, np.uint8)
+        return room[-room.ctypes.data % CACHE_LINE :][:size].view(cls.dtype)
 
 
 def byte_struct(name: str, shapes: dict[str, tuple[int, ...]]) -> Any:
@@ -85,6 +89,9 @@ if TYPE_CHECKING:
 
     def struct_at(struct: type[StructT], address: int) -> StructT:
         """The record at `address`, whose memory the caller keeps alive."""
+
+    def array_at(dtype: DTypeLike, address: int, size: int) -> Array:
+        """The `size` numbers from `address` on, whose memory the caller keeps alive."""
 
     def address_of(record: Struct) -> int:
         """Where `record` is in memory."""
@@ -118,6 +125,21 @@ else:
             return builder.inttoptr(args[1], context.get_value_type(signature.return_type))
 
         return struct.instance_type(struct, types.int64), generate
+
+    @intrinsic
+    def array_at(_typing: Any, dtype: Any, address: Any, size: Any) -> Any:
+        row = types.Array(dtype.instance_type, 1, "C")
+
+        def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+            array = context.make_array(row)(context, builder)
+            data = builder.inttoptr(args[1], array.data.type)
+            width = cgutils.intp_t(context.get_abi_sizeof(data.type.pointee))
+            context.populate_array(
+                array, data=data, shape=[args[2]], strides=[width], itemsize=width, meminfo=None
+            )
+            return array._getvalue()
+
+        return row(dtype, types.int64, types.int64), generate
 
     @intrinsic
     def address_of(_typing: Any, record: Any) -> Any:

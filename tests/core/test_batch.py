@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from pharaoh_gym import IllegalMoveError, load
-from pharaoh_gym.batch.kernels import _CACHED_BYTES
+from pharaoh_gym.batch.stepping import _CACHED_BYTES
 from tests.core.games import CHEOPS, on_games, played_game, sample_states
 
 SHORT = ["faraon-short", "cheops-short"]

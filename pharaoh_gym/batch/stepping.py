@@ -1,0 +1,235 @@
+"""A batch's step, as tasks for its crew: choosing, checking, and playing with the outputs."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from pharaoh_gym import engine
+from pharaoh_gym.batch import kernels
+from pharaoh_gym.batch.crew import Crew, share_out
+from pharaoh_gym.batch.kernels import NO_ACTION, Slot, legal_in
+from pharaoh_gym.engine import PLAYING, Engine, Header
+from pharaoh_gym.native import streaming
+from pharaoh_gym.native.kernels import entry, inline, kernel, kernel_address
+from pharaoh_gym.native.streaming import fetch
+from pharaoh_gym.native.structs import Array, Bytes, Struct, address_of, array_at, field, struct_at
+
+if TYPE_CHECKING:
+    from pharaoh_gym.batch.batch import Batch
+
+_OUTPUTS = 3
+_MASKS, _BYTES, _FLOATS = range(_OUTPUTS)
+_SLOT_BYTES = Slot.dtype.itemsize
+
+_BUSY_BYTES = 256
+"""Most moves touch only this much of the start of a position, and half as much of a slot."""
+_SLOTS_AHEAD = 16
+_NEAR_BYTES = 2**22
+"""Outputs that are smaller than this together stay so near that fetching ahead only costs time."""
+_CACHED_BYTES = 2**25
+"""Outputs that are larger than this together would not stay in the caches, so they are streamed."""
+_SHORT_ROWS = 2048
+"""With fewer bytes than this a game, the part lines at the rows' ends cost what streaming saves."""
+
+
+class _Work(Struct):
+    """A batch's arrays by their addresses, so that a call has few for Numba to unpack."""
+
+    engine: int = field(np.int64)
+    games: int = field(np.int64)
+    positions: int = field(np.int64)
+    position_size: int = field(np.int64)
+    slots: int = field(np.int64)
+    finals: int = field(np.int64)
+    ended: int = field(np.int64)
+    drafts: int = field(np.int64)  # By share and output: the address of a row to work in.
+
+    # The tasks.
+    choose: int = field(np.int64)
+    check: int = field(np.int64)
+    play: int = field(np.int64)
+
+    # Of one call.
+    actions: int = field(np.int64)
+    where: int = field(np.int64)
+    autoreset: bool = field(np.bool_)
+    outputs: Array = field(np.int64, _OUTPUTS)
+    row_sizes: Array = field(np.int64, _OUTPUTS)  # In bytes, and 0 if it is not wanted.
+
+
+@inline
+def _position(work: _Work, game: int) -> Header:
+    return struct_at(Header, work.positions + game * work.position_size)
+
+
+@inline
+def _slot(work: _Work, game: int) -> Slot:
+    return struct_at(Slot, work.slots + game * _SLOT_BYTES)
+
+
+@inline
+def _row(work: _Work, output: int, game: int) -> int:
+    return work.outputs[output] + game * work.row_sizes[output]
+
+
+@inline
+def _fetch_row(work: _Work, output: int, game: int, streams: bool) -> None:
+    """Fetch for the next game. Streaming reads only the part line where that game's row ends."""
+    fetch(_row(work, output, game + 1 + streams), 1 if streams else work.row_sizes[output])
+
+
+@inline
+def _fetch_slot(work: _Work, game: int) -> None:
+    fetch(work.slots + game * _SLOT_BYTES, _BUSY_BYTES // 2)
+
+
+@kernel
+def _choose(work: _Work, share: int, low: int, high: int) -> None:
+    actions = array_at(np.int64, work.actions, work.games)
+    for game in range(low, high):
+        _fetch_slot(work, game + _SLOTS_AHEAD)
+        slot = _slot(work, game)
+        legal = legal_in(slot)
+        actions[game] = (
+            engine.random_choice(legal, slot.choice_stream) if legal.count else NO_ACTION
+        )
+
+
+@kernel
+def _check(work: _Work, share: int, low: int, high: int) -> int:
+    actions = array_at(np.int64, work.actions, work.games)
+    where = array_at(np.bool_, work.where, work.games)
+    for game in range(low, high):
+        _fetch_slot(work, game + _SLOTS_AHEAD)
+        if where[game] and kernels.is_illegal(_slot(work, game), actions[game]):
+            return 1
+    return 0
+
+
+@inline
+def _move(work: _Work, game: int, action: int) -> bool:
+    """Play a checked action, and return whether it ended the game."""
+    rules, position, slot = struct_at(Engine, work.engine), _position(work, game), _slot(work, game)
+    kernels.advance(rules, position, slot, action)
+    if position.status == PLAYING:
+        return False
+    raw = array_at(np.uint8, address_of(position), work.position_size)
+    final = array_at(np.uint8, work.finals + game * len(raw), len(raw))
+    kernels.finish_game(rules, raw, slot, final, work.autoreset)
+    return True
+
+
+@inline
+def _write(work: _Work, game: int, mask: int, observation: int, floats: int) -> None:
+    """Write those of a game's outputs that are wanted, at these addresses."""
+    rules, position, sizes = struct_at(Engine, work.engine), _position(work, game), work.row_sizes
+    if sizes[_MASKS]:
+        engine.write_mask(legal_in(_slot(work, game)), array_at(np.bool_, mask, sizes[_MASKS]))
+    if sizes[_BYTES] or sizes[_FLOATS]:
+        seen = array_at(np.uint8, observation, rules.observation_size)
+        engine.observe(rules, position, position.to_move, seen)
+        if sizes[_FLOATS]:
+            _widen(array_at(np.float32, floats, len(seen)), seen)
+
+
+@kernel
+def _widen(out: Array, observation: Bytes) -> None:
+    for index in range(len(out)):
+        out[index] = observation[index]
+
+
+@kernel
+def _play(work: _Work, share: int, low: int, high: int) -> None:
+    """Play one checked action a game, and write the outputs while its position is at hand."""
+    actions = array_at(np.int64, work.actions, work.games)
+    where = array_at(np.bool_, work.where, work.games)
+    ended = array_at(np.bool_, work.ended, work.games)
+    sizes, drafts = work.row_sizes, array_at(np.int64, work.drafts, _OUTPUTS * (share + 1))
+    drafts = drafts[_OUTPUTS * share :]
+    row_bytes = sizes[_MASKS] + sizes[_BYTES] + sizes[_FLOATS]
+    fetches = row_bytes * work.games > _NEAR_BYTES
+    streams = row_bytes * work.games > _CACHED_BYTES and row_bytes > _SHORT_ROWS
+    reads_all = fetches and row_bytes > sizes[_MASKS]
+    needed = work.position_size if reads_all else min(work.position_size, _BUSY_BYTES)
+    for game in range(low, high):
+        # A large batch would otherwise spend half its time waiting for memory.
+        fetch(address_of(_position(work, game + 2)), needed)
+        _fetch_slot(work, game + 2)
+        if fetches:
+            _fetch_row(work, _MASKS, game, streams)
+        is_due = where[game] and _position(work, game).status == PLAYING
+        ended[game] = is_due and _move(work, game, actions[game])
+        if fetches:  # All the fetches at once would wait for each other.
+            _fetch_row(work, _BYTES, game, streams)
+
+        mask = drafts[_MASKS] if streams else _row(work, _MASKS, game)
+        seen = drafts[_BYTES] if streams or not sizes[_BYTES] else _row(work, _BYTES, game)
+        _write(work, game, mask, seen, drafts[_FLOATS] if streams else _row(work, _FLOATS, game))
+        if streams:
+            for output in range(_OUTPUTS):
+                streaming.stream(_row(work, output, game), drafts[output], sizes[output])
+    if streams:
+        streaming.finish()
+
+
+@entry
+def _lead_choice(shares: Array, works: Array, actions: Array) -> None:
+    work = works[0]
+    work.actions = actions.ctypes.data
+    share_out(shares, work.choose, address_of(work), work.games)
+
+
+@inline
+def _ask_for(work: _Work, output: int, rows: Array) -> None:
+    work.outputs[output] = rows.ctypes.data
+    work.row_sizes[output] = rows.shape[1] * rows.itemsize if len(rows) else 0
+
+
+@entry
+def _lead_step(
+    shares: Array,
+    works: Array,
+    actions: Array,
+    where: Array,
+    autoreset: bool,
+    masks: Array,
+    observations: Array,
+    floats: Array,
+) -> bool:
+    work = works[0]
+    work.actions, work.where, work.autoreset = actions.ctypes.data, where.ctypes.data, autoreset
+    _ask_for(work, _MASKS, masks)
+    _ask_for(work, _BYTES, observations)
+    _ask_for(work, _FLOATS, floats)
+    if share_out(shares, work.check, address_of(work), work.games):
+        return False
+    share_out(shares, work.play, address_of(work), work.games)
+    return True
+
+
+class Stepper:
+    """Steps the games of one batch, under its lock. It holds only in the process that made it.
+
+    Attributes:
+        choose: Fills an array with random legal actions.
+        step: Takes the actions, `where`, `autoreset`, and the masks, bytes and floats to write,
+            of which any may have no rows. Returns whether all was legal, and so was played.
+    """
+
+    def __init__(self, batch: "Batch") -> None:
+        game, crew = batch.game, Crew(batch._threads)
+        sizes = game.num_actions, game.observation_layout.size, 4 * game.observation_layout.size
+        self._drafts = [np.empty(size, np.uint8) for size in sizes * crew.num_shares]
+        self._draft_addresses = np.array([draft.ctypes.data for draft in self._drafts])
+
+        work = _Work.zeros()
+        work["games"], work["position_size"] = batch._positions.shape
+        work["engine"], work["drafts"] = game.engine.ctypes.data, self._draft_addresses.ctypes.data
+        work["positions"], work["slots"] = batch._positions.ctypes.data, batch._slots.ctypes.data
+        work["finals"], work["ended"] = batch._finals.ctypes.data, batch._ended.ctypes.data
+        work["choose"], work["check"], work["play"] = map(kernel_address, (_choose, _check, _play))
+
+        actions, where = np.empty(0, np.int64), np.empty(0, np.bool_)
+        outputs = [np.empty((0, 0), dtype) for dtype in (np.bool_, np.uint8, np.float32)]
+        self.choose = crew.leader(_lead_choice, work, actions)
+        self.step = crew.leader(_lead_step, work, actions, where, True, *outputs)
