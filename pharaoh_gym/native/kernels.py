@@ -6,6 +6,7 @@ kernel compiles once and not once for every constant and integer width.
 """
 
 import functools
+import gc
 import inspect
 import os
 from collections.abc import Callable
@@ -70,6 +71,17 @@ class _Entry(CPUDispatcher):  # type: ignore[misc]
     def declared_types(self) -> list[Any]:
         parameters = inspect.signature(self.py_func, eval_str=True).parameters
         return [_numba_type(parameter.annotation) for parameter in parameters.values()]
+
+    def compile(self, signature: Any) -> Any:
+        """Collecting garbage among Numba's many objects would take a tenth of the time."""
+        with global_compiler_lock:
+            collects = gc.isenabled()
+            gc.disable()
+            try:
+                return super().compile(signature)
+            finally:
+                if collects:
+                    gc.enable()
 
     def get_call_template(self, args: Any, keywords: Any) -> Any:
         _, actual = self._compiler.fold_argument_types(args, keywords)

@@ -17,6 +17,14 @@ _ENVIRONMENT = "_ZN08NumbaEnv"
 
 
 class _Part(JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_functions(self, module: Any) -> None:
+        """As Numba does, but it would also build passes for each function that is only called."""
+        module.data_layout = self._codegen._data_layout
+        for function in module.functions:
+            if not function.is_declaration:
+                passes, builder = self._codegen._function_pass_manager()
+                passes.run(function, builder)
+
     def _optimize_final_module(self) -> None:
         """Keep the code for callers to link, and leave only those variables to be compiled."""
         self._finalize_dynamic_globals()
