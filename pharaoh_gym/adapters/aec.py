@@ -1,5 +1,6 @@
 """PettingZoo's agent-environment cycle: every seat of one game."""
 
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -21,6 +22,8 @@ from pharaoh_gym.adapters.rendering import Renderer, render_metadata
 from pharaoh_gym.errors import ArgumentError, IllegalMoveError, PharaohError, unknown
 from pharaoh_gym.game import Game
 from pharaoh_gym.state import State
+
+_MASK_TYPE = np.dtype(np.int8)
 
 
 class AecEnv(AECEnv):  # type: ignore[misc]
@@ -112,7 +115,7 @@ class AecEnv(AECEnv):  # type: ignore[misc]
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
         if self._state is None:
             raise not_started()
-        for _ in range(max_iter):
+        for _ in range(min(max_iter, sys.maxsize)):  # A longer range counts far more slowly.
             if not self.agents:
                 return
             self._has_stepped = False
@@ -141,7 +144,13 @@ class AecEnv(AECEnv):  # type: ignore[misc]
         Returns:
             Its "observation", and an `int8` "action_mask" that is empty unless it is to move.
         """
-        observation, mask = self.game_state._look(self._seats[self._known(agent)], np.int8)
+        if self._state is None:
+            raise not_started()
+        try:
+            seat = self._seats[agent]
+        except (KeyError, TypeError):
+            raise self._unknown(agent) from None
+        observation, mask = self._state._look(seat, _MASK_TYPE)
         if self._dtype is not BYTES:
             observation = observation.astype(self._dtype)
         return {"observation": observation, "action_mask": mask}
@@ -193,8 +202,11 @@ class AecEnv(AECEnv):  # type: ignore[misc]
 
     def _known(self, agent: str) -> str:
         if agent not in self.possible_agents:
-            raise ArgumentError(unknown("agent", agent, self.possible_agents))
+            raise self._unknown(agent)
         return agent
+
+    def _unknown(self, agent: str) -> ArgumentError:
+        return ArgumentError(unknown("agent", agent, self.possible_agents))
 
     def _no_agents(self) -> ResetNeededError:
         if self._state is None:

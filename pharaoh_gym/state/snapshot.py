@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy import empty
 from numpy.typing import NDArray
 
 from pharaoh_gym import checks
@@ -14,6 +15,7 @@ from pharaoh_gym.state import kernels
 if TYPE_CHECKING:
     from pharaoh_gym.game import Game
 
+_BYTE = np.dtype(np.uint8)  # With `empty`, it spares `_look` the slow lookups in NumPy's module.
 # Reading a byte is ten times as fast as reading a field of a NumPy record.
 TO_MOVE, STATUS, WINNERS = (Header.dtype.fields[key][1] for key in ("to_move", "status", "winners"))  # type: ignore[index]
 
@@ -143,8 +145,8 @@ class Snapshot:
 
     def _look(self, seat: int, mask_type: Any = np.bool_) -> tuple[Bytes, NDArray[Any]]:
         game = self._game
-        observation = np.empty(game.observation_layout.size, np.uint8)
-        mask = np.empty(game.num_actions, mask_type)
+        observation = empty(game.observation_layout.size, _BYTE)
+        mask = empty(game.num_actions, mask_type)
         kernels.direct_look.call(game.engine, self._position, seat, observation, mask)
         return observation, mask
 
