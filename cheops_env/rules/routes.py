@@ -47,12 +47,6 @@ def taken_sides(game: Position, word: int) -> int:
 
 
 @inline
-def is_taken(game: Position, side: int) -> bool:
-    """Whether anyone's piece is on a side."""
-    return taken_sides(game, side // bits.WORD) >> side % bits.WORD & 1 != 0
-
-
-@inline
 def far_end(tables: Tables, side: int, corner: int) -> int:
     """The end of `side` that is not `corner`."""
     return tables.side_corners[side, 0] + tables.side_corners[side, 1] - corner

@@ -18,7 +18,6 @@ from pharaoh_gym.native.kernels import inline
 from pharaoh_gym.native.structs import Array
 
 WORD = 64
-EMPTY = -1
 SPREAD_ROWS = 16
 
 if TYPE_CHECKING:
@@ -137,16 +136,6 @@ def overlap(words: Array, others: Array) -> bool:
     for index in range(len(words)):
         shared |= words[index] & others[index]
     return shared != 0
-
-
-@inline
-def take_lowest(words: Array) -> int:
-    """Remove the lowest member and return it, or return `EMPTY`."""
-    for index in range(len(words)):
-        if words[index]:
-            member, words[index] = pop_lowest(words[index])
-            return index * WORD + member
-    return EMPTY
 
 
 def pack(members: Iterable[int], words: int = 1) -> Array:

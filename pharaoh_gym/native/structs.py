@@ -99,6 +99,9 @@ if TYPE_CHECKING:
     def copy_bytes(target: int, source: int, size: int) -> None:
         """Copy between two addresses, as C's `memmove` does."""
 
+    def same_bytes(first: int, second: int, size: int) -> bool:
+        """Compare at two addresses, as C's `memcmp` does."""
+
     def copy_struct(target: StructT, source: StructT) -> None:
         """Overwrite `target` with `source`."""
 
@@ -155,6 +158,16 @@ else:
             cgutils.raw_memmove(builder, to, start, args[2], 1)
 
         return types.void(types.int64, types.int64, types.int64), generate
+
+    @intrinsic
+    def same_bytes(_typing: Any, first: Any, second: Any, size: Any) -> Any:
+        def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+            pointers = [builder.inttoptr(address, cgutils.voidptr_t) for address in args[:2]]
+            shape = ir.FunctionType(cgutils.int32_t, [cgutils.voidptr_t] * 2 + [cgutils.intp_t])
+            compare = cgutils.get_or_insert_function(builder.module, shape, "memcmp")
+            return cgutils.is_null(builder, builder.call(compare, [*pointers, args[2]]))
+
+        return types.boolean(types.int64, types.int64, types.int64), generate
 
     @intrinsic
     def copy_struct(_typing: Any, target: Any, source: Any) -> Any:

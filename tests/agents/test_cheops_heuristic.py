@@ -5,14 +5,19 @@ from pkgutil import resolve_name
 import numpy as np
 import pytest
 
-from cheops_env.components import SUPPLY, Item, Kind
+from cheops_env.components import SUPPLY, Card, Item, Kind
 from cheops_env.rules import turn
-from cheops_env.state import Position
+from cheops_env.state import Phase, Position
 from pharaoh_agents.cheops.heuristic import Heuristic
 from pharaoh_agents.cheops.heuristic.atlas import atlas
 from pharaoh_agents.cheops.heuristic.board_facts import look_beyond, study_board
 from pharaoh_agents.cheops.heuristic.decisions import decide_next
-from pharaoh_agents.cheops.heuristic.planning import forget_plans
+from pharaoh_agents.cheops.heuristic.memory import Plan
+from pharaoh_agents.cheops.heuristic.planning import (
+    forget_plan_unless_same,
+    forget_plans,
+    plan_address,
+)
 from pharaoh_gym.engine import BY_CHANCE, PLAYING, Choices
 from pharaoh_gym.native.kernels import entry
 from pharaoh_gym.native.structs import scratch, struct_at
@@ -130,6 +135,64 @@ def test_a_rollout_plays_as_the_agent_does_though_it_keeps_plans_and_conceals_no
     play_as_rollouts_do(games, game.definition.tables, Heuristic(game).new_memory(), streams)
     batch.playout("heuristic")
     assert (games == batch.states).all()
+
+
+@entry
+def make_plan(raw, tables, memories):
+    game = struct_at(Position, raw.ctypes.data)
+    forget_plan_unless_same(game, tables[0], memories[0])
+    plan_address(game, tables[0], memories[0])
+
+
+def planned(game, record, memory):
+    """The plan of seat 0, and what the memory then knows of the board."""
+    make_plan(record.view(np.uint8), game.definition.tables, memory)
+    plan = memory["plans"][0, 0].view(Plan.dtype)[0]
+    facts = plan["standing"], plan["price"], plan["worth"][: plan["goals"]], memory["corner_pips"]
+    return [each.tolist() for each in facts]
+
+
+def in_mid_game(game):
+    batch = game.new_batch(1, 0)
+    for _ in range(200):
+        batch.step(batch.agent_actions("heuristic"))
+    record = batch.states.copy()
+    record["to_move"], record["phase"], record["cards"][0, 0] = 0, Phase.MAIN, [1, 0, 0, 0, 0]
+    return record
+
+
+@pytest.mark.parametrize(
+    ("field", "change"),
+    [
+        ("cards", lambda cards: np.roll(cards, Card.POINT, axis=-1)),
+        ("army", lambda army: 2 if army == 1 else 1),
+        ("buildings", lambda buildings: np.roll(buildings, 1, axis=1)),
+        ("numbers", lambda numbers: np.where(numbers, 8, 0)),
+        ("phase", lambda _: Phase.FOUND_PIECE),
+    ],
+)
+def test_a_plan_is_not_kept_once_what_it_depends_on_has_changed(field, change):
+    game = cheops(shuffle=True)
+    before, agent = in_mid_game(game), Heuristic(game)
+    after = before.view(np.uint8).copy().view(before.dtype)  # A record's copy skips its padding.
+    memory = agent.new_memory()
+    after[field] = change(before[field])
+    first, anew = planned(game, before, memory), planned(game, after, agent.new_memory())
+    assert planned(game, after, memory) == anew != first
+
+
+def test_a_plan_is_kept_while_only_hands_change_though_another_board_comes_between():
+    game = cheops(shuffle=True)
+    record, memory = in_mid_game(game), Heuristic(game).new_memory()
+    planned(game, record, memory)
+    memory["plans"][0, 0].view(Plan.dtype)["price"] = 7  # No plan that is made anew has this.
+    kept, other = planned(game, record, memory), game.new_batch(1, 1).states.copy()
+    other["to_move"] = 1
+    planned(game, other, memory)
+    record["hands"] += 1
+    record["hidden_resources"] += 1
+    assert planned(game, record, memory) == kept
+    assert set(kept[1]) == {7}
 
 
 @entry

@@ -7,6 +7,7 @@ from pharaoh_gym import engine
 from pharaoh_gym.engine import MAX_CHOICES, RUN, Choices
 from pharaoh_gym.native import bits, simd
 from pharaoh_gym.native.kernels import entry
+from pharaoh_gym.native.structs import Array, Struct, array_at, field, same_bytes
 
 SIZE = 6
 
@@ -82,3 +83,46 @@ def test_spread_writes_a_row_for_each_number_and_few_more(rows):
     spread(out.ravel(), rows, words[:4], words[4])
     assert (out[:rows] == (members[:4] * (1 + members[4])).T[:rows]).all()
     assert (out[rows + bits.SPREAD_ROWS - 1 :] == 9).all()
+
+
+class Grid(Struct):
+    cells: Array = field(np.int8, 4, 5)
+
+
+@entry
+def by_row(grids, index, members, first, count, out):
+    values = simd.column(grids[0].cells, index)
+    simd.store(out[0], values * -3)
+    simd.store(out[1], simd.flags(members, 4))
+    simd.store(out[2], simd.rotate(values, first, count))
+
+
+def test_columns_flags_and_rotations_are_as_in_numpy():
+    grids, out = Grid.zeros(), np.empty((3, 4), np.int8)
+    grids["cells"] = cells = np.arange(-9, 11).reshape(4, 5)
+    for case in range(80):
+        index, members, count = case % 5, case, 1 + case % 4
+        first = case // 4 % count
+        by_row(grids, index, members, first, count, out)
+        rotated = [*np.roll(cells[:count, index], -first), *[0] * (4 - count)]
+        flags = [members >> bit & 1 for bit in range(4)]
+        assert out.tolist() == [list(cells[:, index] * -3), flags, rotated]
+    with pytest.raises(IndexError):
+        by_row(grids, 5, 0, 0, 4, out)
+
+
+@entry
+def by_address(numbers, size, index):
+    start = numbers.ctypes.data
+    return array_at(np.int16, start + 2, size)[index], same_bytes(start, start + 8, size)
+
+
+def test_memory_is_read_and_compared_by_address():
+    numbers = np.array([1, 2, 3, 4, 1, 2, 9, 4], np.int16)
+    assert [by_address(numbers, size, 2) for size in (4, 6)] == [(4, True), (4, False)]
+    with pytest.raises(IndexError):
+        by_address(numbers, 4, 4)
+
+
+def test_records_start_on_a_cache_line():
+    assert {Grid.zeros(count).ctypes.data % 64 for count in range(1, 40)} == {0}

@@ -24,7 +24,7 @@ def prepare_memory(memory: Array, game: Game, style: Style = "balanced") -> Arra
         memory[name] = weight
     corners = game.board.num_corners
     memory["distance"][0, :corners, :corners] = distances(game.board)
-    memory["has_studied"] = False
+    memory["has_studied"], memory["planned_for"] = False, 0
     return memory
 
 

@@ -11,7 +11,7 @@ from pharaoh_agents.cheops.heuristic import bargaining, cards, founding, robbing
 from pharaoh_agents.cheops.heuristic.economy import assess
 from pharaoh_agents.cheops.heuristic.goals import NO_GOAL, Hand, best_goal, pick_up
 from pharaoh_agents.cheops.heuristic.memory import HeuristicMemory, Plan
-from pharaoh_agents.cheops.heuristic.planning import forget_plans, plan_address
+from pharaoh_agents.cheops.heuristic.planning import forget_plan_unless_same, plan_address
 from pharaoh_agents.cheops.wins import NO_ACTION, winning_action
 from pharaoh_gym.engine import Choices
 from pharaoh_gym.native.kernels import inline, kernel
@@ -21,7 +21,7 @@ from pharaoh_gym.native.structs import scratch, struct_at
 @kernel
 def decide(game: Position, tables: Tables, legal: Choices, memory: HeuristicMemory) -> int:
     """The action for any position."""
-    forget_plans(memory)
+    forget_plan_unless_same(game, tables, memory)
     return decide_next(game, tables, legal, memory)
 
 

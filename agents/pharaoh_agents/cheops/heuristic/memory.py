@@ -6,7 +6,7 @@ Worth is counted in points, time in rolls, and income in pips: cards in 36 rolls
 import numpy as np
 
 from cheops_env.components import KINDS
-from cheops_env.state import CORNER_WORDS, MAX_CORNERS, MAX_HEXES
+from cheops_env.state import CORNER_WORDS, MAX_CORNERS, MAX_HEXES, PositionRoom
 from pharaoh_gym.agent.policy import Memory
 from pharaoh_gym.engine import MAX_SEATS
 from pharaoh_gym.native.structs import Array, Struct, field
@@ -126,6 +126,7 @@ class HeuristicMemory(StyleWeights):
     pips_beyond: Array = field(np.float64, MAX_CORNERS, KINDS)  # At the next sites along.
     distance: Array = field(np.int8, MAX_CORNERS, MAX_CORNERS)  # In sides, on an empty board.
     plans: Array = field(np.int64, MAX_SEATS, Plan.dtype.itemsize // 8)
+    planned_for: Array = field(np.uint8, MAX_SEATS, PositionRoom.dtype.itemsize)  # See `basis.py`.
 
 
 Tastes, HeuristicMind = StyleWeights, HeuristicMemory  # Their earlier names.

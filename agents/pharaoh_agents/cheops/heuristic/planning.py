@@ -7,6 +7,8 @@ from cheops_env.rules.routes import reaches_rim
 from cheops_env.rules.scoring import BLESSING_POINTS, CURSE_POINTS, on_board, pyramid_height
 from cheops_env.state import CORNER_WORDS, NOWHERE, Position
 from cheops_env.tables import Tables
+from pharaoh_agents.cheops.heuristic.basis import has_same_basis, note_basis
+from pharaoh_agents.cheops.heuristic.board_facts import study_board
 from pharaoh_agents.cheops.heuristic.economy import (
     assess,
     can_reach_pyramid,
@@ -35,6 +37,15 @@ def forget_plans(memory: HeuristicMemory) -> None:
 
 
 @inline
+def forget_plan_unless_same(game: Position, tables: Tables, memory: HeuristicMemory) -> None:
+    """As `forget_plans` for the seat to move, unless it would make the very same plan again."""
+    if has_same_basis(game, tables, memory):
+        study_board(game, tables, memory)  # Another game's board may have come between.
+    else:
+        struct_at(Plan, memory.plans[game.to_move].ctypes.data).stamp = _STALE
+
+
+@inline
 def _stamp(game: Position) -> int:
     """A number that changes with each move of one game that could change a plan."""
     stamp = game.black_blocks + deck_size(game) * 2**8
@@ -54,6 +65,7 @@ def plan_address(game: Position, tables: Tables, memory: HeuristicMemory) -> int
     if plan.stamp != stamp:
         _make_plan(game, tables, memory, plan)
         plan.stamp = stamp
+        note_basis(game, tables, memory)
     return address_of(plan)
 
 
