@@ -15,7 +15,7 @@ from benchmarks.loops.pharaoh_gym import batch
 from benchmarks.peers import ROOT, BenchmarkError
 
 LONG_RUN_STEPS = 100_000_000
-WARM_STARTS = 5
+WARM_STARTS, FIRST_STARTS = 5, 3
 
 _FIRST_STEP = """
 import sys, time
@@ -42,18 +42,21 @@ def memory_growth(game: str, steps: int = LONG_RUN_STEPS) -> int:
     return process.memory_info().rss - before
 
 
-def start_up(game: str) -> tuple[float, bool, float]:
-    """Seconds from `import` to the first step: (compiling, whether it said so, from the cache)."""
+def cached_start(game: str) -> tuple[float, bool]:
+    """Seconds from `import` to the first step, and whether the run that compiled said so."""
     with tempfile.TemporaryDirectory() as cache:
         cold, *warm = [_python(cache, "-c", _FIRST_STEP, game) for _ in range(1 + WARM_STARTS)]
-    warm_seconds = statistics.median(float(run.stdout) for run in warm)
-    return float(cold.stdout), "Compiling" in cold.stderr, warm_seconds
+    return statistics.median(float(run.stdout) for run in warm), "Compiling" in cold.stderr
 
 
-def first_start(game: str, python: Path) -> float:
-    """The seconds that another Python's own pharaoh-gym takes to compile for that step."""
-    with tempfile.TemporaryDirectory() as cache:
-        return float(_python(cache, "-I", "-c", _FIRST_STEP, game, python=str(python)).stdout)
+def first_starts(game: str, other: Path) -> list[tuple[float, float]]:
+    """The same with an empty cache, in turns: here, and for another Python's own pharaoh-gym."""
+
+    def seconds(*flags: str, python: str = sys.executable) -> float:
+        with tempfile.TemporaryDirectory() as cache:
+            return float(_python(cache, *flags, "-c", _FIRST_STEP, game, python=python).stdout)
+
+    return [(seconds(), seconds("-I", python=str(other))) for _ in range(FIRST_STARTS)]
 
 
 def help_page() -> tuple[float, bool]:

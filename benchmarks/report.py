@@ -124,11 +124,13 @@ def memory() -> str:
 def start_up() -> str:
     lines = []
     for game in GAMES:
-        cold, announced, warm = footprint.start_up(game)
-        said = "yes" if announced else "**no**"
-        earlier = footprint.first_start(game, install(RELEASED))
-        times = f"{warm:.2f} s", f"{cold:.0f} s", f"{earlier:.0f} s", f"{cold / earlier:.2f}{TIMES}"
-        lines.append([game.title(), *times, said])
+        warm, announced = footprint.cached_start(game)
+        pairs = footprint.first_starts(game, install(RELEASED))
+        cold = (f"{statistics.median(seconds):.0f} s" for seconds in zip(*pairs, strict=True))
+        ratio = _median_ratio([own / earlier for own, earlier in pairs])
+        lines.append(
+            [game.title(), f"{warm:.2f} s", *cold, ratio, "yes" if announced else "**no**"]
+        )
     heads = ["Game", "Cached", "First ever", "Released", "Ratio", "Says that it compiles"]
     seconds, compiled = footprint.help_page()
     verdict = "**compiles kernels**" if compiled else "compiles nothing"
@@ -163,7 +165,11 @@ def _rate(timing: Timing) -> str:
 
 
 def _ratio(own: Timing, other: Timing) -> str:
-    low, middle, high = statistics.quantiles(own.ratios_to(other), method="inclusive")
+    return _median_ratio(own.ratios_to(other))
+
+
+def _median_ratio(ratios: list[float]) -> str:
+    low, middle, high = statistics.quantiles(ratios, method="inclusive")
     return f"{_digits(middle)}{TIMES} ±{(high - low) / 2 / middle:.0%}"
 
 

@@ -11,7 +11,7 @@ from pharaoh_gym.batch.kernels import NO_ACTION, Slot, legal_in
 from pharaoh_gym.engine import PLAYING, Engine, Header
 from pharaoh_gym.native import streaming
 from pharaoh_gym.native.kernels import entry, inline, kernel, kernel_address
-from pharaoh_gym.native.streaming import fetch
+from pharaoh_gym.native.streaming import Draft, fetch, room
 from pharaoh_gym.native.structs import Array, Bytes, Struct, address_of, array_at, field, struct_at
 
 if TYPE_CHECKING:
@@ -23,13 +23,9 @@ _SLOT_BYTES = Slot.dtype.itemsize
 
 _BUSY_BYTES = 256
 """Most moves touch only this much of the start of a position, and half as much of a slot."""
-_SLOTS_AHEAD = 16
-_NEAR_BYTES = 2**22
-"""Outputs that are smaller than this together stay so near that fetching ahead only costs time."""
-_CACHED_BYTES = 2**25
+_GAMES_AHEAD, _SLOTS_AHEAD = 4, 32
+_CACHED_BYTES = 2**23
 """Outputs that are larger than this together would not stay in the caches, so they are streamed."""
-_SHORT_ROWS = 2048
-"""With fewer bytes than this a game, the part lines at the rows' ends cost what streaming saves."""
 
 
 class _Work(Struct):
@@ -42,7 +38,7 @@ class _Work(Struct):
     slots: int = field(np.int64)
     finals: int = field(np.int64)
     ended: int = field(np.int64)
-    drafts: int = field(np.int64)  # By share and output: the address of a row to work in.
+    drafts: int = field(np.int64)  # By share and output: the address of a `Draft`.
 
     # The tasks.
     choose: int = field(np.int64)
@@ -73,9 +69,9 @@ def _row(work: _Work, output: int, game: int) -> int:
 
 
 @inline
-def _fetch_row(work: _Work, output: int, game: int, streams: bool) -> None:
-    """Fetch for the next game. Streaming reads only the part line where that game's row ends."""
-    fetch(_row(work, output, game + 1 + streams), 1 if streams else work.row_sizes[output])
+def _draft(work: _Work, output: int, share: int) -> Draft:
+    drafts = array_at(np.int64, work.drafts, _OUTPUTS * (share + 1))
+    return struct_at(Draft, drafts[_OUTPUTS * share + output])
 
 
 @inline
@@ -144,32 +140,33 @@ def _play(work: _Work, share: int, low: int, high: int) -> None:
     actions = array_at(np.int64, work.actions, work.games)
     where = array_at(np.bool_, work.where, work.games)
     ended = array_at(np.bool_, work.ended, work.games)
-    sizes, drafts = work.row_sizes, array_at(np.int64, work.drafts, _OUTPUTS * (share + 1))
-    drafts = drafts[_OUTPUTS * share :]
-    row_bytes = sizes[_MASKS] + sizes[_BYTES] + sizes[_FLOATS]
-    fetches = row_bytes * work.games > _NEAR_BYTES
-    streams = row_bytes * work.games > _CACHED_BYTES and row_bytes > _SHORT_ROWS
-    reads_all = fetches and row_bytes > sizes[_MASKS]
+    sizes, masks = work.row_sizes, _draft(work, _MASKS, share)
+    seen, floats = _draft(work, _BYTES, share), _draft(work, _FLOATS, share)
+    streams = work.games * (sizes[_MASKS] + sizes[_BYTES] + sizes[_FLOATS]) > _CACHED_BYTES
+    reads_all = streams and sizes[_BYTES] + sizes[_FLOATS] > 0
     needed = work.position_size if reads_all else min(work.position_size, _BUSY_BYTES)
+    for output in range(_OUTPUTS):
+        streaming.begin(_draft(work, output, share), _row(work, output, low))
+
     for game in range(low, high):
         # A large batch would otherwise spend half its time waiting for memory.
-        fetch(address_of(_position(work, game + 2)), needed)
-        _fetch_slot(work, game + 2)
-        if fetches:
-            _fetch_row(work, _MASKS, game, streams)
+        fetch(address_of(_position(work, game + _GAMES_AHEAD)), needed)
+        _fetch_slot(work, game + _GAMES_AHEAD)
         is_due = where[game] and _position(work, game).status == PLAYING
         ended[game] = is_due and _move(work, game, actions[game])
-        if fetches:  # All the fetches at once would wait for each other.
-            _fetch_row(work, _BYTES, game, streams)
-
-        mask = drafts[_MASKS] if streams else _row(work, _MASKS, game)
-        seen = drafts[_BYTES] if streams or not sizes[_BYTES] else _row(work, _BYTES, game)
-        _write(work, game, mask, seen, drafts[_FLOATS] if streams else _row(work, _FLOATS, game))
+        _write(
+            work,
+            game,
+            room(masks) if streams else _row(work, _MASKS, game),
+            room(seen) if streams or not sizes[_BYTES] else _row(work, _BYTES, game),
+            room(floats) if streams else _row(work, _FLOATS, game),
+        )
         if streams:
             for output in range(_OUTPUTS):
-                streaming.stream(_row(work, output, game), drafts[output], sizes[output])
+                streaming.stream(_draft(work, output, share), sizes[output])
     if streams:
-        streaming.finish()
+        for output in range(_OUTPUTS):
+            streaming.finish(_draft(work, output, share))
 
 
 @entry
@@ -219,7 +216,7 @@ class Stepper:
     def __init__(self, batch: "Batch") -> None:
         game, crew = batch.game, Crew(batch._threads)
         sizes = game.num_actions, game.observation_layout.size, 4 * game.observation_layout.size
-        self._drafts = [np.empty(size, np.uint8) for size in sizes * crew.num_shares]
+        self._drafts = [streaming.new_draft(size) for size in sizes * crew.num_shares]
         self._draft_addresses = np.array([draft.ctypes.data for draft in self._drafts])
 
         work = _Work.zeros()

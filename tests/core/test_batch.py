@@ -279,6 +279,18 @@ def test_float_observations_are_the_bytes_as_floats(game, copy):
 
 
 @on_games(SHORT)
+@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize("name", ["masks", "observations", "float_observations"])
+def test_one_streamed_output_is_the_same(game, threads, name):
+    batch = game.new_batch(1, seed=1)
+    batch = game.new_batch(_CACHED_BYTES // getattr(batch, name).nbytes + 1, 1, threads=threads)
+    for _ in range(4):
+        observations, masks = batch.decisions(np.arange(len(batch)))
+        assert np.array_equal(getattr(batch, name), masks if name == "masks" else observations)
+        batch.step(batch.random_actions(), np.arange(len(batch)) % 5 > 0)
+
+
+@on_games(SHORT)
 @pytest.mark.parametrize("threads", [1, 2])
 def test_outputs_too_large_for_the_caches_are_the_same(game, threads):
     size = _CACHED_BYTES // (5 * game.observation_layout.size + game.num_actions) + 1
