@@ -70,8 +70,13 @@ def random_choice(legal: Choices, stream: Array) -> int:
 @inline
 def write_mask(legal: Choices, mask: Array) -> None:
     fill(mask, 0)
-    last = legal.count - 1
-    # Whole rounds that repeat the last action cost less than a loop whose end is mispredicted.
-    for first in range(0, legal.count, _MARKED_AT_ONCE):
+    count = legal.count
+    # Whole rounds that mark some actions twice cost less than a loop whose end is mispredicted.
+    if count > _MARKED_AT_ONCE:
+        for marked in range(0, count, _MARKED_AT_ONCE):
+            first = min(marked, count - _MARKED_AT_ONCE)
+            for index in range(_MARKED_AT_ONCE):
+                mask[legal.actions[first + index]] = 1
+    elif count:
         for index in range(_MARKED_AT_ONCE):
-            mask[legal.actions[min(first + index, last)]] = 1
+            mask[legal.actions[min(index, count - 1)]] = 1
