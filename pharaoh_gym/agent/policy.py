@@ -20,7 +20,7 @@ IN_PYTHON = -1
 
 
 class Memory(Struct):
-    """The start of a compiled agent's memory. Nothing in it may carry over between decisions."""
+    """The start of a compiled agent's memory. No decision may depend on what an earlier left."""
 
     stream: Array = field(np.int64, 1)
     data: int = field(np.int64)  # The address of the agent's read-only data, such as weights.
