@@ -8,6 +8,7 @@ from typing import Any, TypeVar, get_args
 
 import numpy as np
 import pydantic
+from numpy import ndarray  # A lookup in NumPy's module is slow.
 from numpy.typing import ArrayLike, NDArray
 
 from pharaoh_gym.errors import ArgumentError, PharaohError, unknown
@@ -114,7 +115,7 @@ def seed_for(purpose: str, *numbers: int) -> int:
 
 def integers(values: ArrayLike, name: str, size: int | None = None) -> NDArray[np.int64]:
     """`values` as a row of integers that a kernel can take, of `size` entries if that is given."""
-    if type(values) is np.ndarray and values.dtype is _INT64 and values.shape == (size,):
+    if type(values) is ndarray and values.dtype is _INT64 and values.shape == (size,):
         return values.copy()  # The usual case, in every step of a batch.
     array = as_array(values, name)
     if array.dtype.kind not in "iu" and array.size:

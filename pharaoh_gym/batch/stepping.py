@@ -24,6 +24,8 @@ _SLOT_BYTES = Slot.dtype.itemsize
 _BUSY_BYTES = 256
 """Most moves touch only this much of the start of a position, and half as much of a slot."""
 _GAMES_AHEAD, _SLOTS_AHEAD = 4, 32
+_NEAR_BYTES = 2**22
+"""Outputs that are smaller than this together stay so near that fetching ahead only costs time."""
 _CACHED_BYTES = 2**23
 """Outputs that are larger than this together would not stay in the caches, so they are streamed."""
 
@@ -142,8 +144,9 @@ def _play(work: _Work, share: int, low: int, high: int) -> None:
     ended = array_at(np.bool_, work.ended, work.games)
     sizes, masks = work.row_sizes, _draft(work, _MASKS, share)
     seen, floats = _draft(work, _BYTES, share), _draft(work, _FLOATS, share)
-    streams = work.games * (sizes[_MASKS] + sizes[_BYTES] + sizes[_FLOATS]) > _CACHED_BYTES
-    reads_all = streams and sizes[_BYTES] + sizes[_FLOATS] > 0
+    output_bytes = work.games * (sizes[_MASKS] + sizes[_BYTES] + sizes[_FLOATS])
+    fetches, streams = _NEAR_BYTES < output_bytes <= _CACHED_BYTES, output_bytes > _CACHED_BYTES
+    reads_all = (fetches or streams) and sizes[_BYTES] + sizes[_FLOATS] > 0
     needed = work.position_size if reads_all else min(work.position_size, _BUSY_BYTES)
     for output in range(_OUTPUTS):
         streaming.begin(_draft(work, output, share), _row(work, output, low))
@@ -152,8 +155,13 @@ def _play(work: _Work, share: int, low: int, high: int) -> None:
         # A large batch would otherwise spend half its time waiting for memory.
         fetch(address_of(_position(work, game + _GAMES_AHEAD)), needed)
         _fetch_slot(work, game + _GAMES_AHEAD)
+        if fetches:
+            fetch(_row(work, _MASKS, game + 1), sizes[_MASKS])
         is_due = where[game] and _position(work, game).status == PLAYING
         ended[game] = is_due and _move(work, game, actions[game])
+        if fetches:  # Not with the mask, or all would wait for each other.
+            fetch(_row(work, _BYTES, game + 1), sizes[_BYTES])
+            fetch(_row(work, _FLOATS, game + 1), sizes[_FLOATS])
         _write(
             work,
             game,
