@@ -6,7 +6,6 @@ one OR for each stone on the board finds all of a group's blocked paths.
 """
 
 import functools
-from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
@@ -15,6 +14,7 @@ from faraon_env import actions
 from faraon_env.board import MAX_STONES, SPACES, THRONES, UNDERWORLD, build_board, routes_from
 from faraon_env.options import Options
 from pharaoh_gym.engine import RUN
+from pharaoh_gym.native import bits
 from pharaoh_gym.native.structs import Array, Struct, field
 
 ALL_PATHS = -1
@@ -71,11 +71,10 @@ def _board_tables() -> Array:
                 ends = [end for end, _ in lanes]
                 table["paths_through"][group] = _paths_through(lanes)
                 table["lane_action"][group, : len(ends)] = [moves[start, end] for end in ends]
-                table["earlier_lanes"][group] = _as_bits(
-                    end == later for end, later in pairwise(ends)
-                )
-                for_neutral = _as_bits(end not in THRONES for end in ends)
-                table["usable_lanes"][group] = for_neutral, 2 ** len(ends) - 1
+                earlier = (lane for lane, (end, later) in enumerate(pairwise(ends)) if end == later)
+                table["earlier_lanes"][group] = bits.pack(earlier)[0]
+                for_neutral = bits.pack(lane for lane, end in enumerate(ends) if end not in THRONES)
+                table["usable_lanes"][group] = for_neutral[0], 2 ** len(ends) - 1
                 group += 1
     return tables
 
@@ -100,7 +99,3 @@ def _paths_through(lanes: list[_Lane]) -> Array:
             for square in path:
                 through[square][lane] |= 1 << bit
     return np.array(through).astype(np.int16)
-
-
-def _as_bits(flags: Iterable[bool]) -> int:
-    return sum(flag << place for place, flag in enumerate(flags))

@@ -146,11 +146,7 @@ class AecEnv(AECEnv):  # type: ignore[misc]
         """
         if self._state is None:
             raise not_started()
-        try:
-            seat = self._seats[agent]
-        except (KeyError, TypeError):
-            raise self._unknown(agent) from None
-        observation, mask = self._state._look(seat, _MASK_TYPE)
+        observation, mask = self._state._look(self._seats[self._known(agent)], _MASK_TYPE)
         if self._dtype is not BYTES:
             observation = observation.astype(self._dtype)
         return {"observation": observation, "action_mask": mask}
@@ -202,11 +198,8 @@ class AecEnv(AECEnv):  # type: ignore[misc]
 
     def _known(self, agent: str) -> str:
         if agent not in self.possible_agents:
-            raise self._unknown(agent)
+            raise ArgumentError(unknown("agent", agent, self.possible_agents))
         return agent
-
-    def _unknown(self, agent: str) -> ArgumentError:
-        return ArgumentError(unknown("agent", agent, self.possible_agents))
 
     def _no_agents(self) -> ResetNeededError:
         if self._state is None:

@@ -14,7 +14,7 @@ from pharaoh_agents.cheops.heuristic.memory import FAR, SITE_SPACING, HeuristicM
 from pharaoh_gym.engine import fill
 from pharaoh_gym.native import bits
 from pharaoh_gym.native.kernels import inline, kernel
-from pharaoh_gym.native.structs import Array
+from pharaoh_gym.native.structs import Array, copy_bytes, same_bytes
 
 IN_REACH = np.array(
     [(sides >= SITE_SPACING) * 0.5 ** (sides - SITE_SPACING) for sides in range(FAR + 1)]
@@ -44,13 +44,11 @@ def distances(board: Board) -> Array:
 @inline
 def study_board(game: Position, tables: Tables, memory: HeuristicMemory) -> None:
     """Count the pips of this game's board, unless it is the one that `memory` last saw."""
-    changes = 0
-    if tables.shuffle:
-        board = room_of(game).dealt
-        for index in range(2 * tables.hexes):
-            changes |= memory.studied[index] ^ board[index]
-            memory.studied[index] = board[index]
-    if changes or not memory.has_studied:
+    board, studied = room_of(game).dealt.ctypes.data, memory.studied.ctypes.data
+    if tables.shuffle and not same_bytes(studied, board, 2 * tables.hexes):
+        copy_bytes(studied, board, 2 * tables.hexes)
+        memory.has_studied = False
+    if not memory.has_studied:
         _count_pips(game, tables, memory)
 
 

@@ -30,10 +30,15 @@ _STALE = -1
 
 
 @inline
+def _plan_of(memory: HeuristicMemory, seat: int) -> Plan:
+    return struct_at(Plan, memory.plans[seat].ctypes.data)
+
+
+@inline
 def forget_plans(memory: HeuristicMemory) -> None:
     """Call this before any position that does not follow from the last by the heuristic's moves."""
     for seat in range(MAX_SEATS):
-        struct_at(Plan, memory.plans[seat].ctypes.data).stamp = _STALE
+        _plan_of(memory, seat).stamp = _STALE
 
 
 @inline
@@ -42,7 +47,7 @@ def forget_plan_unless_same(game: Position, tables: Tables, memory: HeuristicMem
     if has_same_basis(game, tables, memory):
         study_board(game, tables, memory)  # Another game's board may have come between.
     else:
-        struct_at(Plan, memory.plans[game.to_move].ctypes.data).stamp = _STALE
+        _plan_of(memory, game.to_move).stamp = _STALE
 
 
 @inline
@@ -61,7 +66,7 @@ def _stamp(game: Position) -> int:
 @kernel
 def plan_address(game: Position, tables: Tables, memory: HeuristicMemory) -> int:
     """Where the plan of the seat to move is, after making it anew if the game has moved on."""
-    plan, stamp = struct_at(Plan, memory.plans[game.to_move].ctypes.data), _stamp(game)
+    plan, stamp = _plan_of(memory, game.to_move), _stamp(game)
     if plan.stamp != stamp:
         _make_plan(game, tables, memory, plan)
         plan.stamp = stamp
