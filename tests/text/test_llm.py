@@ -2,7 +2,7 @@
 
 import logging
 import pickle
-import time
+import threading
 import traceback
 
 import pytest
@@ -96,10 +96,12 @@ def test_a_server_that_fails_is_named(server, answer, message):
 
 def test_a_server_that_is_silent_or_gone_is_named():
     with chat_server() as server:
-        server.answer = lambda request: time.sleep(0.3) or plays(request)
+        has_given_up = threading.Event()
+        server.answer = lambda request: has_given_up.wait(60) and plays(request)
         server.handle_error = lambda *_: None
         with pytest.raises(AgentUnavailableError, match="does not answer"):
             act(f"{server.spec},timeout=0.05")
+        has_given_up.set()
         server.shutdown()
         server.socket.shutdown(2)  # It refuses connections, and the port is still ours.
         with pytest.raises(AgentUnavailableError, match="does not answer"):
