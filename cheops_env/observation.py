@@ -10,7 +10,7 @@ from cheops_env.rules.routes import perks, reaches_rim
 from cheops_env.rules.scoring import CURSE_POINTS, curses, fewest_blocks, held_by, open_scores
 from cheops_env.rules.shuffling import copy_board
 from cheops_env.state import GIVE, NOWHERE, WANT, Position
-from cheops_env.tables import Tables
+from cheops_env.tables import Tables, num_players
 from pharaoh_gym.engine import MAX_SEATS, NOBODY, PLAYING, fill, steps_between
 from pharaoh_gym.native import bits, simd
 from pharaoh_gym.native.kernels import inline, kernel
@@ -26,7 +26,7 @@ _EVERYONE = (1 << MAX_SEATS) - 1
 def _write_places(out: Bytes, owned: Array, doubled: Array, seats: Array, places: int) -> None:
     """A row for each corner or side. It writes a few rows too many, for the next field to cover."""
     own, first, second, third = owned[seats[0]], owned[seats[1]], owned[seats[2]], owned[seats[3]]
-    for word in range(-(-places // bits.WORD)):
+    for word in range((places + bits.WORD - 1) // bits.WORD):
         sets = own[word], first[word], second[word], third[word]
         bits.spread(out, word, places, sets, doubled[word])
 
@@ -57,29 +57,27 @@ def observe(game: Position, tables: Tables, seat: int, out: Bytes) -> None:
 
 @inline
 def _write_seats(game: Position, tables: Tables, seat: int, out: Any) -> None:
-    players, fewest = tables.players, fewest_blocks(game, tables)
+    players, seats, fewest = tables.players, tables.seats_from[seat], fewest_blocks(game, tables)
     shown = simd.flags(1 << seat if is_secret(game, Card.POINT) else _EVERYONE, MAX_SEATS)
     points = open_scores(game, fewest) + (simd.column(game.cards, Card.POINT) & shown * -1)
-    _write_by_seat(out.seats, simd.flags(_EVERYONE, MAX_SEATS), seat, players)
-    _write_by_seat(
-        out.to_move, held_by(game.to_move if game.status == PLAYING else NOBODY), seat, players
-    )
-    _write_by_seat(out.active, held_by(game.active), seat, players)
+    _write_by_seat(out.cursed, curses(game, fewest), seat, players)
     _write_by_seat(out.scores, points - CURSE_POINTS, seat, players)
     _write_by_seat(out.knights, simd.load(game.knights, MAX_SEATS), seat, players)
-    _write_by_seat(out.army, held_by(game.army), seat, players)
-    _write_by_seat(out.blessed, held_by(game.blessed), seat, players)
-    _write_by_seat(out.cursed, curses(game, fewest), seat, players)
     _write_by_seat(out.discards, simd.load(game.discards, MAX_SEATS), seat, players)
     _write_by_seat(out.accepted, simd.flags(game.accepted, MAX_SEATS), seat, players)
-    for steps in range(players):
-        other = tables.seats_from[seat, steps]
+    simd.store(out.seats, simd.flags((1 << players) - 1, MAX_SEATS))
+    simd.store(out.to_move, held_by(game.to_move if game.status == PLAYING else NOBODY, seats))
+    simd.store(out.active, held_by(game.active, seats))
+    simd.store(out.army, held_by(game.army, seats))
+    simd.store(out.blessed, held_by(game.blessed, seats))
+    for steps in range(num_players(tables)):
+        other = seats[steps]
+        rates, rim = tables.rates[perks(game, seat, other)], reaches_rim(game, seat, other)
         resources, cards = resource_count(game, other), card_count(game, other)
-        out.rim[steps] = reaches_rim(game, seat, other)
-        out.resource_counts[steps], out.card_counts[steps] = resources, cards
+        out.rim[steps], out.resource_counts[steps], out.card_counts[steps] = rim, resources, cards
         simd.store(out.hands[steps], simd.load(game.known[other], KINDS))
         simd.store(out.supply[steps], simd.load(game.supply[other], SUPPLIED_ITEMS))
-        simd.store(out.rates[steps], simd.load(tables.rates[perks(game, seat, other)], KINDS))
+        simd.store(out.rates[steps], simd.load(rates, KINDS))
 
 
 @inline

@@ -22,6 +22,7 @@ from cheops_env.state import (
 from pharaoh_gym.engine import MAX_SEATS
 from pharaoh_gym.layout import Layout
 from pharaoh_gym.native import bits
+from pharaoh_gym.native.kernels import inline
 from pharaoh_gym.native.structs import Array, Struct, field
 
 MAX_ACTIONS = 256 + MAX_HEXES + 2 * MAX_CORNERS + 3 * MAX_SIDES
@@ -82,6 +83,12 @@ class Tables(Struct):
     numbers_red_first: Array = field(np.int8, MAX_HEXES)
     harbour_trades: Array = field(np.int8, MAX_HARBOURS)
     harbours_at: Array = field(np.int16, MAX_CORNERS, 2)  # By corner, padded with `NONE`.
+
+
+@inline
+def num_players(tables: Tables) -> int:
+    """`tables.players`, for a loop. Without a bound, the compiler prepares for hundreds."""
+    return min(tables.players, MAX_SEATS)
 
 
 def seats_from(seat: int, players: int) -> list[int]:

@@ -7,7 +7,7 @@ from cheops_env.rules.hands import can_afford, hand_over, pay_for, take_from_ban
 from cheops_env.rules.listing import allow_move
 from cheops_env.rules.robber import resume_turn
 from cheops_env.state import Phase, Position
-from cheops_env.tables import Tables
+from cheops_env.tables import Tables, num_players
 from pharaoh_gym.engine import BY_CHANCE, MAX_SEATS, NOBODY, Choices
 from pharaoh_gym.native import chance
 from pharaoh_gym.native.kernels import inline, kernel
@@ -151,6 +151,6 @@ def take_free_resource(game: Position, resource: int) -> None:
 def play_monopoly(game: Position, tables: Tables, resource: int) -> None:
     """C21: take all of one resource from every opponent."""
     _spend(game, Card.MONOPOLY)
-    for steps in range(1, tables.players):
+    for steps in range(1, num_players(tables)):
         opponent = tables.seats_from[game.active, steps]
         hand_over(game, opponent, game.active, resource, game.hands[opponent, resource])

@@ -20,7 +20,7 @@ from cheops_env.rules.listing import allow_places
 from cheops_env.rules.scoring import on_board
 from cheops_env.rules.shuffling import deal_board, number_at, terrain_at
 from cheops_env.state import CORNER_WORDS, NOWHERE, Phase, Position
-from cheops_env.tables import Tables
+from cheops_env.tables import Tables, num_players
 from pharaoh_gym.engine import NOBODY, Choices
 from pharaoh_gym.native import bits
 from pharaoh_gym.native.kernels import inline, kernel
@@ -33,7 +33,7 @@ def start(game: Position, tables: Tables) -> None:
         game.bank[kind] = BANK[kind]
     for card in range(CARDS):
         game.deck[card] = DECK[card]
-    for seat in range(tables.players):
+    for seat in range(num_players(tables)):
         take_from_bank(game, seat, Kind.GOLD, STARTING_GOLD)
         for item in range(SUPPLIED_ITEMS):
             game.supply[seat, item] = SUPPLY[item]
@@ -92,7 +92,7 @@ def list_first_pieces(game: Position, tables: Tables, legal: Choices) -> None:
 def next_founder(game: Position, tables: Tables) -> None:
     """C7, C8: after the last round, seat 0 takes the first turn."""
     founded = 0
-    for seat in range(tables.players):
+    for seat in range(num_players(tables)):
         founded += on_board(game, seat, Item.SETTLEMENT)
     if founded == FOUNDING_ROUNDS * tables.players:
         game.phase, game.active = Phase.ROLL, 0

@@ -8,7 +8,7 @@ from cheops_env.rules.hands import hand_of, hand_over, kinds_in, pay_bank, take_
 from cheops_env.rules.listing import allow_moves
 from cheops_env.rules.routes import perks
 from cheops_env.state import RIM, Position
-from cheops_env.tables import Tables
+from cheops_env.tables import Tables, num_players
 from pharaoh_gym.engine import MAX_SEATS, Choices
 from pharaoh_gym.native import bits, simd
 from pharaoh_gym.native.kernels import inline, kernel
@@ -48,7 +48,7 @@ def list_trades(game: Position, tables: Tables, legal: Choices) -> None:
     sellable = simd.at_least(hand_of(game, seat), _rates(game, tables, seat))
     _list_exchanges(game, tables, 0, sellable, legal)
     if _has_better_links(game, seat):
-        for steps in range(1, tables.players):
+        for steps in range(1, num_players(tables)):
             sellable = _sellable_through(game, tables, tables.seats_from[seat, steps])
             _list_exchanges(game, tables, steps, sellable, legal)
 

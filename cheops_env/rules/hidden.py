@@ -10,7 +10,7 @@ from cheops_env.components import BANK, CARDS, RESOURCES, Card
 from cheops_env.rules.cards import deck_size
 from cheops_env.rules.scoring import score
 from cheops_env.state import Position
-from cheops_env.tables import Tables
+from cheops_env.tables import Tables, num_players
 from pharaoh_gym.engine import MAX_SEATS, PLAYING, fill
 from pharaoh_gym.native import chance
 from pharaoh_gym.native.kernels import inline, kernel
@@ -34,7 +34,7 @@ def is_secret(game: Position, card: int) -> bool:
 @kernel
 def conceal(game: Position, tables: Tables, seat: int) -> None:
     """C35: replace the cards that `seat` cannot see with their counts."""
-    for steps in range(1, tables.players):
+    for steps in range(1, num_players(tables)):
         other = tables.seats_from[seat, steps]
         for resource in range(RESOURCES):
             game.hidden_resources[other] += (
@@ -89,7 +89,7 @@ def _deal_points(game: Position, tables: Tables, bags: _Bags) -> None:
     fill(bags.room, 0)
     bags.room[_DECK] = deck_size(game)
     for _ in range(game.deck[Card.POINT]):
-        for seat in range(tables.players):
+        for seat in range(num_players(tables)):
             would_win = score(game, tables, seat) + 1 >= tables.target
             bags.room[seat] = 0 if would_win else game.hidden_cards[seat]
         holder = _draw(game, bags.room)

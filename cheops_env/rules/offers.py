@@ -5,7 +5,7 @@ from cheops_env.components import KINDS
 from cheops_env.rules.hands import ALL_KINDS, hand_of, hand_over, holds, kinds_in, show
 from cheops_env.rules.listing import allow_move, allow_moves
 from cheops_env.state import GIVE, WANT, Phase, Position
-from cheops_env.tables import Tables
+from cheops_env.tables import Tables, num_players
 from pharaoh_gym.engine import Choices, fill, seat_after
 from pharaoh_gym.native import simd
 from pharaoh_gym.native.kernels import inline, kernel
@@ -87,7 +87,7 @@ def accept(game: Position, tables: Tables) -> None:
 def list_deals(game: Position, tables: Tables, legal: Choices) -> None:
     """C26: deal with a seat that accepted, or cancel."""
     allow_move(legal, tables, Verb.CANCEL, 0, True)
-    for steps in range(1, tables.players):
+    for steps in range(1, num_players(tables)):
         partner = tables.seats_from[game.active, steps]
         allow_move(legal, tables, Verb.DEAL, steps - 1, game.accepted >> partner & 1 != 0)
 

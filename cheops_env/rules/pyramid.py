@@ -8,7 +8,7 @@ from cheops_env.rules.listing import allow_move
 from cheops_env.rules.routes import reaches_rim
 from cheops_env.rules.scoring import on_board
 from cheops_env.state import Position
-from cheops_env.tables import Tables
+from cheops_env.tables import Tables, num_players
 from pharaoh_gym.engine import NOBODY, Choices
 from pharaoh_gym.native.kernels import inline, kernel
 
@@ -24,7 +24,7 @@ def list_blocks(game: Position, tables: Tables, legal: Choices) -> None:
     if reaches_rim(game, seat, seat):
         allow_move(legal, tables, Verb.BLOCK, 0, True)
     elif game.hands[seat, Kind.GOLD] >= BLOCK_TOLL:
-        for steps in range(1, tables.players):
+        for steps in range(1, num_players(tables)):
             host = tables.seats_from[seat, steps]
             allow_move(legal, tables, Verb.BLOCK, steps, reaches_rim(game, seat, host))
 
@@ -47,7 +47,7 @@ def pharaoh_builds(game: Position, tables: Tables) -> bool:
     """C15: he starts once a building stands on the rim, or by option once a player has built."""
     if tables.pharaoh_waits:
         return game.blessed != NOBODY
-    for seat in range(tables.players):
+    for seat in range(num_players(tables)):
         if reaches_rim(game, seat, seat):
             return True
     return False

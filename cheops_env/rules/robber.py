@@ -6,7 +6,7 @@ from cheops_env.rules.hands import hand_over_unseen, kinds_in, pay_bank, resourc
 from cheops_env.rules.listing import allow_move, allow_moves
 from cheops_env.rules.production import recount_income
 from cheops_env.state import Phase, Position
-from cheops_env.tables import Tables
+from cheops_env.tables import Tables, num_players
 from pharaoh_gym.engine import BY_CHANCE, RUN, Choices
 from pharaoh_gym.native import bits, chance, simd
 from pharaoh_gym.native.kernels import inline, kernel
@@ -23,7 +23,7 @@ def resume_turn(game: Position) -> None:
 @kernel
 def demand_discards(game: Position, tables: Tables) -> None:
     """C16: a player with more than 7 resources discards half, rounded down."""
-    for seat in range(tables.players):
+    for seat in range(num_players(tables)):
         held = resource_count(game, seat)
         game.discards[seat] = held // 2 if held > HAND_LIMIT else 0
     next_discarder(game, tables)
@@ -32,7 +32,7 @@ def demand_discards(game: Position, tables: Tables) -> None:
 @inline
 def next_discarder(game: Position, tables: Tables) -> None:
     """C16: from the roller on, each player finishes before the next begins."""
-    for steps in range(tables.players):
+    for steps in range(num_players(tables)):
         seat = tables.seats_from[game.active, steps]
         if game.discards[seat]:
             game.phase, game.to_move = Phase.DISCARD, seat
@@ -78,7 +78,7 @@ def move_robber(game: Position, tables: Tables, place: int) -> None:
     recount_income(game, tables, place, -1)
     game.robber = place
     resume_turn(game)
-    for seat in range(tables.players):
+    for seat in range(num_players(tables)):
         if _can_be_robbed(game, tables, seat):
             game.phase = Phase.STEAL
 
@@ -86,7 +86,7 @@ def move_robber(game: Position, tables: Tables, place: int) -> None:
 @kernel
 def list_victims(game: Position, tables: Tables, legal: Choices) -> None:
     """C17: the opponents who can be robbed on the robber's hex."""
-    for steps in range(1, tables.players):
+    for steps in range(1, num_players(tables)):
         victim = tables.seats_from[game.active, steps]
         allow_move(legal, tables, Verb.STEAL, steps - 1, _can_be_robbed(game, tables, victim))
 

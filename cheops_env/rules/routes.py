@@ -5,15 +5,16 @@ import numpy as np
 from cheops_env.board import NONE
 from cheops_env.rules.shuffling import perks_at
 from cheops_env.state import CORNER_WORDS, MAX_CORNERS, RIM, SIDE_WORDS, Corners, Position, Sides
-from cheops_env.tables import Tables
+from cheops_env.tables import Tables, num_players
 from pharaoh_gym.engine import MAX_SEATS, NOBODY, fill
 from pharaoh_gym.native import bits
 from pharaoh_gym.native.kernels import inline, kernel
 from pharaoh_gym.native.structs import Array, Struct, field, scratch
 
 
-class _Found(Struct):
-    corners: Array = field(np.int16, MAX_CORNERS + 1)
+class _Search(Struct):
+    found: Array = field(np.int16, MAX_CORNERS + 1)
+    is_found: Array = field(np.int8, MAX_CORNERS)
 
 
 @inline
@@ -55,20 +56,21 @@ def far_end(tables: Tables, side: int, corner: int) -> int:
 @kernel
 def trace_route(game: Position, tables: Tables, start: int, route: Corners) -> None:
     """C23: the corners joined to `start` by anyone's pieces. No building interrupts the chain."""
-    taken, found = scratch(Sides).words, scratch(_Found).corners
+    taken, search = scratch(Sides).words, scratch(_Search)
     for word in range(SIDE_WORDS):
         taken[word] = taken_sides(game, word)
     fill(route.words, 0)
-    bits.add(route.words, start)
-    found[0], at, count = start, 0, 1
+    fill(search.is_found, 0)
+    search.found[0], search.is_found[start], at, count = start, True, 0, 1
     while at < count:
-        corner, at = found[at], at + 1
+        corner, at = search.found[at], at + 1
+        bits.add(route.words, corner)
         for side in tables.corner_sides[corner]:
             if side != NONE:
                 # Written ahead and kept only if new, which spares the processor a hard guess.
-                onward = found[count] = far_end(tables, side, corner)
-                is_new = bits.has(taken, side) & (not bits.has(route.words, onward))
-                bits.add_if(route.words, onward, is_new)
+                onward = search.found[count] = far_end(tables, side, corner)
+                is_new = bits.has(taken, side) & (search.is_found[onward] == 0)
+                search.is_found[onward] |= is_new
                 count += is_new
 
 
@@ -77,14 +79,14 @@ def link_route(game: Position, tables: Tables, corner: int) -> None:
     """C23: link every seat with a building on the route through `corner` to all its buildings."""
     route = scratch(Corners)
     trace_route(game, tables, corner, route)
-    for owner in range(tables.players):
+    for owner in range(num_players(tables)):
         offered = 0
         for word in range(CORNER_WORDS):
             buildings = game.buildings[owner, word] & route.words[word]
             while buildings:
                 place, buildings = bits.pop_lowest(buildings)
                 offered |= perks_at(game, tables, word * bits.WORD + place)
-        for seat in range(tables.players):
+        for seat in range(num_players(tables)):
             if bits.overlap(game.buildings[seat], route.words):
                 game.links[seat, owner] |= offered
 

@@ -4,10 +4,11 @@ import numpy as np
 
 from cheops_env.components import BLACK_BLOCKS, PYRAMID_BLOCKS, SUPPLY, Card, Item
 from cheops_env.state import Phase, Position
-from cheops_env.tables import Tables
+from cheops_env.tables import Tables, num_players
 from pharaoh_gym.engine import FINISHED, MAX_SEATS, NOBODY, fill
 from pharaoh_gym.native import simd
 from pharaoh_gym.native.kernels import inline, kernel
+from pharaoh_gym.native.structs import Array
 
 CITY_POINTS, ARMY_POINTS, BLESSING_POINTS, CURSE_POINTS = 2, 2, 3, -2
 _SEATS = np.arange(MAX_SEATS, dtype=np.int8)
@@ -23,7 +24,7 @@ def on_board(game: Position, seat: int, item: int) -> int:
 def fewest_blocks(game: Position, tables: Tables) -> int:
     """How many blocks the seat with the fewest has laid."""
     fewest = PYRAMID_BLOCKS
-    for seat in range(tables.players):
+    for seat in range(num_players(tables)):
         fewest = min(fewest, on_board(game, seat, Item.BLOCK))
     return fewest
 
@@ -32,7 +33,7 @@ def fewest_blocks(game: Position, tables: Tables) -> int:
 def pyramid_height(game: Position, tables: Tables) -> int:
     """C28: the blocks laid, black ones included."""
     total = game.black_blocks
-    for seat in range(tables.players):
+    for seat in range(num_players(tables)):
         total += on_board(game, seat, Item.BLOCK)
     return total
 
@@ -43,16 +44,16 @@ def _on_board_by_seat(game: Position, item: int) -> simd.Vector:
 
 
 @inline
-def held_by(holder: int) -> simd.Vector:
-    """By seat: 1 for `holder`, who may be `NOBODY`, and 0 for the others."""
-    return simd.flags(simd.equal(simd.load(_SEATS, MAX_SEATS), holder), MAX_SEATS)
+def held_by(holder: int, seats: Array) -> simd.Vector:
+    """For each of `seats`: 1 if it is `holder`, who may be `NOBODY`, and 0 if not."""
+    return simd.flags(simd.equal(simd.load(seats, MAX_SEATS), holder), MAX_SEATS)
 
 
 @inline
 def curses(game: Position, fewest: int) -> simd.Vector:
     """C31: once a player has built, those with the `fewest` blocks are cursed, unless blessed."""
     has_fewest = simd.flags(simd.equal(_on_board_by_seat(game, Item.BLOCK), fewest), MAX_SEATS)
-    return has_fewest & (held_by(game.blessed) - 1) & int(game.blessed != NOBODY)
+    return has_fewest & (held_by(game.blessed, _SEATS) - 1) & int(game.blessed != NOBODY)
 
 
 @inline
@@ -61,8 +62,8 @@ def open_scores(game: Position, fewest: int) -> simd.Vector:
     return (
         _on_board_by_seat(game, Item.SETTLEMENT)
         + _on_board_by_seat(game, Item.CITY) * CITY_POINTS
-        + held_by(game.army) * ARMY_POINTS
-        + held_by(game.blessed) * BLESSING_POINTS
+        + held_by(game.army, _SEATS) * ARMY_POINTS
+        + held_by(game.blessed, _SEATS) * BLESSING_POINTS
         + curses(game, fewest) * CURSE_POINTS
     )
 
@@ -105,7 +106,7 @@ def stop(game: Position, status: int) -> None:
 def end_if_decided(game: Position, tables: Tables) -> None:
     """C33: the target, a full pyramid or the pharaoh's last block ends it. The best scores win."""
     best, winners = CURSE_POINTS, 0
-    for seat in range(tables.players):
+    for seat in range(num_players(tables)):
         points = score(game, tables, seat)
         if points > best:
             best, winners = points, 0

@@ -115,11 +115,6 @@ def add(words: Array, member: int) -> None:
 
 
 @inline
-def add_if(words: Array, member: int, condition: bool) -> None:
-    words[member >> 6] |= int(condition) << (member & 63)
-
-
-@inline
 def remove(words: Array, member: int) -> None:
     words[member >> 6] &= ~(1 << (member & 63))
 
