@@ -11,10 +11,14 @@ from pharaoh_gym.agent import policy
 from pharaoh_gym.engine import BY_CHANCE, PLAYING, Choices, Engine, Header, header
 from pharaoh_gym.native import chance
 from pharaoh_gym.native.kernels import brief_entry, entry, inline, kernel
+from pharaoh_gym.native.streaming import fetch
 from pharaoh_gym.native.structs import Array, Bytes, Struct, address_of, field, struct_at
 
 NO_ACTION = -1
 ALL_LEGAL = -1
+SLOTS_AHEAD = 32
+"""How far ahead a loop fetches, if it does little for each game."""
+_BUSY_SLOT_BYTES = 128
 
 
 class Slot(Struct):
@@ -29,6 +33,7 @@ class Slot(Struct):
     padding: Array = field(np.int64, 4)
 
 
+_SLOT_BYTES = Slot.dtype.itemsize
 _LEGAL_OFFSET = Slot.dtype.fields["legal"][1]  # type: ignore[index]
 
 
@@ -61,9 +66,25 @@ def finish_game(rules: Engine, raw: Bytes, slot: Slot, final: Bytes, autoreset: 
 
 
 @inline
-def is_illegal(slot: Slot, action: int) -> bool:
-    """A game that is over ignores its action, so none is illegal there."""
-    return legal_in(slot).count > 0 and not engine.is_allowed(legal_in(slot), action)
+def slot_address(first: int, game: int) -> int:
+    return first + game * _SLOT_BYTES
+
+
+@inline
+def fetch_slot(first: int, game: int) -> None:
+    """Fetch as much of a slot as most moves touch. `game` may be past the last."""
+    fetch(slot_address(first, game), _BUSY_SLOT_BYTES)
+
+
+@inline
+def first_illegal_among(slots: Array, actions: Array, where: Array, low: int, high: int) -> int:
+    """The first chosen game in play whose action is illegal, or `ALL_LEGAL`."""
+    for game in range(low, high):
+        fetch_slot(slots.ctypes.data, game + SLOTS_AHEAD)
+        legal = legal_in(slots[game])
+        if where[game] and legal.count and not engine.is_allowed(legal, actions[game]):
+            return game
+    return ALL_LEGAL
 
 
 @entry
@@ -93,11 +114,7 @@ def relist(engines: Array, positions: Array, slots: Array, games: Array) -> None
 
 @entry
 def first_illegal(slots: Array, actions: Array, where: Array) -> int:
-    """The first chosen game in play whose action is illegal, or `ALL_LEGAL`."""
-    for game in range(len(slots)):
-        if where[game] and is_illegal(slots[game], actions[game]):
-            return game
-    return ALL_LEGAL
+    return first_illegal_among(slots, actions, where, 0, len(slots))
 
 
 @entry
@@ -129,6 +146,7 @@ def choose(
     high: int,
 ) -> None:
     for game in range(low, high):
+        fetch_slot(slots.ctypes.data, game + SLOTS_AHEAD)
         slot, position = slots[game], header(positions[game])
         legal = legal_in(slot)
         actions[game] = NO_ACTION

@@ -7,7 +7,7 @@ import numpy as np
 from pharaoh_gym import engine
 from pharaoh_gym.batch import kernels
 from pharaoh_gym.batch.crew import Crew, share_out
-from pharaoh_gym.batch.kernels import NO_ACTION, Slot, legal_in
+from pharaoh_gym.batch.kernels import ALL_LEGAL, NO_ACTION, SLOTS_AHEAD, Slot, fetch_slot, legal_in
 from pharaoh_gym.engine import PLAYING, Engine, Header
 from pharaoh_gym.native import streaming
 from pharaoh_gym.native.kernels import entry, inline, kernel, kernel_address
@@ -19,11 +19,10 @@ if TYPE_CHECKING:
 
 _OUTPUTS = 3
 _MASKS, _BYTES, _FLOATS = range(_OUTPUTS)
-_SLOT_BYTES = Slot.dtype.itemsize
 
 _BUSY_BYTES = 256
-"""Most moves touch only this much of the start of a position, and half as much of a slot."""
-_GAMES_AHEAD, _SLOTS_AHEAD = 4, 32
+"""Most moves touch only this much of the start of a position."""
+_GAMES_AHEAD = 4
 _NEAR_BYTES = 2**22
 """Outputs that are smaller than this together stay so near that fetching ahead only costs time."""
 _CACHED_BYTES = 2**23
@@ -62,7 +61,7 @@ def _position(work: _Work, game: int) -> Header:
 
 @inline
 def _slot(work: _Work, game: int) -> Slot:
-    return struct_at(Slot, work.slots + game * _SLOT_BYTES)
+    return struct_at(Slot, kernels.slot_address(work.slots, game))
 
 
 @inline
@@ -76,16 +75,11 @@ def _draft(work: _Work, output: int, share: int) -> Draft:
     return struct_at(Draft, drafts[_OUTPUTS * share + output])
 
 
-@inline
-def _fetch_slot(work: _Work, game: int) -> None:
-    fetch(work.slots + game * _SLOT_BYTES, _BUSY_BYTES // 2)
-
-
 @kernel
 def _choose(work: _Work, share: int, low: int, high: int) -> None:
     actions = array_at(np.int64, work.actions, work.games)
     for game in range(low, high):
-        _fetch_slot(work, game + _SLOTS_AHEAD)
+        fetch_slot(work.slots, game + SLOTS_AHEAD)
         slot = _slot(work, game)
         legal = legal_in(slot)
         actions[game] = (
@@ -97,11 +91,8 @@ def _choose(work: _Work, share: int, low: int, high: int) -> None:
 def _check(work: _Work, share: int, low: int, high: int) -> int:
     actions = array_at(np.int64, work.actions, work.games)
     where = array_at(np.bool_, work.where, work.games)
-    for game in range(low, high):
-        _fetch_slot(work, game + _SLOTS_AHEAD)
-        if where[game] and kernels.is_illegal(_slot(work, game), actions[game]):
-            return 1
-    return 0
+    slots = array_at(Slot, work.slots, work.games)
+    return int(kernels.first_illegal_among(slots, actions, where, low, high) != ALL_LEGAL)
 
 
 @inline
@@ -154,7 +145,7 @@ def _play(work: _Work, share: int, low: int, high: int) -> None:
     for game in range(low, high):
         # A large batch would otherwise spend half its time waiting for memory.
         fetch(address_of(_position(work, game + _GAMES_AHEAD)), needed)
-        _fetch_slot(work, game + _GAMES_AHEAD)
+        fetch_slot(work.slots, game + _GAMES_AHEAD)
         if fetches:
             fetch(_row(work, _MASKS, game + 1), sizes[_MASKS])
         is_due = where[game] and _position(work, game).status == PLAYING

@@ -90,8 +90,8 @@ if TYPE_CHECKING:
     def struct_at(struct: type[StructT], address: int) -> StructT:
         """The record at `address`, whose memory the caller keeps alive."""
 
-    def array_at(dtype: DTypeLike, address: int, size: int) -> Array:
-        """The `size` numbers from `address` on, whose memory the caller keeps alive."""
+    def array_at(dtype: DTypeLike | type[Struct], address: int, size: int) -> Array:
+        """The `size` entries from `address` on, whose memory the caller keeps alive."""
 
     def address_of(record: Struct) -> int:
         """Where `record` is in memory."""
