@@ -80,15 +80,11 @@ def test_a_game_depends_on_neither_the_size_nor_the_threads(game):
 @on_games(["faraon", "cheops"])
 def test_games_and_seeds_differ_and_no_global_generator_is_touched(game):
     before = random.getstate(), pickle.dumps(np.random.get_state())  # noqa: NPY002
-
-    def plays(seed):
-        """Each game's positions in order: two that differ often meet in one."""
-        batch = game.new_batch(8, seed)
-        positions = [[state.key() for state in run(batch, 1)] for _ in range(30)]
-        return list(zip(*positions, strict=True))
-
-    assert len({each for seed in (1, 2, None, None) for each in plays(seed)}) == 32
-    assert plays(1) == plays(1)
+    batches = [game.new_batch(8, seed) for seed in (1, 2, None, None)]
+    steps = [[state.key() for batch in batches for state in run(batch, 1)] for _ in range(30)]
+    # Whole games, because two that differ often meet in one position.
+    assert len(set(zip(*steps, strict=True))) == 32
+    assert rows(run(game.new_batch(8, 1), 30)) == rows(batches[0])
     assert before == (random.getstate(), pickle.dumps(np.random.get_state()))  # noqa: NPY002
 
 
