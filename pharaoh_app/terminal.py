@@ -41,16 +41,15 @@ def _advice_in_words(name: str, advice: Advice, position: Position) -> str:
     return f"{words} Its policy, before any search: {policy}. Its value: {advice.value:+.2f}."
 
 
-def play(table: LiveGame) -> None:
+def play(live: LiveGame) -> None:
     """Run a game to its end, or until a person quits.
 
     Args:
-        table: The game in play.
+        live: The game in play.
 
     Raises:
         AgentError: An agent failed.
     """
-    live = table
     told: dict[int | None, list[Line]] = {}
     while True:
         if live.is_covered:

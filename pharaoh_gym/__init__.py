@@ -2,7 +2,7 @@
 
 from importlib import metadata
 
-from pharaoh_gym import moved
+from pharaoh_gym import migrations  # noqa: F401
 from pharaoh_gym.agent import Agent, BatchAgent, load_agent
 from pharaoh_gym.batch import OPEN, Batch, SeatedBatch
 from pharaoh_gym.engine.definition import Symmetry
@@ -44,26 +44,5 @@ __all__ = [
 ]
 
 __version__ = metadata.version("pharaoh-gym")
-
-moved.forward(
-    __name__,
-    {
-        "adapters.episode_kernels": "pharaoh_gym.batch.loop",
-        "batch_kernels": "pharaoh_gym.batch.kernels",
-        "batch_output": "pharaoh_gym.batch.output",
-        "crew": "pharaoh_gym.batch.crew",
-        "definition": "pharaoh_gym.engine.definition",
-        "history": "pharaoh_gym.state.history",
-        "native.lanes": "pharaoh_gym.native.simd",
-        "notation": "pharaoh_gym.engine.notation",
-        "policy": "pharaoh_gym.agent.policy",
-        "record": "pharaoh_gym.game",
-        "snapshot": "pharaoh_gym.state.snapshot",
-        "state_kernels": "pharaoh_gym.state.kernels",
-        "svg": "pharaoh_gym.drawing.svg",
-        "threads": "pharaoh_gym.batch.threads",
-        "window": "pharaoh_gym.drawing.window",
-    },
-)
 
 FORWARD_INDICES = True  # See `pharaoh_gym.native.indexing`.

@@ -1,10 +1,8 @@
 """Players for both games, and the arena that compares them."""
 
+from pharaoh_agents import migrations  # noqa: F401
 from pharaoh_agents.collecting import collect
-from pharaoh_agents.loading import load
 from pharaoh_agents.text import Reply, TextAgent
-from pharaoh_gym import moved
+from pharaoh_gym import load_agent as load
 
 __all__ = ["Reply", "TextAgent", "collect", "load"]
-
-moved.forward(__name__, {"importing": "pharaoh_gym.agent.importing"})

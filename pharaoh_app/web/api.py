@@ -137,10 +137,6 @@ def play_api(live: LiveGame) -> Api:
     return {name: _checked(_InPlay, call) for name, call in calls.items()}
 
 
-table_api = play_api
-"""The released name of `play_api`."""
-
-
 def replay_api(replay: Replay, first_seat: int | None = None) -> Api:
     """The calls of the page that replays a record.
 

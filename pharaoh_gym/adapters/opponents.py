@@ -26,10 +26,3 @@ def seat_opponents(opponents: Opponents, players: int) -> tuple[list[Any], list[
         )
     agents, seating = distinct(specs)
     return agents, [OPEN, *seating]
-
-
-class Lineup:
-    """The opponents in an environment that version 0.1 pickled. `Episodes` takes them out."""
-
-    _agents: list[Any]
-    _named: dict[str, Any]

@@ -157,14 +157,10 @@ class CompiledAgent(NamedAgent):
         """
         return Memory.zeros()
 
-    def new_mind(self) -> Array:
-        """The earlier name of `new_memory`, which a subclass may override instead."""
-        return self.new_memory()
-
     def new_player(self) -> tuple[Array, Array]:
         """An array of one `Player` for one thread, and the memory to keep alive beside it."""
         with _preparing:
-            memory = self.new_mind()
+            memory = self.new_memory()
         kernel = type(self).policy
         address = UNIFORM if kernel is None else kernel_address(kernel)
         return np.array([(address, memory.ctypes.data)], Player.dtype), memory

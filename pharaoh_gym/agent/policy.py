@@ -28,10 +28,6 @@ class Memory(Struct):
     asked: int = field(np.int64)
 
 
-Mind = Memory
-"""Its earlier name."""
-
-
 class Player(Struct):
     policy: int = field(np.int64)
     memory: int = field(np.int64)

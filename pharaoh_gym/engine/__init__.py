@@ -83,5 +83,3 @@ __all__ = [
     "steps_between",
     "write_mask",
 ]
-
-AnyRecord, MAX_RECORD_BYTES = AnyPosition, MAX_POSITION_BYTES  # Their earlier names.

@@ -2,6 +2,5 @@
 
 from pharaoh_gym.state.state import POSITION_FORMAT, POSITION_VERSION, State
 from pharaoh_gym.state.view import View
-from pharaoh_gym.state.view import _unpickle_view as _unpickle_view  # Stored pickles name it here.
 
 __all__ = ["POSITION_FORMAT", "POSITION_VERSION", "State", "View"]

@@ -41,11 +41,6 @@ class Snapshot:
         return self._game
 
     @property
-    def _record(self) -> Bytes:
-        """The earlier name of `_position`, which programs with kernels of their own used."""
-        return self._position
-
-    @property
     def to_move(self) -> int:
         """The seat that decides next. Once the game is over, it is the seat that moved last."""
         return self._position.item(TO_MOVE)

@@ -1,7 +1,5 @@
 """The heuristic's habits, each in a position that shows one."""
 
-from pkgutil import resolve_name
-
 import numpy as np
 import pytest
 
@@ -9,8 +7,12 @@ from cheops_env.components import SUPPLY, Card, Item, Kind
 from cheops_env.rules import turn
 from cheops_env.state import Phase, Position
 from pharaoh_agents.cheops.heuristic import Heuristic
-from pharaoh_agents.cheops.heuristic.atlas import atlas
-from pharaoh_agents.cheops.heuristic.board_facts import look_beyond, study_board
+from pharaoh_agents.cheops.heuristic.board_facts import (
+    IN_REACH,
+    distances,
+    look_beyond,
+    study_board,
+)
 from pharaoh_agents.cheops.heuristic.decisions import decide_next
 from pharaoh_agents.cheops.heuristic.memory import Plan
 from pharaoh_agents.cheops.heuristic.planning import (
@@ -18,6 +20,7 @@ from pharaoh_agents.cheops.heuristic.planning import (
     forget_plans,
     plan_address,
 )
+from pharaoh_agents.cheops.pips import corner_pips, hex_pips
 from pharaoh_gym.engine import BY_CHANCE, PLAYING, Choices
 from pharaoh_gym.native.kernels import entry
 from pharaoh_gym.native.structs import scratch, struct_at
@@ -207,18 +210,11 @@ def test_it_knows_each_board_that_it_meets_as_numpy_counts_it():
     memory = Heuristic(game).new_memory()
     for state in game.new_batch(3, seed=0):
         study_every_corner(np.frombuffer(state.fields, np.uint8), game.definition.tables, memory)
-        for name, facts in atlas(state.board).items():
+        pips, distance = corner_pips(state.board), distances(state.board)
+        for name, facts in {
+            "hex_pips": hex_pips(state.board),
+            "corner_pips": pips,
+            "pips_beyond": (IN_REACH[distance][..., None] * pips).max(axis=1),
+            "distance": distance,
+        }.items():
             assert np.array_equal(memory[name][0][tuple(map(slice, facts.shape))], facts), name
-
-
-def test_the_earlier_names_are_the_same_objects():
-    for old, new in {
-        "heuristic.agent:teach": "heuristic.agent:prepare_memory",
-        "heuristic.mind:HeuristicMind": "heuristic.memory:HeuristicMemory",
-        "heuristic.mind:Tastes": "heuristic.memory:StyleWeights",
-        "search.race:race": "search.elimination:best_candidate",
-        "search.race:SearchMind": "search.elimination:SearchMemory",
-        "search.value:ValueMind": "search.value:ValueMemory",
-    }.items():
-        first, second = (resolve_name(f"pharaoh_agents.cheops.{name}") for name in (old, new))
-        assert first is second

@@ -3,7 +3,7 @@ import pytest
 
 from faraon_env.state import Position
 from faraon_env.tables import Tables
-from pharaoh_agents.faraon.alpha_beta import SearchMind
+from pharaoh_agents.faraon.alpha_beta import SearchMemory
 from pharaoh_agents.faraon.labelled import blunder_report
 from pharaoh_agents.faraon.search import Search
 from pharaoh_agents.faraon.solver import load_table
@@ -14,12 +14,12 @@ from tests.solver.helpers import faraon, random_positions, table_folder  # noqa:
 WIN = 10**9
 
 
-class CountingMind(SearchMind):
+class CountingMemory(SearchMemory):
     leaves: int = field(np.int64)
 
 
 @kernel
-def scatter(game: Position, tables: Tables, seat: int, mind: CountingMind) -> int:
+def scatter(game: Position, tables: Tables, seat: int, mind: CountingMemory) -> int:
     mind.leaves += 1
     return (game.occupied + game.owned[seat]) % 1009 - 500
 
@@ -28,7 +28,7 @@ class Scattered(Search):
     """A search with an evaluation of its own, under which few moves tie."""
 
     def new_memory(self):
-        self.mind = CountingMind.zeros()
+        self.mind = CountingMemory.zeros()
         self.mind["evaluate"] = kernel_address(scatter)
         self.mind["nodes"], self.mind["depth"] = self.parameters.nodes, self.parameters.depth
         return self.mind

@@ -50,7 +50,7 @@ def test_the_row_of_a_move_foretells_its_points_and_its_win():
         gains, foretold = (batch.scores - before)[games, movers[games]], rows.view(Row.dtype)[:, 0]
         assert (2 * foretold["points"] == gains).all()
         assert ((foretold["wins"] + foretold["loses"] > 0) <= batch.is_over[games]).all()
-        assert (batch.scores[games, movers[games]] >= 9).tolist() <= (foretold["wins"] > 0).tolist()
+        assert (foretold["wins"] > 0)[batch.scores[games, movers[games]] >= 9].all()
         seen |= {*gains.tolist()}
     assert seen >= {0, 1, 2, 3}
 

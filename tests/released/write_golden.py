@@ -1,41 +1,28 @@
-"""Writes the golden files. Run it only with the released code installed: see README.md."""
+"""Writes the golden files. Run it only with a release's code installed: see README.md."""
 
 import ast
 import importlib
 import inspect
 import json
 import pickle
+import pkgutil
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
 import zipfile
-from importlib.metadata import entry_points
 from pathlib import Path
 
 import numpy as np
 
 import pharaoh_agents
-import pharaoh_gym
-from tests.released import models, names, pickled, seeded
+from tests.released import models, names, seeded
 
-RELEASE = "b82ce58"
 CHECKOUT = Path(pharaoh_agents.__file__).parents[2]
+RELEASE = sys.argv[1]
 GOLDEN = Path(__file__).with_name("golden")
-PACKAGES = "pharaoh_gym faraon_env cheops_env pharaoh_agents pharaoh_training pharaoh_app".split()  # noqa: SIM905
-WHOLLY_PUBLIC = [
-    f"pharaoh_gym.{module}"
-    for module in (
-        *("agent", "batch", "definition", "errors", "game", "layout", "record", "registry"),
-        *("state", "adapters.aec", "adapters.single", "adapters.vector"),
-    )
-]
-ALSO_PUBLIC = [
-    ("pharaoh_gym.adapters.common", "ResetNeededError"),
-    ("pharaoh_agents.learned.weights", "TrainedWeights"),
-    ("pharaoh_agents.sb3_model", "Sb3Model"),
-    ("pharaoh_app.cli", "main"),
-]
+PACKAGES = ("pharaoh_", "faraon_env", "cheops_env")
 
 
 def write_json(name, data):
@@ -43,40 +30,28 @@ def write_json(name, data):
     (GOLDEN / name).write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
 
 
-def modules():
-    for package in PACKAGES:
-        folder = Path(importlib.import_module(package).__file__).parent
-        for file in sorted(folder.rglob("*.py")):
-            if file.stem != "__main__":
-                parts = file.relative_to(folder.parent).with_suffix("").parts
-                yield ".".join(parts).removesuffix(".__init__")
-
-
-def public_names():
-    """What `__all__` and the entry points list, and all that a game takes from the core."""
-    yield from ALSO_PUBLIC
-    for path in modules():
-        module = importlib.import_module(path)
-        yield from ((path, name) for name in getattr(module, "__all__", ()))
-        if path in WHOLLY_PUBLIC:
-            for name, value in vars(module).items():
-                if getattr(value, "__module__", None) == path and not name.startswith("_"):
-                    yield path, name
-        if path.startswith(("faraon_env", "cheops_env")):
-            for node in ast.walk(ast.parse(Path(module.__file__).read_text("utf-8"))):
-                if isinstance(node, ast.ImportFrom) and node.module.startswith("pharaoh_gym"):
-                    yield from ((node.module, alias.name) for alias in node.names)
-    for group in ("games", "agents"):
-        yield from ((each.module, each.attr) for each in entry_points(group=f"pharaoh_gym.{group}"))
+def shown_names():
+    """What the manual's reference lists, and what the example game imports."""
+    for page in (CHECKOUT / "docs" / "reference").glob("*.md"):
+        for path in re.findall(r"(?m)^::: (\S+)", page.read_text("utf-8")):
+            found = pkgutil.resolve_name(path)
+            if inspect.ismodule(found):
+                yield from ((path, name) for name in getattr(found, "__all__", ()))
+            else:
+                yield tuple(path.rsplit(".", 1))
+    for file in (CHECKOUT / "examples" / "pig").rglob("*.py"):
+        for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith(PACKAGES):
+                yield from ((node.module, alias.name) for alias in node.names)
 
 
 def write_names():
-    described = {"modules": list(modules()), "commands": names.commands()}
-    for path, name in sorted(set(public_names())):
+    described = {"commands": names.commands()}
+    for path, name in sorted(set(shown_names())):
         value = getattr(importlib.import_module(path), name)
         described[f"{path}:{name}"] = names.parameters_of(value)
         for base in value.__mro__ if inspect.isclass(value) else ():
-            if base.__module__.startswith(tuple(PACKAGES)):
+            if base.__module__.startswith(PACKAGES):
                 for member in sorted(vars(base)):
                     if not member.startswith(("_", "model_")) and hasattr(value, member):
                         found = getattr(value, member)
@@ -86,10 +61,10 @@ def write_names():
 
 
 def write_sources():
-    paths = ["README.md", "docs/*.md", "examples", "faraon_env"]
-    paths += [f"agents/pharaoh_agents/faraon/{name}.py" for name in ("weighted", "judgement")]
-    archive = ["git", "archive", "-9", "--output", GOLDEN / "sources.zip", RELEASE, *paths]
-    subprocess.run(archive, cwd=CHECKOUT, check=True)
+    with zipfile.ZipFile(GOLDEN / RELEASE / "sources.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for pattern in ("README.md", "docs/*.md", "examples/*.py"):
+            for file in sorted(CHECKOUT.glob(pattern)):
+                archive.write(file, file.relative_to(CHECKOUT))
 
 
 def write_games():
@@ -97,8 +72,9 @@ def write_games():
 
 
 def write_pickles():
-    with zipfile.ZipFile(GOLDEN / "pickles.zip", "w", zipfile.ZIP_DEFLATED) as archive:
-        for case, (make, use) in pickled.CASES.items():
+    module = "pickled" if RELEASE == "b82ce58" else "pickled_later"
+    with zipfile.ZipFile(GOLDEN / RELEASE / "pickles.zip", "w", zipfile.ZIP_LZMA) as archive:
+        for case, (make, use) in importlib.import_module(f"tests.released.{module}").CASES.items():
             stored = pickle.dumps(make())
             archive.writestr(f"{case}.pickle", stored)
             archive.writestr(f"{case}.json", json.dumps(use(pickle.loads(stored))))
@@ -125,8 +101,7 @@ def write_models():
 
 
 if __name__ == "__main__":
-    head = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=CHECKOUT, text=True)
-    if not head.startswith(RELEASE) or not Path(pharaoh_gym.__file__).is_relative_to(CHECKOUT):
+    if Path(__file__).is_relative_to(CHECKOUT):
         sys.exit(f"This must import the packages of commit {RELEASE}, from its own checkout.")
-    for part in sys.argv[1:]:
+    for part in sys.argv[2:]:
         globals()[f"write_{part}"]()

@@ -9,7 +9,7 @@ import pharaoh_agents
 import pharaoh_gym
 from pharaoh_gym.sb3 import make_vec_env
 from pharaoh_training import BoardPolicy, MlpPolicy
-from pharaoh_training.algorithm import Buffer
+from pharaoh_training.buffer import Buffer
 from tests.training.helpers import positions
 
 GAMES = [

@@ -4,6 +4,7 @@ from pharaoh_gym.errors import require_extra
 
 require_extra("train", "sb3_contrib", "tensorboard", "matplotlib", "tqdm")
 
+from pharaoh_training import migrations  # noqa: E402, F401
 from pharaoh_training.challengers import train_challenger  # noqa: E402
 from pharaoh_training.policies import BoardPolicy, MlpPolicy  # noqa: E402
 from pharaoh_training.recipe import Recipe, load_recipe  # noqa: E402

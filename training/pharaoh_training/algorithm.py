@@ -8,7 +8,6 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import BaseCallback
 from torch.nn import functional
 
-from pharaoh_training.buffer import Buffer as Buffer  # Saved models name it here.
 from pharaoh_training.league import League
 from pharaoh_training.lessons import Lesson
 
@@ -79,7 +78,3 @@ class LeaguePPO(MaskablePPO):
 
     def _excluded_save_params(self) -> list[str]:
         return [*super()._excluded_save_params(), "league", "_next_lesson"]
-
-
-ImitatingPPO = LeaguePPO
-"""Its earlier name."""

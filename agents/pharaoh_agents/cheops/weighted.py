@@ -65,6 +65,3 @@ class Weighted(CompiledAgent):
         memory = WeightedMemory.zeros()
         memory["weights"] = [WEIGHTS.get(verb, 1) for verb in Verb]
         return memory
-
-
-WeightedMind = WeightedMemory  # Its earlier name.

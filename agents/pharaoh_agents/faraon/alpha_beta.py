@@ -52,10 +52,6 @@ class SearchMemory(Memory):
     merit: Array = field(np.int64, MAX_SEATS, LAYOUT.size)
 
 
-SearchMind = SearchMemory
-"""Its earlier name."""
-
-
 @kernel
 def choose(game: Position, tables: Tables, legal: Choices, memory: SearchMemory) -> int:
     """The policy: search ever deeper until the nodes run out. The first ply is always searched."""

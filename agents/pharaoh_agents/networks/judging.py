@@ -7,7 +7,7 @@ import numpy as np
 from pharaoh_agents.networks.encoding import next_choices
 from pharaoh_agents.networks.network import Logits, Network, best_index, evaluate, forward, value_of
 from pharaoh_gym import engine
-from pharaoh_gym.engine import BY_CHANCE, PLAYING, AnyRecord, Choices, Engine, Header
+from pharaoh_gym.engine import BY_CHANCE, PLAYING, AnyPosition, Choices, Engine, Header
 from pharaoh_gym.native import chance
 from pharaoh_gym.native.kernels import entry, kernel
 from pharaoh_gym.native.structs import Array, address_of, scratch, struct_at
@@ -58,7 +58,7 @@ def _value_later(rules: Engine, network: Network, world: Header, seat: int) -> f
 def value_all(engines: Array, networks: Array, records: Array, seats: Array, out: Array) -> None:
     """Write the reward that each record's seat can expect, from what that seat knows."""
     rules, legal = engines[0], scratch(Choices)
-    world = struct_at(Header, address_of(scratch(AnyRecord)))
+    world = struct_at(Header, address_of(scratch(AnyPosition)))
     for game in range(len(records)):
         start, total = engine.header(records[game]), 0.0
         engine.list_legal(rules, start, legal)

@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike, NDArray
 from pydantic import Field
 
 from pharaoh_agents.networks.encoding import Encoder
-from pharaoh_agents.networks.encoding import encoder_for as encoder_for
 from pharaoh_agents.networks.judging import judge_all, value_all
 from pharaoh_agents.networks.network import Logits, Network, best_index, build_network, evaluate
 from pharaoh_agents.networks.weights import LOOKAHEAD_TEMPERATURE, SHIPPED, TrainedWeights

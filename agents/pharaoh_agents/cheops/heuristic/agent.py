@@ -54,6 +54,3 @@ class Heuristic(CompiledAgent):
     def new_memory(self) -> Array:
         """An array of one `HeuristicMemory`, with this agent's style."""
         return prepare_memory(HeuristicMemory.zeros(), self.game, self.parameters.style)
-
-
-teach = prepare_memory  # Its earlier name.

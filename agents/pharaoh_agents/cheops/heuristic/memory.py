@@ -127,6 +127,3 @@ class HeuristicMemory(StyleWeights):
     distance: Array = field(np.int8, MAX_CORNERS, MAX_CORNERS)  # In sides, on an empty board.
     plans: Array = field(np.int64, MAX_SEATS, Plan.dtype.itemsize // 8)
     planned_for: Array = field(np.uint8, MAX_SEATS, PositionRoom.dtype.itemsize)  # See `basis.py`.
-
-
-Tastes, HeuristicMind = StyleWeights, HeuristicMemory  # Their earlier names.

@@ -185,6 +185,3 @@ def _cut(tally: _Tally, running: int, leader: int, doubt: float) -> int:
         if doubt * np.sqrt(variance / tally.worlds) - behind > NEGLIGIBLE:
             kept |= 1 << index
     return kept
-
-
-SearchMind, race = SearchMemory, best_candidate  # Their earlier names.

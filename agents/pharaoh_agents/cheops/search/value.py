@@ -153,6 +153,3 @@ def evaluate(world: Position, tables: Tables, seat: int, memory: ValueMemory) ->
         own = own if steps else strength
         total += np.exp(strength - own)
     return int(CERTAIN / total)
-
-
-ValueMind = ValueMemory  # Its earlier name.
