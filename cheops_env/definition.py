@@ -8,6 +8,7 @@ from cheops_env.actions import OUTCOME_TEXTS, Verb
 from cheops_env.board import Board, build_board, check_room_to_found
 from cheops_env.components import BLACK_BLOCKS, PYRAMID_BLOCKS, RESOURCES, SUPPLY, Item
 from cheops_env.dealt import dealt_board
+from cheops_env.graph import HexGraph
 from cheops_env.map_file import MapData, load_map
 from cheops_env.observation_layout import observation_layout
 from cheops_env.options import Options, most_moves
@@ -75,6 +76,9 @@ class Cheops(Definition):
         if not self.options.shuffle:  # Stored results name a fixed board's game without it.
             del stored["shuffle"]
         return stored
+
+    def graph(self) -> HexGraph:
+        return HexGraph(self.board, self.observation_layout, self.action_layout)
 
     def board_of(self, record: Any) -> Board:
         return dealt_board(record, self.board) if self.options.shuffle else self.board

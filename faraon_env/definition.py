@@ -5,6 +5,7 @@ from typing import Any
 
 from faraon_env import actions, observation, positions, reasons, rules, words
 from faraon_env.board import build_board
+from faraon_env.graph import FaraonGraph
 from faraon_env.options import Options
 from faraon_env.state import Position
 from faraon_env.tables import build_tables
@@ -40,6 +41,9 @@ class Faraon(Definition):
         self.action_layout = actions.LAYOUT
         self.observation_layout = self.full_observation_layout = observation.LAYOUT
         self.symmetries = (observation.mirror_symmetry(self.board),)
+
+    def graph(self) -> FaraonGraph:
+        return FaraonGraph(self.board)
 
     def move_texts(self, seat: int) -> list[str]:
         return actions.TEXTS

@@ -20,6 +20,7 @@ from pharaoh_gym.engine.definition import Definition, Symmetry, check_limits
 from pharaoh_gym.engine.notation import Notation
 from pharaoh_gym.errors import ArgumentError, FormatError, PharaohError
 from pharaoh_gym.files import PathLike, check_format, read_json, write_atomically
+from pharaoh_gym.graph import Graph
 from pharaoh_gym.layout import Layout
 from pharaoh_gym.native.structs import Array, Bytes
 from pharaoh_gym.state import POSITION_FORMAT, POSITION_VERSION, State
@@ -118,6 +119,11 @@ class Game:
         """What kernels take to reach the rules. Its first use compiles them, or loads the cache."""
         sizes = self.state_dtype.itemsize, self.observation_layout.size, self.num_players
         return build_engine(self.definition.kernels, self._tables, *sizes)
+
+    @functools.cached_property
+    def graph(self) -> Graph:
+        """The board as a graph: features by node, edges, and logits from scores by node."""
+        return self.definition.graph()
 
     @functools.cached_property
     def notations(self) -> tuple[Notation, ...]:

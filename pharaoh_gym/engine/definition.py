@@ -12,6 +12,7 @@ from pharaoh_gym.engine.calls import Kernels
 from pharaoh_gym.engine.choices import MAX_ACTIONS
 from pharaoh_gym.engine.position import MAX_SEATS, AnyPosition, Header
 from pharaoh_gym.errors import ArgumentError
+from pharaoh_gym.graph import Graph
 from pharaoh_gym.layout import Layout
 from pharaoh_gym.native.structs import Array
 
@@ -75,6 +76,10 @@ class Definition(ABC):
     def stored_options(self) -> dict[str, Any]:
         """The options as plain data that loads the same game with no other file."""
         return self.options.model_dump()
+
+    def graph(self) -> Graph:
+        """The board as a graph. A game that has none leaves this, which raises `ArgumentError`."""
+        raise ArgumentError(f"The game {self.name!r} has no board graph.")
 
     def board_of(self, record: Any) -> Any:
         """Give the board of one game.
