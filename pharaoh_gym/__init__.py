@@ -15,6 +15,7 @@ from pharaoh_gym.errors import (
     PharaohError,
 )
 from pharaoh_gym.game import Game, Record, load
+from pharaoh_gym.graph import Graph
 from pharaoh_gym.layout import Field, Layout
 from pharaoh_gym.registry import game_names
 from pharaoh_gym.state import State, View
@@ -29,6 +30,7 @@ __all__ = [
     "Field",
     "FormatError",
     "Game",
+    "Graph",
     "IllegalMoveError",
     "Layout",
     "MissingExtraError",
