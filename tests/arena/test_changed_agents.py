@@ -2,12 +2,14 @@
 
 import functools
 import os
+import re
 import subprocess
 import sys
 import threading
 import time
 from pathlib import Path
 
+import numba
 import numpy as np
 import pytest
 
@@ -53,6 +55,31 @@ def closure(depth):
     return lambda observations, masks: masks.argmax(axis=1) + 0 * depth
 
 
+def closure_over_a_dict(depth):
+    settings = {"depth": depth}
+    return lambda observations, masks: masks.argmax(axis=1) + 0 * settings["depth"]
+
+
+def cached(depth):
+    return Mine(functools.cache(lambda: depth))
+
+
+def compiled(depth):
+    return Mine(numba.njit(lambda x: x + depth))
+
+
+class Client:
+    """As an HTTP library's, with an address and connections that cannot be read."""
+
+    __module__ = "http.client"
+
+    def __init__(self, depth):
+        self.base_url, self._connection = f"http://localhost/{depth}", (each for each in ())
+
+    def __deepcopy__(self, memo):
+        return self
+
+
 def resume(agent, folder):
     return play({"mine": agent, "rival": "random"}, games=2, folder=folder)
 
@@ -64,6 +91,13 @@ def resume(agent, folder):
         Slotted,
         subclass,
         closure,
+        closure_over_a_dict,
+        cached,
+        compiled,
+        lambda depth: Mine(Client(depth)),
+        lambda depth: Mine(re.compile("a" * depth)),
+        lambda depth: type("Listed", (agents.First,), {"depths": [depth]}),
+        lambda depth: Mine(pharaoh_agents.load({1: "random", 3: "weighted"}[depth], FARAON)),
         lambda depth: functools.partial(Mine, depth=depth),
         lambda depth: functools.partial(Forgetful, model=depth),
         lambda depth: lambda: Mine(depth),
@@ -102,6 +136,61 @@ def test_a_replaced_model_file_is_refused(make, tmp_path):
     model.write_text("other")
     with pytest.raises(ArgumentError, match="of agent 1 have changed"):
         resume(make(model), tmp_path / "run")
+
+
+def test_a_named_folder_whose_files_changed_is_refused_but_may_hold_the_run(tmp_path):
+    (tmp_path / "layers").mkdir()
+    (tmp_path / "layers" / "1.bin").write_text("first")
+    resume(Mine(str(tmp_path)), tmp_path / "run")
+    resume(Mine(str(tmp_path)), tmp_path / "run")
+    (tmp_path / "layers" / "1.bin").write_text("other")
+    with pytest.raises(ArgumentError, match="its attribute 'depth'"):
+        resume(Mine(str(tmp_path)), tmp_path / "run")
+
+
+def test_what_play_adds_to_a_shared_log_makes_no_other_agent(tmp_path):
+    log = []
+
+    class Logs(agents.First):
+        def act(self, view):
+            log.append(view.seat)
+            return super().act(view)
+
+    for games in (2, 4, 6):
+        assert play([Logs, "random"], games=games, folder=tmp_path).games == games
+    log[0] = "edited"
+    with pytest.raises(ArgumentError, match="its code"):
+        play([Logs, "random"], folder=tmp_path)
+
+
+def test_an_agent_that_cannot_be_read_is_refused_until_it_is_declared(tmp_path):
+    class Sealed(agents.First):
+        def __init__(self):
+            self.session = (each for each in ())
+
+    with pytest.warns(UserWarning, match="cannot be resumed: its attribute 'session' holds a gen"):
+        resume(Sealed, tmp_path / "a")
+    with pytest.warns(UserWarning, match="cannot"), pytest.raises(ArgumentError, match="`fingerp"):
+        resume(Sealed, tmp_path / "a")
+    Sealed.fingerprint = "model a"
+    assert resume(Sealed, tmp_path / "b").games == resume(Sealed, tmp_path / "b").games == 2
+
+
+def test_the_names_of_our_classes_are_no_part_of_an_agent(tmp_path, request):
+    rival = pharaoh_agents.load("heuristic", FARAON)
+    entrants = [Mine(rival), "heuristic:patience=3"]
+    play(entrants, games=2, folder=tmp_path)
+    for kind in (type(rival), type(rival.parameters), type(FARAON)):
+        request.addfinalizer(functools.partial(setattr, kind, "__qualname__", kind.__qualname__))
+        kind.__qualname__ = "Renamed"
+    assert play(entrants, games=4, folder=tmp_path).games == 4
+
+
+def test_a_pinned_version_is_the_same_agent_as_the_bare_name(tmp_path):
+    play(["weighted", "heuristic:patience=3"], games=2, folder=tmp_path)
+    assert play(["weighted-v1", "heuristic-v1:patience=3"], games=4, folder=tmp_path).games == 4
+    with pytest.raises(ArgumentError, match=r"agent 2 have changed \(its parameter 'patience'"):
+        play(["weighted", "heuristic"], folder=tmp_path)
 
 
 def test_a_network_that_has_trained_on_is_refused(tmp_path):

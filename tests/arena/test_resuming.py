@@ -19,7 +19,7 @@ def test_an_interrupted_match_plays_only_the_games_that_are_left(tmp_path):
     started, interrupt_at = [], [8]
 
     class Interrupted(agents.Seeded):
-        is_new = True
+        is_new, fingerprint = True, "whenever it is interrupted"
 
         def act(self, view):
             if self.is_new:
@@ -84,7 +84,8 @@ def test_an_edited_agent_does_not_inherit_the_old_ones_games(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 2', "line 1: .*Upgrade"),
+        ('"version": 1', '"version": 3', "line 1: .*Upgrade"),
+        ('"agents"', '"agent"', "line 1: The record of the agents .* is damaged"),
         ('"format"', "", "line 1: .*cut short"),
         ('"number": 2', '"number": 3', "line 4: .*edited"),
     ],
@@ -155,6 +156,8 @@ def test_an_unavailable_agent_stops_the_run_without_a_forfeit_and_its_counts_add
     budget = [300]
 
     class Paid(agents.First):
+        fingerprint = "whatever its budget"
+
         def __init__(self):
             self.counters = {"calls": 0}
 

@@ -29,16 +29,16 @@ def fingerprints(name):
     tables = frozen.tables()
     contests = Trial(frozen, tables, False, PROBE, PROBE).contests(None, records=False)
     plan = [
-        [setting_of(table), dict(terms.game.options), terms.seed, terms.openings, list(fixtures)]
-        for table, terms, fixtures in (
-            (table, each.terms, each.fixtures) for table, each in zip(tables, contests, strict=True)
+        [setting_of(table), dict(setup.game.options), setup.seed, setup.openings, list(fixtures)]
+        for table, setup, fixtures in (
+            (table, each.setup, each.fixtures) for table, each in zip(tables, contests, strict=True)
         )
     ]
     found = {"list": digest([plan, frozen.quick_games, frozen.positions, frozen.quick_positions])}
     if frozen.positions:
         truth = ground_truth_of(pharaoh_gym.load(frozen.game))
         found["positions"] = truth.labelled_positions(name).checksum
-    referees = Referees([contest.terms for contest in contests])
+    referees = Referees([contest.setup for contest in contests])
     for index, (table, contest) in enumerate(zip(tables, contests, strict=True)):
         if table.seats == 1:
             games = [referees[index].play((contest.fixtures[n],))[0] for n in range(GAMES[name])]

@@ -7,10 +7,11 @@ from pydantic import Field
 
 from pharaoh_agents.arena import ground_truth, running, schedule
 from pharaoh_agents.arena.entrants import counters_of, name_of
-from pharaoh_agents.arena.referee import Referee, Terms
+from pharaoh_agents.arena.referee import Referee
 from pharaoh_agents.arena.report import Estimate, Report, Standing
 from pharaoh_agents.arena.running import Contest, RunOptions, RunSettings
 from pharaoh_agents.arena.schedule import MOST_GAMES, Schedule
+from pharaoh_agents.arena.setup import ContestSetup
 from pharaoh_gym import ArgumentError, Game, checks
 from pharaoh_gym.batch.seated import MAX_OPENING_MOVES
 
@@ -64,13 +65,13 @@ def match(game: Game, entrants: Entrants, **options: Unpack[Options]) -> Report:
         AgentUnavailableError: An agent raised it. The finished games stay in the folder.
     """
     settings = checks.parse(Settings, options, "arena option")
-    terms = terms_of(game, entrants, settings)
+    setup = setup_of(game, entrants, settings)
     if len(entrants) != game.num_players:
         raise ArgumentError(
             f"A match needs an entrant for each of the {game.num_players} seats, "
             f"not {len(entrants)}. Set the game's `players` option, or play a tournament."
         )
-    return _run("match", terms, schedule.match_fixtures(game.num_players, settings.games), settings)
+    return _run("match", setup, schedule.match_fixtures(game.num_players, settings.games), settings)
 
 
 def tournament(
@@ -91,24 +92,24 @@ def tournament(
         PharaohError: As in `match`. The limit of ten million games is for all pairs together.
     """
     settings = checks.parse(Settings, options, "arena option")
-    terms = terms_of(game, entrants, settings)
+    setup = setup_of(game, entrants, settings)
     if len(entrants) < 2:
         raise ArgumentError(f"A tournament needs two entrants or more, not {len(entrants)}.")
     if not isinstance(lopsided, bool):
         raise ArgumentError(f"lopsided is True or False, not {lopsided!r:.80}.")
     seats = game.num_players
     fixtures = schedule.tournament_fixtures(len(entrants), seats, settings.games, lopsided)
-    return _run("lopsided tournament" if lopsided else "tournament", terms, fixtures, settings)
+    return _run("lopsided tournament" if lopsided else "tournament", setup, fixtures, settings)
 
 
-def terms_of(game: Game, entrants: Entrants, settings: Settings) -> Terms:
+def setup_of(game: Game, entrants: Entrants, settings: Settings) -> ContestSetup:
     if not isinstance(game, Game):
         raise ArgumentError(f"The arena needs a game from pharaoh_gym.load, not {game!r:.80}.")
     opening = settings.opening_moves
     if opening is None:
         has_chance = any(map(game.definition.outcome_texts, range(game.num_actions)))
         opening = 0 if has_chance else OPENING_MOVES
-    return Terms(game, *names_and_specs(entrants), settings.seed, opening, settings.records)
+    return ContestSetup(game, *names_and_specs(entrants), settings.seed, opening, settings.records)
 
 
 def names_and_specs(entrants: Entrants) -> tuple[list[str], list[Any]]:
@@ -121,8 +122,8 @@ def names_and_specs(entrants: Entrants) -> tuple[list[str], list[Any]]:
     return list(map(name_of, entrants)), list(entrants)
 
 
-def _run(kind: str, terms: Terms, fixtures: Schedule, settings: Settings) -> Report:
-    contest = Contest(kind, terms, fixtures, settings.folder)
+def _run(kind: str, setup: ContestSetup, fixtures: Schedule, settings: Settings) -> Report:
+    contest = Contest(kind, setup, fixtures, settings.folder)
     sheet, is_rated = contest.sheet, kind != "match"
     with running.playing([contest], settings) as referees:
         entrants = referees[0].entrants
@@ -139,9 +140,9 @@ def _run(kind: str, terms: Terms, fixtures: Schedule, settings: Settings) -> Rep
             for index, entrant in enumerate(entrants)
         ]
         report = Report(
-            terms.game,
-            terms.seed,
-            terms.opening_moves,
+            setup.game,
+            setup.seed,
+            setup.opening_moves,
             players=players,
             forfeits=contest.forfeits(),
             alone=sheet.alone(),
@@ -155,7 +156,7 @@ def _run(kind: str, terms: Terms, fixtures: Schedule, settings: Settings) -> Rep
 
 
 def _blunder_rates(referee: Referee, settings: Settings) -> list[Estimate | None]:
-    game = referee.terms.game
+    game = referee.setup.game
     wanted = [
         "calls" not in counters_of(each.sample) if settings.blunders is None else settings.blunders
         for each in referee.entrants

@@ -2,7 +2,6 @@
 
 import contextlib
 import copy
-import functools
 import inspect
 import os
 import random
@@ -30,10 +29,10 @@ class Entrant:
     """One entrant in one process. Making it checks that its agent can be loaded."""
 
     def __init__(self, name: str, spec: Any, game: Game) -> None:
-        self.name, self._spec, self._game = name, spec, game
+        self.name, self.spec, self._game = name, spec, game
         self._folder = Path.cwd()
         with protected_globals():
-            self.sample = agent = self._make(0)
+            self.sample = agent = self.make(0)
         self.is_named = isinstance(agent, NamedAgent)
         self.is_compiled, self.is_batched = is_compiled(agent), is_batched(agent)
         reset = getattr(agent, "reset", None)
@@ -49,32 +48,21 @@ class Entrant:
     def version(self) -> int | str | None:
         return fingerprint.version_of(self.sample)
 
-    @functools.cached_property
-    def source_hash(self) -> str:
-        return fingerprint.of_source(self._spec, unwrapped(self.sample))
-
-    @functools.cached_property
-    def part_hashes(self) -> dict[str, str]:
-        with protected_globals():
-            agent, twin = self.sample, self.sample if self.is_named else self._make(0)
-        maker = None if is_made(self._spec) else self._spec
-        return fingerprint.of_parts(maker, unwrapped(agent), unwrapped(twin))
-
     def agent(self, seed: int, place: int = 0) -> Any:
         """An agent whose play depends on `seed` alone. Those at different places are distinct."""
         if not self._resets:
-            return self._make(seed)
+            return self.make(seed)
         if place not in self._kept:
-            self._kept[place] = self._make(0)
+            self._kept[place] = self.make(0)
         with self._blamed("reset"):
             self._kept[place].reset(seed=seed)
         return self._kept[place]
 
-    def _make(self, seed: int) -> Any:
+    def make(self, seed: int) -> Any:
         seed_global_generators(seed)
         os.chdir(self._folder)  # The spec may be a relative path.
         with self._blamed("make"):
-            spec = copy.deepcopy(self._spec) if is_made(self._spec) else self._spec
+            spec = copy.deepcopy(self.spec) if is_made(self.spec) else self.spec
             return load_agent(spec, self._game, seed)
 
     @contextlib.contextmanager

@@ -1,61 +1,28 @@
-"""Telling whether an agent is still the one that played the games in a folder.
-
-A pickle's bytes would not do: they differ between processes for sets, tensors and local classes.
-"""
+"""What tells one agent from another: what its user declares, and the user's own code and files."""
 
 import contextlib
-import hashlib
 import inspect
-import os
-import random
 import re
-import site
 import sys
-import sysconfig
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from functools import partial
-from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
-from typing import Any
+from importlib.metadata import entry_points
+from typing import Any, TypeAlias
 
-import numpy as np
+from pharaoh_agents.arena import hashing
+from pharaoh_agents.arena.hashing import Files, Hasher, OpaqueError
+from pharaoh_gym.agent import NamedAgent, is_made, unwrapped
 
-from pharaoh_gym.agent import NamedAgent
+Fingerprint: TypeAlias = dict[str, str]
+"""A hash for each part of an agent, under a name that a message can use."""
 
-_LIBRARIES = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
-_OURS = ("pharaoh_gym.", "pharaoh_agents.")
-_LATER_PARAMETERS = {"normalize"}  # Stored hashes lack these. `of_parts` covers them.
-_GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
-
-
-def of_source(spec: Any, agent: Any) -> str:
-    """A hash of the agent's version, name, own module and declared parameters."""
-    version = version_of(agent)
-    digest = hashlib.sha256(repr(version).encode())
-    if isinstance(spec, str):
-        digest.update(os.fsencode(spec))
-    kind = type(agent)
-    if not kind.__module__.startswith(_OURS):
-        with contextlib.suppress(OSError, TypeError, KeyError):
-            holder = kind if kind.__module__ == "__main__" else sys.modules[kind.__module__]
-            digest.update(inspect.getsource(holder).encode())
-    for key, value in agent.parameters if isinstance(agent, NamedAgent) else ():
-        if key in _LATER_PARAMETERS and kind.__module__.startswith(_OURS):
-            continue
-        digest.update(repr((key, value)).encode())
-        with contextlib.suppress(OSError, TypeError, ValueError):
-            digest.update(Path(value).read_bytes())
-    return digest.hexdigest()[:16]
+OPAQUE = "?"
+"""In place of a hash, and followed by a description of what could not be read."""
 
 
-def of_parts(maker: Any, agent: Any, twin: Any) -> dict[str, str]:
-    """A hash of the agent's code, its maker and each attribute, with any file that they name.
-
-    `twin` was made in the same way. What differs between the two, such as a clock's reading,
-    cannot tell one agent from another, and is left out.
-    """
-    first, second = ({n: _hash(part) for n, part in _parts(maker, each)} for each in (agent, twin))
-    return {name: found if second.get(name) == found else "" for name, found in first.items()}
+def of_agent(spec: Any, agent: Any, files: Files) -> Fingerprint:
+    """The fingerprint of `agent`, which was made from `spec`."""
+    return {name: _hash(part, files) for name, part in _parts(spec, unwrapped(agent))}
 
 
 def version_of(agent: Any) -> int | str | None:
@@ -63,17 +30,44 @@ def version_of(agent: Any) -> int | str | None:
     return version if version is None or type(version) is int else str(version)
 
 
-def _parts(maker: Any, agent: Any) -> Iterator[tuple[str, Any]]:
-    if hasattr(agent, "fingerprint"):
-        own = agent.fingerprint
-        yield "fingerprint", own() if callable(own) else own
-        return
-    yield "code", agent if inspect.isroutine(agent) or isinstance(agent, partial) else type(agent)
-    yield from ((f"attribute {name!r}", value) for name, value in _attributes(agent).items())
-    yield "parameters", re.findall(r"=\s*([^,]*[^,\s])", maker) if type(maker) is str else maker
+def registered_name(agent: Any) -> str | None:
+    """The name by which users ask for this kind of agent, without a version."""
+    kind = type(agent)
+    points = entry_points(group="pharaoh_gym.agents")
+    own = [each.name for each in points if each.attr == kind.__name__ and each.load() is kind]
+    return head(min(own).rpartition(".")[2]) if own else None
 
 
-def _attributes(value: Any) -> dict[str, Any]:
+def head(name: str) -> str:
+    """A name such as "ppo-v2:temperature=1", without its version and parameters."""
+    return re.sub(r"(-v\d+)?(:[^:=]*=.*)?$", "", name, count=1)
+
+
+def chosen_parameters(agent: NamedAgent) -> dict[str, Any]:
+    """Those that bear on its play. Our defaults are left out, as the version stands for them."""
+    fields = type(agent.parameters).model_fields
+    return {
+        name: value
+        for name, value in agent.parameters
+        if name not in getattr(agent, "incidental_parameters", ())
+        and not (hashing.is_ours(type(agent)) and _is_same(value, fields[name].default))
+    }
+
+
+def source_of(kind: type) -> str:
+    """The text of a class's module, or in a script or notebook its own, unless it is ours."""
+    if not hashing.is_ours(kind):
+        with contextlib.suppress(OSError, TypeError, KeyError):
+            is_main = kind.__module__ == "__main__"
+            return inspect.getsource(kind if is_main else sys.modules[kind.__module__])
+    return ""
+
+
+def code_of(agent: Any) -> Any:
+    return agent if inspect.isroutine(agent) or isinstance(agent, partial) else type(agent)
+
+
+def attributes_of(value: Any) -> dict[str, Any]:
     state: Any = object.__getstate__(value) or {}
     found = (state[0] or {}) | state[1] if isinstance(state, tuple) else state
     if isinstance(value, NamedAgent):  # What is private there is working memory.
@@ -81,88 +75,52 @@ def _attributes(value: Any) -> dict[str, Any]:
     return found
 
 
-def _hash(value: Any, within: dict[int, Any] | None = None) -> str:
-    """`within` has the objects met so far. It keeps them alive, so that no id is used twice."""
-    within = {} if within is None else within
-    if id(value) in within:
-        return within[id(value)][1]
-    within[id(value)] = value, "cycle"
-    digest = hashlib.sha256(type(value).__qualname__.encode())
-    with contextlib.suppress(Exception):  # A lock or a connection counts by its type alone.
-        for piece in _pieces(value, within):
-            digest.update(piece if type(piece) is bytes else _hash(piece, within).encode())
-    within[id(value)] = value, digest.hexdigest()[:16]
-    return within[id(value)][1]
+def written_values(spec: str) -> list[str]:
+    """The parameters' values in text such as "mine:Deep:depth=3"."""
+    return re.findall(r"=\s*([^,]*[^,\s])", spec)
 
 
-def _pieces(value: Any, within: dict[int, Any]) -> Iterable[Any]:
-    torch = sys.modules.get("torch")
-    match value:
-        case None | int() | float() | complex() | bytes():
-            return [repr(value).encode()]
-        case str() | os.PathLike():
-            return [os.fsencode(value), _file_hash(value)]
-        case _ if isinstance(value, _GENERATORS) or (torch and isinstance(value, torch.Generator)):
-            return []  # Other random draws do not make another agent.
-        case _ if torch and isinstance(value, torch.Tensor):
-            return [value.detach().cpu().double().numpy()]
-        case np.ndarray():
-            return [value.shape, value.tolist() if value.dtype.hasobject else value.tobytes()]
-        case set() | frozenset():
-            return sorted(_hash(each, within).encode() for each in value)
-        case Mapping():
-            return [frozenset(_hash(item, within).encode() for item in value.items())]
-        case list() | tuple():
-            return value
-        case ModuleType():
-            return [_file_hash(value.__file__)] if _is_users(value.__name__) else []
-        case type() | FunctionType():
-            code = _code(value) if _is_users(value.__module__) else []
-            return [value.__qualname__.encode(), *code]
-        case CodeType():
-            return [value.co_code, *(name.encode() for name in value.co_names), value.co_consts]
-        case staticmethod() | classmethod():
-            return [value.__func__]
-        case property():
-            return [value.fget]
-        case NamedAgent():
-            return [type(value), _attributes(value)]
-    return (list(each) if isinstance(each, Iterator) else each for each in value.__reduce_ex__(4))
+def _parts(spec: Any, agent: Any) -> Iterator[tuple[str, Any]]:
+    kind = type(agent)
+    yield "version", version_of(agent)
+    if isinstance(agent, NamedAgent) and hashing.is_ours(kind) and "fingerprint" not in vars(agent):
+        yield "name", (registered_name(agent) or "").encode()
+        yield from ((f"parameter {name!r}", v) for name, v in chosen_parameters(agent).items())
+        if weights := getattr(agent, "weights", None):  # They may be assigned, or trained on.
+            yield "weights", weights.record.tobytes()
+        return
+    yield "source file", source_of(kind).encode()
+    if type(spec) is str:
+        yield "parameters", [re.findall(r"(\w+)\s*=", spec), written_values(spec)]
+    if hasattr(agent, "fingerprint"):
+        yield "fingerprint", hashing.declared_fingerprint(agent)
+        return
+    yield "code", code_of(agent)
+    if type(spec) is not str and not is_made(spec):
+        yield "parameters", spec
+    attributes = attributes_of(agent)
+    if isinstance(agent, NamedAgent):
+        attributes["parameters"] = chosen_parameters(agent)
+    yield from ((f"attribute {name!r}", value) for name, value in attributes.items())
 
 
-def _code(value: type | FunctionType) -> list[Any]:
-    """What a class or a function consists of, and the outer names that it reads."""
-    if isinstance(value, type):
-        members = {
-            name: each
-            for name, each in vars(value).items()
-            if isinstance(each, FunctionType) or not name.startswith(("__", "_abc"))
-        }
-        return [value.__bases__, _without_notes(members)]
-    outer = {name: value.__globals__.get(name) for name in _names(value.__code__)}
-    outer |= inspect.getclosurevars(value).nonlocals
-    return [value.__code__, value.__defaults__, value.__kwdefaults__, _without_notes(outer)]
+class _AgentHasher(Hasher):
+    """An agent may hold one of ours, whose private parts are its working memory."""
+
+    def pieces(self, value: Any) -> Iterable[Any]:
+        if isinstance(value, NamedAgent):
+            return [dict(_parts(value, value))]
+        return super().pieces(value)
 
 
-def _names(code: CodeType) -> set[str]:
-    inner = [each for each in code.co_consts if isinstance(each, CodeType)]
-    return {name for name in code.co_names if not name.startswith("__")}.union(*map(_names, inner))
+def _hash(part: Any, files: Files) -> str:
+    try:
+        return _AgentHasher(files).hash(part)
+    except OpaqueError as failure:
+        return f"{OPAQUE}{failure}"
+    except RecursionError:
+        return f"{OPAQUE}data that is nested too deeply"
 
 
-def _without_notes(shared: Mapping[str, Any]) -> dict[str, Any]:
-    """Shared lists, sets and dicts are where agents keep logs and caches, which change in play."""
-    return {name: v for name, v in shared.items() if not isinstance(v, list | set | dict | None)}
-
-
-def _is_users(module: str) -> bool:
-    path = getattr(sys.modules.get(module), "__file__", None) or ""
-    is_library = module in sys.builtin_module_names or path.startswith(_LIBRARIES)
-    return not (is_library or f"{module}.".startswith(_OURS))
-
-
-def _file_hash(path: Any) -> bytes:
-    with contextlib.suppress(OSError, ValueError, TypeError, RuntimeError):
-        if (file := Path(path).expanduser()).is_file():
-            with file.open("rb") as content:
-                return hashlib.file_digest(content, "sha256").digest()
-    return b""
+def _is_same(value: Any, default: Any) -> bool:
+    return isinstance(value, str | int | float | None) and value == default

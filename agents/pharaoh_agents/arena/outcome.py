@@ -41,6 +41,8 @@ class Outcome(Schema):
     nanoseconds: list[int]
     counters: list[dict[str, int]] | None = None
     """How far each agent's own `counters` rose, if any did."""
+    fallbacks: list[int] | None = None
+    """How many of each agent's decisions were random moves in place of its own, if any were."""
     fault: Fault | None = None
     moves: list[str] | None = None
     """Kept in a forfeit, and when records are wanted."""

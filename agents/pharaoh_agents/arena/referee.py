@@ -1,8 +1,8 @@
 """Playing a chunk of games: seating its agents, and writing down how each game ended."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from typing import Any, TypeAlias
 
 from pharaoh_agents.arena.entrants import (
     Entrant,
@@ -12,59 +12,24 @@ from pharaoh_agents.arena.entrants import (
 )
 from pharaoh_agents.arena.outcome import FORFEIT, Fault, Outcome
 from pharaoh_agents.arena.schedule import Chunk, Fixture, derive_seed, split_into_chunks
-from pharaoh_gym import Game, SeatedBatch, State
+from pharaoh_agents.arena.setup import ContestSetup
+from pharaoh_gym import SeatedBatch
 
 Counters: TypeAlias = dict[tuple[int, int], dict[str, int]]
 """How far each agent's own counters rose, under the first game and seat that it had."""
 
 
-class Terms(NamedTuple):
-    """All that a worker needs in order to play any game of a contest."""
-
-    game: Game
-    names: Sequence[str]
-    specs: Sequence[Any]
-    seed: int
-    opening_moves: int = 0
-    records: bool = False
-    openings: Sequence[Mapping[str, Any]] = ()
-    """The positions that the deals start from in turn, in place of the game's own start."""
-    shares_choices: bool = False
-    """Whether the games of a deal also share the agents' random draws, which pairs them closer."""
-
-    def start(self, deal: int) -> State:
-        """A deal's first state."""
-        seed = derive_seed(self.seed, "deal", deal)
-        if not self.openings:
-            return self.game.new_state(seed)
-        return self.game.state_from_dict(self.openings[deal % len(self.openings)], seed)
-
-    def notes(self, fixture: Fixture, fault: Fault | None) -> dict[str, Any]:
-        """What one game's record says beside its moves."""
-        notes: dict[str, Any] = {"players": [self.names[who] for who in fixture.seating]}
-        if self.opening_moves:
-            notes["opening_moves"] = self.opening_moves
-        if fault:
-            notes["forfeit"] = fault.model_dump()
-        return notes
-
-    def seed_for(self, purpose: str, fixture: Fixture) -> int:
-        """The seed of the agents' random draws in one game."""
-        unit = fixture.deal if self.shares_choices else fixture.number
-        return derive_seed(self.seed, purpose, unit)
-
-
 class Referees:
     """One process's referees for several contests. An entrant that they share is loaded once."""
 
-    def __init__(self, terms: Sequence[Terms]) -> None:
-        self._terms = terms
+    def __init__(self, setup: Sequence[ContestSetup]) -> None:
+        self._setup = setup
         self._referees: dict[int, Referee] = {}
         self._entrants: dict[Hashable, Entrant] = {}
 
     def __getitem__(self, contest: int) -> "Referee":
         if contest not in self._referees:
-            self._referees[contest] = Referee(self._terms[contest], self._entrants)
+            self._referees[contest] = Referee(self._setup[contest], self._entrants)
         return self._referees[contest]
 
     def __call__(self, task: tuple[int, Chunk]) -> tuple[int, list[Outcome]]:
@@ -72,43 +37,29 @@ class Referees:
         return contest, self[contest].play(chunk)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Referees, (self._terms,)
+        return Referees, (self._setup,)
 
 
 class Referee:
     """One process's entrants for one contest. Making it checks that they can be loaded."""
 
-    def __init__(self, terms: Terms, loaded: dict[Hashable, Entrant] | None = None) -> None:
-        self.terms = terms
+    def __init__(self, setup: ContestSetup, loaded: dict[Hashable, Entrant] | None = None) -> None:
+        self.setup = setup
         self.entrants: list[Entrant] = []
         loaded = {} if loaded is None else loaded
-        for number, (name, spec) in enumerate(zip(terms.names, terms.specs, strict=True)):
-            key = number, name, id(spec), terms.game
+        for number, (name, spec) in enumerate(zip(setup.names, setup.specs, strict=True)):
+            key = number, name, id(spec), setup.game
             if key not in loaded:
-                loaded[key] = Entrant(name, spec, terms.game)
+                loaded[key] = Entrant(name, spec, setup.game)
             self.entrants.append(loaded[key])
         self._reusable: SeatedBatch | None = None
-
-    def identity(self) -> dict[str, Any]:
-        """All that must be the same for a contest to resume, as plain data."""
-        terms, entrants = self.terms, dict(enumerate(self.entrants, 1))
-        return {
-            "game": f"{terms.game.name}-v{terms.game.version}",
-            "options": dict(terms.game.options),
-            "entrants": terms.names,
-            "agents": {str(number): each.source_hash for number, each in entrants.items()},
-            "parts": {str(number): each.part_hashes for number, each in entrants.items()},
-            "seed": terms.seed,
-            "opening_moves": terms.opening_moves,
-            "records": terms.records,
-        }
 
     def chunks(self, fixtures: Iterable[Fixture]) -> Iterator[Chunk]:
         batched = {index for index, entrant in enumerate(self.entrants) if entrant.is_batched}
         return split_into_chunks(fixtures, batched)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Referee, (self.terms,)
+        return Referee, (self.setup,)
 
     def play(self, chunk: Chunk) -> list[Outcome]:
         return list(self._outcomes(chunk, *self.finish(chunk)))
@@ -125,7 +76,7 @@ class Referee:
         return self._reusable, {}
 
     def _finish_in_python(self, chunk: Chunk) -> tuple[SeatedBatch, Counters]:
-        seed = self.terms.seed_for("agents", chunk[0])
+        seed = self.setup.seed_for("agents", chunk[0])
         copies, seatings = self._copies(chunk)
         agents = [self._agent(entrant, place, seed) for entrant, place in copies]
         seated, before = self._seat(agents, len(chunk)), list(map(counters_of, agents))
@@ -167,18 +118,18 @@ class Referee:
         return entrant.agent(derive_seed(seed, number, place) % 2**32, place)
 
     def _seat(self, agents: list[Any], size: int) -> SeatedBatch:
-        batch, opening = self.terms.game.new_batch(size, seed=0), self.terms.opening_moves
+        batch, opening = self.setup.game.new_batch(size, seed=0), self.setup.opening_moves
         return SeatedBatch(
             batch, agents, opening_moves=opening, forfeits=True, logged=True, timed=True
         )
 
     def _begin(self, seated: SeatedBatch, chunk: Chunk, seatings: Sequence[Sequence[int]]) -> None:
-        terms = self.terms
+        setup = self.setup
         seated.begin(
-            [terms.start(fixture.deal) for fixture in chunk],
+            [setup.start(fixture.deal) for fixture in chunk],
             seatings,
-            [terms.seed_for("choices", fixture) for fixture in chunk],
-            [derive_seed(terms.seed, "opening", fixture.deal) for fixture in chunk],
+            [setup.seed_for("choices", fixture) for fixture in chunk],
+            [derive_seed(setup.seed, "opening", fixture.deal) for fixture in chunk],
         )
 
     def _outcomes(self, chunk: Chunk, seated: SeatedBatch, counters: Counters) -> Iterator[Outcome]:
@@ -202,5 +153,5 @@ class Referee:
                 nanoseconds=nanoseconds[game],
                 counters=counted if any(counted) else None,
                 fault=fault,
-                moves=seated.state(game).history if self.terms.records or fault else None,
+                moves=seated.state(game).history if self.setup.records or fault else None,
             )

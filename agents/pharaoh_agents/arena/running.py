@@ -1,6 +1,7 @@
 """Playing contests' games on workers, with their journals, records and progress."""
 
 import contextlib
+import functools
 import itertools
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
@@ -11,12 +12,14 @@ from pydantic import AfterValidator, Field, model_validator
 from rich import progress
 from rich.console import Console
 
+from pharaoh_agents.arena.identity import RunIdentity
 from pharaoh_agents.arena.journal import Journal
 from pharaoh_agents.arena.outcome import Outcome
-from pharaoh_agents.arena.referee import Referee, Referees, Terms
+from pharaoh_agents.arena.referee import Referee, Referees
 from pharaoh_agents.arena.report import Forfeit
 from pharaoh_agents.arena.schedule import Chunk, Schedule
 from pharaoh_agents.arena.scoring import Scoresheet
+from pharaoh_agents.arena.setup import ContestSetup
 from pharaoh_agents.arena.workers import MOST_WORKERS, spread
 from pharaoh_gym import Record, checks
 from pharaoh_gym.errors import require_extra
@@ -61,16 +64,19 @@ class RunSettings(checks.Schema):
 class Contest:
     """One set of entrants and fixtures, and what has come of their games so far."""
 
-    def __init__(self, kind: str, terms: Terms, fixtures: Schedule, folder: Path | None) -> None:
-        self.kind, self.terms, self.fixtures, self.folder = kind, terms, fixtures, folder
+    def __init__(
+        self, kind: str, setup: ContestSetup, fixtures: Schedule, folder: Path | None
+    ) -> None:
+        self.kind, self.setup, self.fixtures, self.folder = kind, setup, fixtures, folder
         self.sheet = Scoresheet(fixtures)
-        self.journal: Journal | None = None
+        self.journal = Journal(folder / "games.jsonl") if folder else None
 
-    def resume(self, referee: Referee) -> None:
-        if self.folder:
-            identity = {"kind": self.kind} | referee.identity()
-            self.journal = Journal(self.folder / "games.jsonl", identity)
-            for outcome in self.journal.read():
+    def resume(self, referee: Referee, identity: RunIdentity) -> None:
+        if self.journal:
+            check = functools.partial(
+                identity.check, folder=self.journal.path.parent, referee=referee, kind=self.kind
+            )
+            for outcome in self.journal.read(check):
                 if outcome.number < len(self.fixtures) and not self.sheet.is_done[outcome.number]:
                     self.sheet.add(outcome.number, outcome)
 
@@ -105,10 +111,10 @@ class Contest:
         ]
 
     def _record(self, outcome: Outcome) -> Record:
-        terms, fixture = self.terms, self.fixtures[outcome.number]
-        notes = terms.notes(fixture, outcome.fault)
-        start = terms.start(fixture.deal).record().start
-        return Record(terms.game, tuple(outcome.moves or ()), start, notes)
+        setup, fixture = self.setup, self.fixtures[outcome.number]
+        notes = setup.notes(fixture, outcome.fault)
+        start = setup.start(fixture.deal).record().start
+        return Record(setup.game, tuple(outcome.moves or ()), start, notes)
 
     def _record_path(self, outcome: Outcome) -> Path | None:
         return self.folder / "records" / f"game-{outcome.number:06}.json" if self.folder else None
@@ -117,19 +123,20 @@ class Contest:
 @contextlib.contextmanager
 def playing(contests: Sequence[Contest], settings: RunSettings) -> Iterator[list[Referee]]:
     """Play all the games that are left, and hold the folder until the `with` block ends."""
-    referees = Referees([contest.terms for contest in contests])
+    referees = Referees([contest.setup for contest in contests])
     loaded = [referees[index] for index in range(len(contests))]
-    with lock_folder(settings.folder) if settings.folder else contextlib.nullcontext():
+    lock = lock_folder(settings.folder) if settings.folder else contextlib.nullcontext()
+    with lock, RunIdentity(settings.folder) as identity:
         for contest, referee in zip(contests, loaded, strict=True):
-            contest.resume(referee)
+            contest.resume(referee, identity)
+        for contest, referee in zip(contests, loaded, strict=True):
+            if contest.journal:  # Nothing is written until every journal is known to fit.
+                contest.journal.start(identity.describe(referee, kind=contest.kind))
         _play(contests, settings, referees)
         yield loaded
 
 
 def _play(contests: Sequence[Contest], settings: RunSettings, referees: Referees) -> None:
-    for contest in contests:  # Nothing is written until every journal is known to fit.
-        if contest.journal:
-            contest.journal.start()
     count = sum(1 for _ in itertools.islice(_tasks(contests, referees), _MOST_TASKS_COUNTED))
     total = sum(len(contest.fixtures) for contest in contests)
     done = sum(int(contest.sheet.is_done.sum()) for contest in contests)

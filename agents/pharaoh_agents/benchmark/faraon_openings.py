@@ -9,8 +9,9 @@ import json
 import numpy as np
 
 import pharaoh_gym
-from pharaoh_agents.arena.referee import Referee, Terms
+from pharaoh_agents.arena.referee import Referee
 from pharaoh_agents.arena.schedule import Fixture
+from pharaoh_agents.arena.setup import ContestSetup
 from pharaoh_agents.benchmark.definition import Table
 from pharaoh_agents.benchmark.faraon_v1 import BENCHMARK, OPENINGS
 from pharaoh_agents.faraon.labelled import labelled_positions
@@ -28,10 +29,10 @@ def choose(table: Table, deals: int) -> list[int]:
     candidates = iter(np.flatnonzero(fitting[table.track]).tolist())
     game = pharaoh_gym.load("faraon", max_plies=_MOST_PLIES_PLAYED)
     specs = [table.opponents[0].spec]
-    referee = Referee(Terms(game, specs, specs, BENCHMARK.seed(table), shares_choices=True))
+    referee = Referee(ContestSetup(game, specs, specs, BENCHMARK.seed(table), shares_choices=True))
 
     def ends(index: int, deal: int) -> bool:
-        referee.terms = referee.terms._replace(openings=[positions[index].to_dict()])
+        referee.setup = referee.setup._replace(openings=[positions[index].to_dict()])
         return bool(referee.play((Fixture(0, deal, (0, 0)),))[0].winners)
 
     return [next(index for index in candidates if ends(index, deal)) for deal in range(deals)]

@@ -10,9 +10,9 @@ import pharaoh_gym
 from pharaoh_agents.arena import ground_truth, running
 from pharaoh_agents.arena.entrants import AGENT_FAILURES, Entrant, protected_globals
 from pharaoh_agents.arena.outcome import Fault
-from pharaoh_agents.arena.referee import Terms
 from pharaoh_agents.arena.running import Contest, RunSettings
 from pharaoh_agents.arena.schedule import derive_seed, rotated_fixtures
+from pharaoh_agents.arena.setup import ContestSetup
 from pharaoh_agents.benchmark.definition import Benchmark, Table, Track
 from pharaoh_agents.benchmark.scorecard import (
     ALL_POSITIONS,
@@ -66,9 +66,11 @@ class Trial:
                 rivals = [opponent.spec for opponent in table.rivals]
                 names, specs = [self._name, *rivals], [self._spec, *rivals]
                 seed, openings = self._benchmark.seed(table), _openings(track, table)
-                terms = Terms(game, names, specs, seed, 0, records, openings, shares_choices=True)
+                setup = ContestSetup(
+                    game, names, specs, seed, 0, records, openings, shares_choices=True
+                )
                 place = folder / "tables" / table.name if folder else None
-                self._contests[table] = Contest("table", terms, table.fixtures(self._games), place)
+                self._contests[table] = Contest("table", setup, table.fixtures(self._games), place)
         return list(self._contests.values())
 
     def blunders(self) -> dict[str, Rate] | None:
@@ -94,10 +96,10 @@ class Trial:
         game, seed = self._game(track), derive_seed(self._benchmark.name, "exploit")
         weights = trainer(game, self._spec, folder, steps=steps, workers=settings.workers or 1)
         names, specs = ["challenger", self._name], [weights, self._spec]
-        terms = Terms(game, names, specs, seed, openings=_openings(track, track.tables[0]))
+        setup = ContestSetup(game, names, specs, seed, openings=_openings(track, track.tables[0]))
         seating = (0,) + (1,) * (game.num_players - 1)
         fixtures = rotated_fixtures(seating, _EXPLOIT_TABLES * self._benchmark.games)
-        contest = Contest("exploit", terms, fixtures, folder / "games")
+        contest = Contest("exploit", setup, fixtures, folder / "games")
         with running.playing([contest], settings.model_copy(update={"folder": contest.folder})):
             found = contest.sheet.figures(0)
         low, high, games = found["low"], found["high"], found["games"]

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pharaoh_agents.arena.contests import Entrants, Settings, terms_of
-from pharaoh_agents.arena.journal import check_settings
+from pharaoh_agents.arena.contests import Entrants, Settings, setup_of
+from pharaoh_agents.arena.identity import RunIdentity
 from pharaoh_agents.arena.outcome import Fault
 from pharaoh_agents.arena.referee import Referee
 from pharaoh_agents.arena.running import progress_bar
@@ -31,7 +31,7 @@ from pharaoh_gym.files import (
 )
 
 COLLECTION_FORMAT = "pharaoh-gym collection"
-COLLECTION_VERSION = 1
+COLLECTION_VERSION = 2
 _SECONDS_A_PART = 3
 _GROWTH = 16
 
@@ -44,25 +44,26 @@ def run(game: Game, entrants: Entrants, folder: PathLike, options: dict[str, Any
     """As `collect`."""
     path = as_path(folder)
     settings = checks.parse(_Settings, options | {"folder": path}, "argument")
-    terms = terms_of(game, entrants, settings)
+    setup = setup_of(game, entrants, settings)
     if len(entrants) != game.num_players:
         raise ArgumentError(
             f"Name an agent for each of the {game.num_players} seats, not {len(entrants)}, "
             "or set the game's `players` option."
         )
-    referee = Referee(terms)
-    with lock_folder(path):
-        _claim(path, referee.identity() | {"observations": settings.observations})
+    referee = Referee(setup)
+    with lock_folder(path), RunIdentity(path) as identity:
+        _claim(path, identity, referee, observations=settings.observations)
         _fill(path, _Player(referee, settings.observations), settings)
     return Dataset(path)
 
 
-def _claim(folder: Path, identity: dict[str, Any]) -> None:
+def _claim(folder: Path, identity: RunIdentity, referee: Referee, **more: Any) -> None:
     """Note whose games the folder holds, or check that they are these."""
     path = folder / "collection.json"
     if not any(file for table in parts.TABLES for file in (folder / table).glob("[!.]*")):
         labels = {"format": COLLECTION_FORMAT, "version": COLLECTION_VERSION}
-        return write_atomically(path, json.dumps(labels | identity, indent=1) + "\n")
+        description = identity.describe(referee, **more)
+        return write_atomically(path, json.dumps(labels | description, indent=1) + "\n")
     if not path.exists():
         raise ArgumentError(f"{folder} has tables with no {path.name}. Choose a new folder.")
     stored = read_json(path)
@@ -70,7 +71,7 @@ def _claim(folder: Path, identity: dict[str, Any]) -> None:
         check_format(stored, COLLECTION_FORMAT, COLLECTION_VERSION)
     except FormatError as failure:
         raise FormatError(f"{path}: {failure}") from None
-    check_settings(stored, identity, folder)
+    identity.check(stored, folder, referee, **more)
 
 
 class _Result(NamedTuple):
@@ -113,14 +114,14 @@ class _Player:
         return [tuple(run) for _, run in runs]
 
     def _play(self, chunk: Chunk) -> Iterator[Played]:
-        terms, (seated, counters) = self.referee.terms, self.referee.finish(chunk)
+        setup, (seated, counters) = self.referee.setup, self.referee.finish(chunk)
         for game, fixture in enumerate(chunk):
             fault = Fault.of(*seated.faults[game]) if game in seated.faults else None
-            notes = terms.notes(fixture, fault)
+            notes = setup.notes(fixture, fault)
             counted = [counters.get((game, seat), {}) for seat in range(len(fixture.seating))]
             if any(counted):
                 notes["counters"] = counted
-            start, end = terms.start(fixture.deal), seated.batch[game]
+            start, end = setup.start(fixture.deal), seated.batch[game]
             yield Played(fixture.number, start, end, seated.actions(game), notes)
 
 
