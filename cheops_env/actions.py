@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from enum import IntEnum
 
 from cheops_env.board import Board
-from cheops_env.components import CARD_NAMES, KIND_NAMES, KINDS, RESOURCES
+from cheops_env.components import CARD_NAMES, KIND_NAMES, RESOURCES
+from cheops_env.options import HexOptions
 from pharaoh_gym.engine import MAX_SEATS
 from pharaoh_gym.layout import Layout, Part
 
@@ -12,7 +13,7 @@ DIE_FACES = 6
 
 
 class Verb(IntEnum):
-    """The fields of the action layout, in order."""
+    """The fields of the action layout, in order. A game has only those that its rules need."""
 
     ROLL = 0
     END = 1
@@ -39,6 +40,7 @@ class Verb(IntEnum):
     ROAD = 22
     SHIP = 23
     LIFT = 24
+    COUNTER = 25  # Last, so that the option leaves the other actions their numbers.
 
 
 VERBS = len(Verb)
@@ -50,28 +52,36 @@ OUTCOME_TEXTS: dict[int, Sequence[str]] = {
 }
 
 
-def action_layout(board: Board) -> Layout:
+def _verbs(options: HexOptions) -> list[Verb]:
+    lacking = [] if options.standard.has_scenario else [Verb.BLOCK, Verb.SHIP, Verb.LIFT]
+    lacking += [] if options.counter_offers else [Verb.COUNTER]
+    return [verb for verb in Verb if verb not in lacking]
+
+
+def action_layout(board: Board, options: HexOptions) -> Layout:
     """Number the actions on a map.
 
     Args:
         board: The map. Only its counts of hexes, corners and sides matter.
+        options: The game's options.
 
     Returns:
-        One field for each `Verb`, under its name in lower case.
+        One field for each `Verb` that the game has, under its name in lower case.
     """
     corners, sides, opponents = (board.num_corners,), (board.num_sides,), (MAX_SEATS - 1,)
-    fields = {
+    kinds = options.standard.kinds
+    fields: dict[Verb, tuple[tuple[int, ...], str]] = {
         Verb.MONOPOLY: ((RESOURCES,), "`monopoly ore`, by resource"),
         Verb.KNIGHT: ((1,), "`play knight`"),
         Verb.ROADS: ((1,), "`play roads`"),
         Verb.PLENTY: ((1,), "`play plenty`"),
         Verb.BLOCK: ((MAX_SEATS,), "`block`, and then `block via 2` by opponent"),
         Verb.TRADE: (
-            (MAX_SEATS, KINDS, KINDS),
+            (MAX_SEATS, kinds, kinds),
             "`trade wool ore`, and then `trade wool ore via 2` by opponent; by kind given and got",
         ),
-        Verb.GIVE: ((KINDS,), "`give wool`, by kind"),
-        Verb.WANT: ((KINDS,), "`want ore`, by kind"),
+        Verb.GIVE: ((kinds,), "`give wool`, by kind"),
+        Verb.WANT: ((kinds,), "`want ore`, by kind"),
         Verb.DEAL: (opponents, "`deal 2`, by opponent"),
         Verb.DISCARD: ((RESOURCES,), "`discard wool`, by resource"),
         Verb.STEAL: (opponents, "`steal 2`, by opponent"),
@@ -83,28 +93,32 @@ def action_layout(board: Board) -> Layout:
         Verb.SHIP: (sides, "`ship 41 49`, by side"),
         Verb.LIFT: (sides, "`lift 41 49`, by side"),
     }
-    names = {verb: verb.name.lower() for verb in Verb}
+    if not options.standard.has_scenario:
+        fields[Verb.TRADE] = (kinds, kinds), "`trade wool ore`, by kind given and got"
+    names = {verb: verb.name.lower() for verb in _verbs(options)}
     return Layout(
         Part(name, *fields.get(verb, ((1,), f"`{name}`"))) for verb, name in names.items()
     )
 
 
-def move_texts(board: Board, opponents: list[int]) -> list[str]:
+def move_texts(board: Board, options: HexOptions, opponents: list[int]) -> list[str]:
     """Put every action into words.
 
     Args:
         board: The map.
+        options: The game's options.
         opponents: The three seats after the mover, in turn order, with any empty ones last.
 
     Returns:
         The short text of each action, by its number.
     """
-    vias = ["", *(f" via {seat}" for seat in opponents)]
+    kinds = options.standard.kind_names
+    vias = ["", *(f" via {seat}" for seat in opponents if options.standard.has_scenario)]
     sides = [f"{low} {high}" for low, high in board.side_corners.tolist()]
-    trades = [f"{give} {get}{via}" for via in vias for give in KIND_NAMES for get in KIND_NAMES]
+    trades = [f"{give} {get}{via}" for via in vias for give in kinds for get in kinds]
     objects: dict[tuple[Verb, ...], Iterable[object]] = {
         (Verb.MONOPOLY, Verb.DISCARD, Verb.TAKE): KIND_NAMES[:RESOURCES],
-        (Verb.GIVE, Verb.WANT): KIND_NAMES,
+        (Verb.GIVE, Verb.WANT): kinds,
         (Verb.BLOCK,): [via.strip() for via in vias],
         (Verb.TRADE,): trades,
         (Verb.DEAL, Verb.STEAL): opponents,
@@ -114,7 +128,7 @@ def move_texts(board: Board, opponents: list[int]) -> list[str]:
     }
     by_verb = {verb: words for verbs, words in objects.items() for verb in verbs}
     texts = []
-    for verb in Verb:
+    for verb in _verbs(options):
         is_card = verb in (Verb.KNIGHT, Verb.ROADS, Verb.PLENTY)
         name = f"play {verb.name.lower()}" if is_card else verb.name.lower()
         texts += [f"{name} {word}".strip() for word in by_verb.get(verb, [""])]

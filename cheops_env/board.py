@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cheops_env.components import FOUNDING_ROUNDS
-from cheops_env.hexes import LAND, TERRAINS, TRADES, WATER, Map, Point
+from cheops_env.hexes import LAND, TERRAINS, TRADES, WATER, Hex, Map, Point
 from cheops_env.state import MAX_CORNERS, MAX_SIDES
 from pharaoh_gym.errors import FormatError
 
@@ -29,6 +28,8 @@ class Board:
     """
 
     map: Map
+    has_water: bool
+    """Whether the map's water is part of the board. Without ships it only borders harbours."""
     hex_names: tuple[str, ...]
     hex_xy: Indices
     hex_terrain: Indices
@@ -62,8 +63,13 @@ class Board:
     """The side of each of `map.harbours`."""
 
     @property
+    def hexes(self) -> tuple[Hex, ...]:
+        """The map's hexes that are part of the board, in the order of its arrays."""
+        return _hexes_in_play(self.map, self.has_water)
+
+    @property
     def num_hexes(self) -> int:
-        """How many hexes the map has, water and site included."""
+        """How many hexes the board has, water and site included."""
         return len(self.hex_xy)
 
     @property
@@ -82,16 +88,21 @@ class Board:
                 value.flags.writeable = False
 
 
+def _hexes_in_play(game_map: Map, has_water: bool) -> tuple[Hex, ...]:
+    return tuple(each for each in game_map.hexes if has_water or each.terrain not in WATER)
+
+
 def _padded(rows: Iterable[list[int]]) -> Indices:
     return np.array([[*row, NONE, NONE, NONE][:3] for row in rows], np.int64)
 
 
 @functools.lru_cache(maxsize=16)
-def build_board(game_map: Map) -> Board:
+def build_board(game_map: Map, has_water: bool = True) -> Board:
     """Work out a map's corners and sides (C2 to C4).
 
     Args:
         game_map: A map from `load_map`.
+        has_water: Whether the game has ships. If not, the board is the land alone (B2).
 
     Returns:
         Its arrays. Equal maps may share one `Board`.
@@ -99,7 +110,7 @@ def build_board(game_map: Map) -> Board:
     Raises:
         FormatError: If it has more corners or sides than a game has room for.
     """
-    terrains = {each.cell: each.terrain for each in game_map.hexes}
+    terrains = {each.cell: each.terrain for each in _hexes_in_play(game_map, has_water)}
     fits: dict[frozenset[Point], tuple[bool, bool]] = {}
     for cell, terrain in terrains.items():
         for direction in range(6):
@@ -137,12 +148,12 @@ def build_board(game_map: Map) -> Board:
         for cell, direction, _ in game_map.harbours
     ]
     return Board(
-        **_tiles(game_map, side_corners[harbour_sides], len(points)),
+        **_tiles(game_map, has_water, side_corners[harbour_sides], len(points)),
+        has_water=has_water,
         hex_names=tuple(cell.name for cell in terrains),
         hex_xy=np.array([cell.centre for cell in terrains]),
         hex_is_land=hex_terrain < len(LAND),
         hex_corners=hex_corners,
-        robber_start=list(terrains).index(game_map.robber),
         corner_xy=np.array(points),
         corner_hexes=rows_with(hex_corners),
         corner_sides=rows_with(side_corners),
@@ -170,20 +181,23 @@ def retile(board: Board, dealt: Map) -> Board:
     Returns:
         The arrays of `dealt`. Those of the outline are shared with `board`.
     """
-    return replace(
-        board, **_tiles(dealt, board.side_corners[board.harbour_sides], board.num_corners)
-    )
+    harbour_corners = board.side_corners[board.harbour_sides]
+    return replace(board, **_tiles(dealt, board.has_water, harbour_corners, board.num_corners))
 
 
-def _tiles(game_map: Map, harbour_corners: Indices, corners: int) -> dict[str, Any]:
+def _tiles(
+    game_map: Map, has_water: bool, harbour_corners: Indices, corners: int
+) -> dict[str, Any]:
     """The fields of a `Board` that C37 deals anew."""
     corner_harbours = np.zeros((corners, len(TRADES)), np.bool_)
     for ends, harbour in zip(harbour_corners, game_map.harbours, strict=True):
         corner_harbours[ends, TRADES.index(harbour.trade)] = True
+    hexes = _hexes_in_play(game_map, has_water)
     return {
         "map": game_map,
-        "hex_terrain": np.array([TERRAINS.index(each.terrain) for each in game_map.hexes]),
-        "hex_number": np.array([each.number for each in game_map.hexes]),
+        "robber_start": [each.cell for each in hexes].index(game_map.robber),
+        "hex_terrain": np.array([TERRAINS.index(each.terrain) for each in hexes]),
+        "hex_number": np.array([each.number for each in hexes]),
         "corner_harbours": corner_harbours,
     }
 
@@ -194,12 +208,13 @@ def _one_side_away(point: Point) -> list[Point]:
     return [(x - 1, y + down), (x + 1, y + down), (x, y - 2 * down)]
 
 
-def check_room_to_found(board: Board, players: int) -> None:
+def check_room_to_found(board: Board, players: int, rounds: int) -> None:
     """Refuse a map on which some order of founding (C7) leaves a player with no corner.
 
     Args:
         board: The map.
         players: How many found on it.
+        rounds: How many settlements each founds.
 
     Raises:
         FormatError: If there is such an order.
@@ -218,9 +233,9 @@ def check_room_to_found(board: Board, players: int) -> None:
         closers = closes[min(allowed)] & allowed
         return any(can_close(free - closes[corner], settlements - 1) for corner in closers)
 
-    needed = FOUNDING_ROUNDS * players
+    needed = rounds * players
     if can_close(frozenset(np.flatnonzero(board.corner_is_land).tolist()), needed - 1):
         raise FormatError(
             f"The map has no room to found: {players} players place {needed} settlements, "
-            "and fewer can close every corner. Add land, or play with fewer players."
+            "and fewer can close every corner. Add land, or play with fewer players or rounds."
         )

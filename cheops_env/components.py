@@ -1,4 +1,7 @@
-"""What is in the box (C5, C6), and what things cost."""
+"""What is in Cheops' box (C5, C6), with the printed prices and points.
+
+Options change many of these numbers. A game's own are in its `Ruleset`, and in its `Tables`.
+"""
 
 from enum import IntEnum
 
@@ -58,3 +61,8 @@ COSTS = {
     Item.CARD: {Kind.WOOL: 1, Kind.GRAIN: 1, Kind.ORE: 1},  # C18
 }
 FOUNDING_ROUNDS = 3  # C7
+DISCARD_LIMIT = 7  # C16
+FREE_PIECES = FREE_RESOURCES = 2  # C20, C21
+BANK_RATE, ANY_HARBOUR_RATE, OWN_HARBOUR_RATE = 4, 3, 2  # C22
+CITY_POINTS, ARMY_POINTS, BLESSING_POINTS, CURSE_POINTS = 2, 2, 3, -2  # C32
+LONGEST_ROAD_POINTS = 2  # B7

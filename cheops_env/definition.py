@@ -1,20 +1,22 @@
 """Cheops, as the core sees it."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from cheops_env import actions, observation, positions, reasons
 from cheops_env.actions import OUTCOME_TEXTS, Verb
 from cheops_env.board import Board, build_board, check_room_to_found
-from cheops_env.components import BLACK_BLOCKS, PYRAMID_BLOCKS, RESOURCES, SUPPLY, Item
+from cheops_env.components import BLACK_BLOCKS, PYRAMID_BLOCKS, RESOURCES, Item
 from cheops_env.dealt import dealt_board
 from cheops_env.graph import HexGraph
+from cheops_env.hexes import Map
 from cheops_env.map_file import MapData, load_map
 from cheops_env.observation_layout import observation_layout
-from cheops_env.options import Options, most_moves
+from cheops_env.options import HexOptions, Options, logged_offers, most_moves
 from cheops_env.rules import founding, hidden, scoring, turn
+from cheops_env.ruleset import Ruleset
 from cheops_env.spacing import plan_spacing
-from cheops_env.state import Position, shuffled_position
+from cheops_env.state import Position, position_with_tail, upgrade_positions
 from cheops_env.tables import build_tables, seats_from
 from cheops_env.words import describe, rules_text, spell_out
 from pharaoh_gym.drawing import Overlays, Picture
@@ -23,9 +25,17 @@ from pharaoh_gym.engine.definition import Definition
 from pharaoh_gym.native.structs import Array
 from pharaoh_gym.state import State, View
 
+_ALWAYS_STORED = {
+    *("players", "map", "max_offers", "offer_size"),
+    *("pharaoh_starts", "ship_moves", "target", "max_turns"),
+}
+"""Stored results name a game by its options, so the others are left out at their defaults."""
+
 
 class Cheops(Definition):
     """The game that `load("cheops")` finds. `Definition` describes its methods.
+
+    Catan is a subclass, with other options and maps.
 
     Args:
         options: The checked options.
@@ -37,7 +47,7 @@ class Cheops(Definition):
 
     name = "cheops"
     version = 0
-    options_schema = Options
+    options_schema: ClassVar[type[HexOptions]] = Options
     position = Position
     turns_field = "turns"
     kernels = Kernels(
@@ -51,43 +61,62 @@ class Cheops(Definition):
         deal=hidden.deal,
     )
 
-    options: Options
+    options: HexOptions
+    rules: Ruleset
+    """Every price, point value and count, as the options have changed them."""
     board: Board
 
-    def __init__(self, options: Options) -> None:
-        self.board = build_board(load_map(options.map))
-        check_room_to_found(self.board, options.players)
-        self.options = options.model_copy(update={"map": self.board.map})
-        self.action_layout = actions.action_layout(self.board)
-        self.observation_layout = observation_layout(self.board, shuffle=options.shuffle)
-        self.full_observation_layout = observation_layout(
-            self.board, full=True, shuffle=options.shuffle
-        )
+    def __init__(self, options: HexOptions) -> None:
+        self.rules, offers = options.rules, logged_offers(options)
+        self.board = board = build_board(self.load_map(options.map), self.rules.has_scenario)
+        check_room_to_found(board, options.players, options.founding_rounds)
+        self.options = options.model_copy(update={"map": board.map})
+        self.action_layout = actions.action_layout(board, options)
+        self.observation_layout = observation_layout(board, options)
+        self.full_observation_layout = observation_layout(board, options, full=True)
         self.most_moves = most_moves(options)
         self.starts_by_chance = options.shuffle
-        self._spacing = plan_spacing(self.board) if options.shuffle else None
-        if options.shuffle:
-            self.position = shuffled_position(self.board.num_hexes, len(self.board.harbour_sides))
-        self.tables = build_tables(self.board, options, self.action_layout, self._spacing)
+        self._spacing = plan_spacing(board, self.rules.deserts_move) if options.shuffle else None
+        if options.shuffle or offers:
+            tiles = board.num_hexes, len(board.harbour_sides)
+            self.position = position_with_tail(tiles if options.shuffle else None, offers)
+        self.tables = build_tables(board, options, self.action_layout, self._spacing)
         self._verbs: list[int] = self.tables["verb"][0].tolist()
 
+    @staticmethod
+    def load_map(source: object) -> Map:
+        """Read and check a value of the option `map`."""
+        return load_map(source)
+
+    def all_options(self) -> dict[str, Any]:
+        """Every option as plain data, also those that have their defaults."""
+        return self.options.model_copy(update={"map": self.board.map.to_dict()}).model_dump()
+
     def stored_options(self) -> dict[str, Any]:
-        stored = dict(self.options) | {"map": self.board.map.to_dict()}
-        if not self.options.shuffle:  # Stored results name a fixed board's game without it.
-            del stored["shuffle"]
-        return stored
+        fields = self.options_schema.model_fields
+        return {
+            name: value
+            for name, value in self.all_options().items()
+            if name in _ALWAYS_STORED or value != fields[name].default
+        }
+
+    def upgrade_positions(self, stored: Array) -> Array:
+        return upgrade_positions(stored, self.position.dtype.itemsize)
 
     def graph(self) -> HexGraph:
         return HexGraph(self.board, self.observation_layout, self.action_layout)
 
     def board_of(self, record: Any) -> Board:
-        return dealt_board(record, self.board) if self.options.shuffle else self.board
+        if not self.options.shuffle:
+            return self.board
+        return dealt_board(record, self.board, self.rules.deserts_move)
 
     def map_of(self, record: Any) -> MapData:
         return MapData(self.board_of(record).map.to_dict())
 
     def move_texts(self, seat: int) -> list[str]:
-        return actions.move_texts(self.board, seats_from(seat, self.options.players)[1:])
+        opponents = seats_from(seat, self.options.players)[1:]
+        return actions.move_texts(self.board, self.options, opponents)
 
     def usual_wording(self, words: list[str]) -> list[str]:
         return actions.usual_wording(words)
@@ -123,10 +152,11 @@ class Cheops(Definition):
         return spell_out(position, words)
 
     def why_illegal(self, record: Any, action: int) -> str:
-        return reasons.why_illegal(record, action, self.tables[0])
+        return reasons.why_illegal(record, Verb(self._verbs[action]), self.options)
 
     def ending(self, record: Any) -> str:
-        blocks = SUPPLY[Item.BLOCK] - record["supply"][: self.options.players, Item.BLOCK]
+        left = record["supply"][: self.options.players, Item.BLOCK]
+        blocks = self.rules.supply[Item.BLOCK] - left
         if blocks.sum() + record["black_blocks"] == PYRAMID_BLOCKS:
             return "pyramid"
         return "pharaoh" if record["black_blocks"] == BLACK_BLOCKS else "target"

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Mapping
 from importlib import resources
+from importlib.resources.abc import Traversable
 from itertools import starmap
 from pathlib import Path
 from typing import Any
@@ -104,21 +105,25 @@ def _as_toml(game_map: Map) -> str:
     return "\n".join([*head, "", 'grid = """', *rows, '"""', "", "harbours = [", *tables, "]", ""])
 
 
-def map_names() -> list[str]:
+def map_names(shipped: Traversable = _SHIPPED) -> list[str]:
     """List the maps that ship with the library.
+
+    Args:
+        shipped: The folder of a game's maps. By default, Cheops'.
 
     Returns:
         Their names in alphabetical order, as the option `map` takes them.
     """
-    files = (file.name for file in _SHIPPED.iterdir())
+    files = (file.name for file in shipped.iterdir())
     return sorted(name.removesuffix(".toml") for name in files if name.endswith(".toml"))
 
 
-def load_map(source: object) -> Map:
+def load_map(source: object, shipped: Traversable = _SHIPPED) -> Map:
     """Read and check a map.
 
     Args:
         source: A shipped map's name, a map file's path, or a dict with a map file's keys.
+        shipped: The folder of the maps that have names. By default, Cheops'.
 
     Returns:
         The map, in one form however it was typed.
@@ -133,19 +138,20 @@ def load_map(source: object) -> Map:
         return _from_dict(source)
     if not isinstance(source, str | os.PathLike):
         raise ArgumentError(f"A map is a name, a path or a dict, not {source!r:.80}.")
-    data = parse_toml(_map_text(source), source)
+    data = parse_toml(_map_text(source, shipped), source)
     try:
         return _from_dict(data)
     except FormatError as failure:
         raise FormatError(f"{source}: {failure}") from None
 
 
-def _map_text(source: PathLike) -> str:
+def _map_text(source: PathLike, shipped: Traversable) -> str:
     if isinstance(source, str):
-        if source.lower() in map_names():
-            return (_SHIPPED / f"{source.lower()}.toml").read_text("utf-8")
+        names = map_names(shipped)
+        if source.lower() in names:
+            return (shipped / f"{source.lower()}.toml").read_text("utf-8")
         if re.fullmatch(r"[\w-]{0,60}", source) and not Path(source).is_file():
-            raise ArgumentError(f"{unknown('map', source, map_names())} Or give a map file's path.")
+            raise ArgumentError(f"{unknown('map', source, names)} Or give a map file's path.")
     # Reading a pipe or a terminal could wait for ever. Unlike pathlib, these raise for no path.
     if os.path.exists(source) and not os.path.isfile(source):  # noqa: PTH110, PTH113
         raise FormatError(f"Cannot read {source}: it is not a file.")

@@ -1,25 +1,64 @@
-"""Writing what a seat may know (C35, C36), in the order of `observation_layout`."""
+"""Writing what a seat may know (C35, C36), in the order of `observation_layout`.
+
+The scenario's fields are wider than the base game's, so each has a struct and a kernel of its own.
+What they have in common is written once, for either struct.
+"""
 
 from typing import Any
 
-from cheops_env.components import CARDS, KINDS, SUPPLIED_ITEMS, Card
-from cheops_env.observation_layout import FIXED_SIZE_PARTS, HIDDEN_PARTS, LIFTED_SHIP, PLACED_SHIP
+from cheops_env.components import CARDS, Card
+from cheops_env.observation_layout import LIFTED_SHIP, PLACED_SHIP, fixed_size_parts
 from cheops_env.rules.hands import card_count, resource_count
 from cheops_env.rules.hidden import is_secret
+from cheops_env.rules.offer_log import logged_offer, write_terms
 from cheops_env.rules.routes import perks, reaches_rim
-from cheops_env.rules.scoring import CURSE_POINTS, curses, fewest_blocks, held_by, open_scores
+from cheops_env.rules.scoring import curses, fewest_blocks, held_by, open_scores
 from cheops_env.rules.shuffling import copy_board
-from cheops_env.state import GIVE, NOWHERE, WANT, Position
+from cheops_env.ruleset import BASE_GAME, SCENARIO
+from cheops_env.state import GIVE, NOWHERE, WANT, Position, Terms
 from cheops_env.tables import Tables, num_players
 from pharaoh_gym.engine import MAX_SEATS, NOBODY, PLAYING, fill, steps_between
 from pharaoh_gym.native import bits, simd
 from pharaoh_gym.native.kernels import inline, kernel
-from pharaoh_gym.native.structs import Array, Bytes, byte_struct, struct_at
+from pharaoh_gym.native.structs import Array, Bytes, byte_struct, copy_bytes, scratch, struct_at
 
-_FixedSize = byte_struct("FixedSize", {part.name: part.shape for part in FIXED_SIZE_PARTS})
-_Hidden = byte_struct("Hidden", {part.name: part.shape for part in HIDDEN_PARTS})
-_FIXED_BYTES = _FixedSize.dtype.itemsize
+_Scenario, _BaseGame = (
+    byte_struct("FixedSize", {part.name: part.shape for part in fixed_size_parts(rules)})
+    for rules in (SCENARIO, BASE_GAME)
+)
+_SCENARIO_BYTES, _BASE_GAME_BYTES = _Scenario.dtype.itemsize, _BaseGame.dtype.itemsize
+_SCENARIO_KINDS, _BASE_GAME_KINDS = SCENARIO.kinds, BASE_GAME.kinds
 _EVERYONE = (1 << MAX_SEATS) - 1
+
+
+@kernel
+def observe(game: Position, tables: Tables, seat: int, out: Bytes) -> None:
+    """Write every byte of what `seat` may know of a game of the scenario into `out`."""
+    rest = out[_write_board(game, tables, seat, out) :]
+    fields = struct_at(_Scenario, rest.ctypes.data)
+    _write_seats(game, tables, seat, fields)
+    _write_cards(game, seat, fields)
+    _write_turn(game, tables, fields)
+    _write_scenario(game, tables, seat, fields)
+    _write_optional(game, tables, seat, _SCENARIO_KINDS, rest[_SCENARIO_BYTES:])
+
+
+@kernel
+def observe_base_game(game: Position, tables: Tables, seat: int, out: Bytes) -> None:
+    """As `observe`, without what B2 takes away."""
+    rest = out[_write_board(game, tables, seat, out) :]
+    fields = struct_at(_BaseGame, rest.ctypes.data)
+    _write_seats(game, tables, seat, fields)
+    _write_cards(game, seat, fields)
+    _write_turn(game, tables, fields)
+    _copy(fields.rates, tables.rates[perks(game, seat, seat)])
+    _write_optional(game, tables, seat, _BASE_GAME_KINDS, rest[_BASE_GAME_BYTES:])
+
+
+@inline
+def _copy(out: Array, row: Array) -> None:
+    """Fill `out` from the start of `row`. The compiler knows the length, and makes it two moves."""
+    copy_bytes(out.ctypes.data, row.ctypes.data, len(out))
 
 
 @inline
@@ -31,9 +70,9 @@ def _write_places(out: Bytes, owned: Array, doubled: Array, seats: Array, places
         bits.spread(out, word, places, sets, doubled[word])
 
 
-@kernel
-def observe(game: Position, tables: Tables, seat: int, out: Bytes) -> None:
-    """Write every byte of what `seat` may know into `out`."""
+@inline
+def _write_board(game: Position, tables: Tables, seat: int, out: Bytes) -> int:
+    """Write the pieces and the robber, blank the rest of `out`, and return where that begins."""
     seats = tables.seats_from[seat]
     sides = out[tables.corners * MAX_SEATS :]
     robber = sides[tables.sides * MAX_SEATS :]
@@ -44,40 +83,9 @@ def observe(game: Position, tables: Tables, seat: int, out: Bytes) -> None:
         sides[game.placed_ships[index] * MAX_SEATS + active] = PLACED_SHIP
     if game.lifted != NOWHERE:
         sides[game.lifted * MAX_SEATS + active] = LIFTED_SHIP
-
-    fill(robber, 0)  # This blanks all the later fields too.
+    fill(robber, 0)
     robber[game.robber] = 1
-    fields = struct_at(_FixedSize, robber[tables.hexes :].ctypes.data)
-    _write_seats(game, tables, seat, fields)
-    _write_cards(game, seat, fields)
-    _write_turn(game, tables, fields)
-    if tables.shuffle:
-        copy_board(robber[tables.hexes + _FIXED_BYTES :], game, tables)
-
-
-@inline
-def _write_seats(game: Position, tables: Tables, seat: int, out: Any) -> None:
-    players, seats, fewest = tables.players, tables.seats_from[seat], fewest_blocks(game, tables)
-    shown = simd.flags(1 << seat if is_secret(game, Card.POINT) else _EVERYONE, MAX_SEATS)
-    points = open_scores(game, fewest) + (simd.column(game.cards, Card.POINT) & shown * -1)
-    _write_by_seat(out.cursed, curses(game, fewest), seat, players)
-    _write_by_seat(out.scores, points - CURSE_POINTS, seat, players)
-    _write_by_seat(out.knights, simd.load(game.knights, MAX_SEATS), seat, players)
-    _write_by_seat(out.discards, simd.load(game.discards, MAX_SEATS), seat, players)
-    _write_by_seat(out.accepted, simd.flags(game.accepted, MAX_SEATS), seat, players)
-    simd.store(out.seats, simd.flags((1 << players) - 1, MAX_SEATS))
-    simd.store(out.to_move, held_by(game.to_move if game.status == PLAYING else NOBODY, seats))
-    simd.store(out.active, held_by(game.active, seats))
-    simd.store(out.army, held_by(game.army, seats))
-    simd.store(out.blessed, held_by(game.blessed, seats))
-    for steps in range(num_players(tables)):
-        other = seats[steps]
-        rates, rim = tables.rates[perks(game, seat, other)], reaches_rim(game, seat, other)
-        resources, cards = resource_count(game, other), card_count(game, other)
-        out.rim[steps], out.resource_counts[steps], out.card_counts[steps] = rim, resources, cards
-        simd.store(out.hands[steps], simd.load(game.known[other], KINDS))
-        simd.store(out.supply[steps], simd.load(game.supply[other], SUPPLIED_ITEMS))
-        simd.store(out.rates[steps], simd.load(rates, KINDS))
+    return (tables.corners + tables.sides) * MAX_SEATS + tables.hexes
 
 
 @inline
@@ -87,45 +95,106 @@ def _write_by_seat(out: Array, values: simd.Vector, seat: int, players: int) -> 
 
 
 @inline
+def _write_seats(game: Position, tables: Tables, seat: int, out: Any) -> None:
+    players, seats, fewest = tables.players, tables.seats_from[seat], fewest_blocks(game, tables)
+    shown = simd.flags(1 << seat if is_secret(game, Card.POINT) else _EVERYONE, MAX_SEATS)
+    points = open_scores(game, tables, fewest) + (simd.column(game.cards, Card.POINT) & shown * -1)
+    _write_by_seat(out.scores, points - tables.curse_points, seat, players)
+    _write_by_seat(out.knights, simd.load(game.knights, MAX_SEATS), seat, players)
+    _write_by_seat(out.discards, simd.load(game.discards, MAX_SEATS), seat, players)
+    _write_by_seat(out.accepted, simd.flags(game.accepted, MAX_SEATS), seat, players)
+    simd.store(out.seats, simd.flags((1 << players) - 1, MAX_SEATS))
+    simd.store(out.to_move, held_by(game.to_move if game.status == PLAYING else NOBODY, seats))
+    simd.store(out.active, held_by(game.active, seats))
+    simd.store(out.army, held_by(game.army, seats))
+    for steps in range(num_players(tables)):
+        other = seats[steps]
+        resources, cards = resource_count(game, other), card_count(game, other)
+        out.resource_counts[steps], out.card_counts[steps] = resources, cards
+        _copy(out.hands[steps], game.known[other])
+        _copy(out.supply[steps], game.supply[other])
+
+
+@inline
 def _write_cards(game: Position, seat: int, out: Any) -> None:
-    simd.store(out.hands[0], simd.load(game.hands[seat], KINDS))
-    simd.store(out.known, simd.load(game.known[seat], KINDS))
-    simd.store(out.bank, simd.load(game.bank, KINDS))
-    simd.store(out.cards, simd.load(game.cards[seat], CARDS))
+    _copy(out.hands[0], game.hands[seat])
+    _copy(out.known, game.known[seat])
+    _copy(out.bank, game.bank)
+    _copy(out.cards, game.cards[seat])
     unseen = simd.load(game.deck, CARDS) - simd.load(game.cards[seat], CARDS)
     for other in range(MAX_SEATS):
         unseen = unseen + simd.load(game.cards[other], CARDS)
     simd.store(out.unseen_cards, unseen)
     if seat == game.active:
-        simd.store(out.new_cards, simd.load(game.new_cards, CARDS))
+        _copy(out.new_cards, game.new_cards)
 
 
 @inline
 def _write_turn(game: Position, tables: Tables, out: Any) -> None:
     out.phase[game.phase] = 1
-    simd.store(out.offer[GIVE], simd.load(game.offer[GIVE], KINDS))
-    simd.store(out.offer[WANT], simd.load(game.offer[WANT], KINDS))
-    out.black_blocks[0] = game.black_blocks
+    _copy(out.offer[GIVE], game.offer[GIVE])
+    _copy(out.offer[WANT], game.offer[WANT])
     out.offers_made[0] = game.offers_made
     out.rolled[0] = game.rolled
     out.card_played[0] = game.card_played
     out.bought[0] = game.bought
-    out.ship_moved[0] = game.ship_moved
     out.remaining[0] = game.remaining
     out.target[0] = tables.target
     out.max_offers[0] = tables.max_offers
     out.offer_size[0] = tables.offer_size
+
+
+@inline
+def _write_scenario(game: Position, tables: Tables, seat: int, out: Any) -> None:
+    seats, cursed = tables.seats_from[seat], curses(game, tables, fewest_blocks(game, tables))
+    _write_by_seat(out.cursed, cursed, seat, tables.players)
+    simd.store(out.blessed, held_by(game.blessed, seats))
+    for steps in range(num_players(tables)):
+        out.rim[steps] = reaches_rim(game, seat, seats[steps])
+        _copy(out.rates[steps], tables.rates[perks(game, seat, seats[steps])])
+    out.black_blocks[0] = game.black_blocks
+    out.ship_moved[0] = game.ship_moved
     out.ship_moves[0] = tables.ship_moves
     out.pharaoh_waits[0] = tables.pharaoh_waits
 
 
+@inline
+def _write_optional(game: Position, tables: Tables, seat: int, kinds: int, out: Bytes) -> None:
+    if tables.shuffle:
+        copy_board(out, game, tables)
+        out = out[tables.dealt_size :]
+    if tables.road_points:
+        _write_by_seat(out, simd.load(game.road_lengths, MAX_SEATS), seat, tables.players)
+        simd.store(out, held_by(game.longest_road, tables.seats_from[seat]), MAX_SEATS)
+        out = out[2 * MAX_SEATS :]
+    if tables.counter_offers:
+        _write_offers(game, tables, seat, kinds, out)
+
+
+@inline
+def _write_offers(game: Position, tables: Tables, seat: int, kinds: int, out: Bytes) -> None:
+    """C39: the terms, the answers and the partner of each of this turn's offers."""
+    rows, players, terms = tables.logged_offers * MAX_SEATS, tables.players, scratch(Terms).cards
+    for number in range(game.offers_made):
+        offer, first = logged_offer(game, tables, number), number * MAX_SEATS
+        for steps in range(MAX_SEATS):
+            write_terms(terms, offer.gains[tables.seats_from[seat, steps]])
+            start = out.ctypes.data + (first + steps) * 2 * kinds
+            copy_bytes(start, terms[GIVE].ctypes.data, kinds)
+            copy_bytes(start + kinds, terms[WANT].ctypes.data, kinds)
+        answers = simd.rotate(simd.load(offer.answers, MAX_SEATS), seat, players)
+        partners = simd.rotate(simd.load(offer.partners, MAX_SEATS), seat, players)
+        simd.store(out, answers, rows * 2 * kinds + first)
+        simd.store(out, partners, rows * (2 * kinds + 1) + first)
+
+
 @kernel
 def reveal(game: Position, tables: Tables, seat: int, out: Bytes) -> None:
-    """Write the `HIDDEN_PARTS` into `out`, with the seats counted from `seat`."""
-    hidden = struct_at(_Hidden, out.ctypes.data)
+    """Write the `hidden_parts` into `out`, with the seats counted from `seat`."""
+    cards = out[MAX_SEATS * tables.kinds :]
     for steps in range(MAX_SEATS):
         other = tables.seats_from[seat, steps]
-        simd.store(hidden.all_hands[steps], simd.load(game.hands[other], KINDS))
-        simd.store(hidden.all_cards[steps], simd.load(game.cards[other], CARDS))
-    simd.store(hidden.all_new_cards, simd.load(game.new_cards, CARDS))
-    simd.store(hidden.deck, simd.load(game.deck, CARDS))
+        _copy(out[steps * tables.kinds :][: tables.kinds], game.hands[other])
+        simd.store(cards, simd.load(game.cards[other], CARDS), steps * CARDS)
+    simd.store(cards, simd.load(game.new_cards, CARDS), MAX_SEATS * CARDS)
+    simd.store(cards, simd.load(game.deck, CARDS), (MAX_SEATS + 1) * CARDS)

@@ -3,7 +3,9 @@
 from typing import Any
 
 from cheops_env.actions import Verb
-from cheops_env.components import COSTS, KIND_NAMES, SUPPLIED_ITEMS, Card, Item
+from cheops_env.components import KIND_NAMES, SUPPLIED_ITEMS, Card, Item
+from cheops_env.options import HexOptions
+from cheops_env.ruleset import Ruleset
 from cheops_env.state import Phase
 
 _CARDS = {
@@ -36,7 +38,7 @@ _EXPECTED: dict[Phase, tuple[str, set[Verb]]] = {
     Phase.PLENTY: ("take a resource", {Verb.TAKE}),
     Phase.PLACE_SHIP: ("place the lifted ship", {Verb.SHIP}),
     Phase.DRAFT: ("finish or cancel the draft", {Verb.GIVE, Verb.WANT, Verb.OFFER, Verb.CANCEL}),
-    Phase.ANSWER: ("accept or reject the offer", {Verb.ACCEPT, Verb.REJECT}),
+    Phase.ANSWER: ("accept or reject the offer", {Verb.ACCEPT, Verb.REJECT, Verb.COUNTER}),
     Phase.DEAL: ("choose a partner, or cancel", {Verb.DEAL, Verb.CANCEL}),
 }
 _PIECE = (
@@ -75,31 +77,63 @@ _NEEDS_IN_PHASE = {
     Phase.PLACE_SHIP: "the ship needs another side, which is " + _PIECE.format("along water"),
 }
 
+# B2: the same without ships, gold and shared harbours.
+_BASE_DECISIONS = {
+    Phase.FOUND_PIECE: "place a road at the new settlement",
+    Phase.FREE_PIECE: "place a free road",
+}
+_BASE_NEEDS = {
+    Verb.ROADS: "they have no road that could be placed (C20)",
+    Verb.TRADE: "a trade needs enough cards for the rate, and another kind that the bank has (C22)",
+    Verb.SETTLE: "a settlement needs a corner at their road, "
+    "with no building on it or one side away (C9, C11)",
+    Verb.ROAD: "a road needs a free side, at their building or at their road on a corner with no "
+    "building (C10)",
+}
+_BASE_NEEDS_IN_PHASE = {
+    Phase.FOUND_SETTLEMENT: "a settlement needs a corner with no building on it or one side away "
+    "(B4, C9)",
+    Phase.FOUND_PIECE: "the road must touch the new settlement (B4)",
+}
 
-def why_illegal(record: Any, action: int, tables: Any) -> str:
+# C38.
+_COUNTER_DECISIONS = {Phase.ANSWER: "accept, reject or counter the offer"}
+_COUNTER_NEEDS = {
+    Verb.WANT: "a draft begins with a card to give; then " + _NEEDS[Verb.WANT],
+    Verb.DEAL: "that seat has rejected, or they lack the cards that its counter-offer wants "
+    "(C26, C38)",
+}
+
+
+def why_illegal(record: Any, verb: Verb, options: HexOptions) -> str:
     """Explain why an action is not legal.
 
     Args:
         record: The NumPy record of a game in play.
-        action: An action that is illegal there.
-        tables: The game's `Tables`, as a NumPy record.
+        verb: The verb of an action that is illegal there.
+        options: The game's options.
 
     Returns:
         The reason, as a clause.
     """
-    phase, verb = Phase(record["phase"]), Verb(tables["verb"][action])
-    decision, verbs = _EXPECTED[phase]
+    phase, rules = Phase(record["phase"]), options.rules
+    (decision, verbs), needs, needs_in_phase = _EXPECTED[phase], _NEEDS, _NEEDS_IN_PHASE
+    if not rules.has_scenario:
+        decision = _BASE_DECISIONS.get(phase, decision)
+        needs, needs_in_phase = needs | _BASE_NEEDS, _BASE_NEEDS_IN_PHASE
+    if options.counter_offers:
+        decision, needs = _COUNTER_DECISIONS.get(phase, decision), needs | _COUNTER_NEEDS
     if verb not in verbs:
         return f"they must now {decision}"
-    if verb is Verb.LIFT and not tables["ship_moves"]:
+    if verb is Verb.LIFT and not options.ship_moves:
         return "ships move only with the option `ship_moves` (C12)"
-    if verb is Verb.GIVE and phase is Phase.MAIN and record["offers_made"] >= tables["max_offers"]:
-        return f"`max_offers` allows {tables['max_offers']} drafts a turn (C27)"
+    if verb is Verb.GIVE and phase is Phase.MAIN and record["offers_made"] >= options.max_offers:
+        return f"`max_offers` allows {options.max_offers} drafts a turn (C27)"
     return (
-        _NEEDS_IN_PHASE.get(phase)
-        or (verb in _CARDS and _card_fault(record, _CARDS[verb]))
-        or (verb in _PURCHASES and _purchase_fault(record, _PURCHASES[verb]))
-        or _NEEDS[verb]
+        (verb in _CARDS and _card_fault(record, _CARDS[verb]))
+        or (verb in _PURCHASES and _purchase_fault(record, rules, _PURCHASES[verb]))
+        or needs_in_phase.get(phase)
+        or needs[verb]
     )
 
 
@@ -112,12 +146,12 @@ def _card_fault(record: Any, card: Card) -> str | None:
     return "they bought that card this turn (C18)" if held == record["new_cards"][card] else None
 
 
-def _purchase_fault(record: Any, item: Item) -> str | None:
-    seat, name, cost = record["active"], item.name.lower(), COSTS[item]
+def _purchase_fault(record: Any, rules: Ruleset, item: Item) -> str | None:
+    seat, name, cost = record["active"], item.name.lower(), rules.price(item)
     if item < SUPPLIED_ITEMS and record["supply"][seat, item] == 0:
         return f"they have no {name} left in their supply (C5)"
-    lacking = [KIND_NAMES[kind] for kind in cost if record["hands"][seat, kind] < cost[kind]]
+    lacking = [kind for kind in cost if record["hands"][seat, KIND_NAMES.index(kind)] < cost[kind]]
     if lacking and record["phase"] == Phase.MAIN:
-        price = ", ".join(f"{count} {KIND_NAMES[kind]}" for kind, count in cost.items())
+        price = ", ".join(f"{count} {kind}" for kind, count in cost.items())
         return f"a {name} costs {price}, and they are short of {' and '.join(lacking)}"
     return None

@@ -35,23 +35,24 @@ class Spacing(NamedTuple):
     """How to place a map's reds."""
 
     order: list[int]
-    """The numbered hexes, as a deal visits them."""
+    """The hexes that are dealt, as a deal visits them."""
     reds: int
     """How many of them are red."""
     forks: Array
     """A deal starts at the first."""
 
 
-def neighbours(board: Board) -> dict[int, set[int]]:
+def neighbours(board: Board, deserts_move: bool = False) -> dict[int, set[int]]:
     """Find the hexes that C37 keeps from both having a 6 or an 8.
 
     Args:
         board: The map.
+        deserts_move: Whether deserts are dealt too, and so may get a number (B3).
 
     Returns:
-        For each numbered hex, the numbered hexes beside it.
+        For each hex that is dealt, those beside it.
     """
-    numbered = set(np.flatnonzero(board.hex_number).tolist())
+    numbered = set(np.flatnonzero(board.hex_is_land if deserts_move else board.hex_number).tolist())
     return {
         place: numbered.intersection(board.corner_hexes[board.hex_corners[place]].ravel().tolist())
         - {place}
@@ -60,11 +61,12 @@ def neighbours(board: Board) -> dict[int, set[int]]:
 
 
 @functools.lru_cache(maxsize=4)
-def plan_spacing(board: Board) -> Spacing:
+def plan_spacing(board: Board, deserts_move: bool = False) -> Spacing:
     """Count the ways to place a map's 6s and 8s.
 
     Args:
         board: The map. Its own numbers need not obey C37.
+        deserts_move: Whether deserts are dealt too, as hexes whose number is 0 (B3).
 
     Returns:
         What a deal needs to draw each way with the same chance.
@@ -72,7 +74,7 @@ def plan_spacing(board: Board) -> Spacing:
     Raises:
         FormatError: If there is no way.
     """
-    beside = neighbours(board)
+    beside = neighbours(board, deserts_move)
     order = _narrow_order(beside)
     links, layers = _link_forks(order, beside)
     # By fork and reds left: the ways to finish. The row after the last fork is the dead end's.

@@ -1,11 +1,13 @@
-"""The position of one game. On a fixed board it fits 1 KiB, which is what limits a map's size."""
+"""The position of one game. Its bit sets are what limits a map's size."""
 
+import types
 from enum import IntEnum
 
 import numpy as np
 
-from cheops_env.components import CARDS, KINDS, SUPPLIED_ITEMS, SUPPLY, Item
-from pharaoh_gym.engine import MAX_SEATS, Header
+from cheops_env.components import CARDS, KINDS, RESOURCES, SUPPLIED_ITEMS, SUPPLY, Item
+from pharaoh_gym.engine import MAX_SEATS, NOBODY, Header
+from pharaoh_gym.engine.position import MAX_POSITION_BYTES
 from pharaoh_gym.native.bits import WORD
 from pharaoh_gym.native.structs import Array, Struct, field
 
@@ -45,11 +47,21 @@ class Phase(IntEnum):
 PHASES = len(Phase)
 
 
+class Answer(IntEnum):
+    """What a seat has said to an offer (C39)."""
+
+    NONE = 0
+    REJECT = 1
+    ACCEPT = 2
+    COUNTER = 3
+
+
 class Position(Header):
     """One game, as the rules read and change it. Seats are absolute.
 
-    Under `shuffle` the game's board follows these fields. So a kernel copies a game with
-    `rules.shuffling.copy_position`, and never with `copy_struct`.
+    A *tail* follows these fields: the game's board under `shuffle`, and then the turn's offers
+    under `counter_offers`. So a kernel copies a game with `rules.shuffling.copy_position`, and
+    never with `copy_struct`.
     """
 
     # The turn. The fields that most moves touch come first, to share cache lines.
@@ -92,6 +104,10 @@ class Position(Header):
     links: Array = field(np.int8, MAX_SEATS, MAX_SEATS)
     placed_ships: Array = field(np.int16, SUPPLY[Item.SHIP])  # This turn, under `ship_moves`.
 
+    # Kept only where the longest road scores.
+    road_lengths: Array = field(np.int8, MAX_SEATS)
+    longest_road: int = field(np.int8)
+
     # The board, as bit sets.
     buildings: Array = field(np.int64, MAX_SEATS, CORNER_WORDS)
     cities: Array = field(np.int64, CORNER_WORDS)
@@ -103,30 +119,67 @@ class Position(Header):
     crowded: Array = field(np.int64, CORNER_WORDS)  # The corners that C9 closes.
     income: Array = field(np.int8, PAYING_NUMBERS, MAX_SEATS, KINDS)  # By `income_row`.
 
+    # By watcher and holder: what thefts have shown the one of the other's hand, beyond `known`.
+    glimpsed: Array = field(np.int8, MAX_SEATS, MAX_SEATS, RESOURCES)
+
+
+class LoggedOffer(Struct):
+    """One offer of this turn, by seat (C39)."""
+
+    gains: Array = field(np.int8, MAX_SEATS, KINDS)  # By its own terms. What it gives is negative.
+    answers: Array = field(np.int8, MAX_SEATS)
+    partners: Array = field(np.int8, MAX_SEATS)
+
 
 class PositionRoom(Position):
-    """Room for a game on any board. A shuffled game's position ends where its board does."""
+    """Room for a game with any tail. A game's own position ends where its tail does."""
 
-    dealt: Array = field(np.int8, 2 * MAX_HEXES + MAX_HARBOURS)  # Terrain, numbers, harbours.
+    tail: Array = field(np.int8, MAX_POSITION_BYTES - Position.dtype.itemsize)
 
 
-def shuffled_position(num_hexes: int, num_harbours: int) -> type[Position]:
-    """Declare the position of a game that deals its own board (C37).
+def position_with_tail(tiles: tuple[int, int] | None, offers: int) -> type[Position]:
+    """Declare the position of a game with these options.
 
     Args:
-        num_hexes: How many hexes the map has.
-        num_harbours: How many harbours it has.
+        tiles: Under `shuffle`, how many hexes and harbours the map has (C37).
+        offers: Under `counter_offers`, how many offers there is room for (C39).
 
     Returns:
-        A `Position` that goes on with `terrain`, `numbers` and `harbours`.
+        A `Position` that goes on with `terrain`, `numbers` and `harbours`, and with `offers`.
     """
+    tail = {}
+    if tiles:
+        hexes, harbours = (field(np.int8, size) for size in tiles)
+        tail |= {"terrain": hexes, "numbers": hexes, "harbours": harbours}
+    if offers:
+        tail["offers"] = field(LoggedOffer.dtype, offers)
+    return types.new_class("Position", (Position,), exec_body=lambda body: body.update(tail))
 
-    class ShuffledPosition(Position):
-        terrain: Array = field(np.int8, num_hexes)
-        numbers: Array = field(np.int8, num_hexes)
-        harbours: Array = field(np.int8, num_harbours)
 
-    return ShuffledPosition
+def upgrade_positions(stored: Array, size: int) -> Array:
+    """Open positions that were pickled before they had `longest_road` and `glimpsed`.
+
+    Args:
+        stored: A row of bytes for each.
+        size: How many bytes a position of their game has now.
+
+    Returns:
+        Rows of that size. They are `stored` itself if it has them already.
+    """
+    if stored.shape[1] == size:
+        return stored
+    starts = {name: start for name, (_, start, *_) in (Position.dtype.fields or {}).items()}
+    added = Position.dtype["glimpsed"].itemsize
+    rows = np.insert(stored, [starts["glimpsed"]] * added, 0, axis=1)
+    rows[:, starts["road_lengths"] : starts["buildings"]] = 0
+    rows.view(np.int8)[:, starts["longest_road"]] = NOBODY
+    return np.ascontiguousarray(rows)
+
+
+class Terms(Struct):
+    """What a seat gives and wants, as in `Position.offer`, for a kernel's own use."""
+
+    cards: Array = field(np.int8, 2, KINDS)
 
 
 class Corners(Struct):

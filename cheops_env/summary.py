@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from cheops_env.board import Board
-from cheops_env.components import CARD_NAMES, KIND_NAMES, SUPPLY, Item, Kind
-from cheops_env.rules.scoring import CURSE_POINTS
-from cheops_env.state import GIVE, WANT, Phase
+from cheops_env.components import CARD_NAMES, KIND_NAMES, RESOURCES, Item
+from cheops_env.ruleset import Ruleset
+from cheops_env.state import GIVE, WANT, Answer, Phase
 from pharaoh_gym.drawing import outcome
 from pharaoh_gym.native import bits
 from pharaoh_gym.state import State, View
@@ -53,6 +53,9 @@ class Player:
     army: bool
     blessed: bool
     cursed: bool
+    road_length: int
+    """0 where the longest road does not score."""
+    longest_road: bool
     discards: int
     settlements: list[int]
     cities: list[int]
@@ -61,9 +64,26 @@ class Player:
 
     @property
     def honours(self) -> list[str]:
-        """Those of "army", "blessed" and "cursed" that apply."""
-        held = {"army": self.army, "blessed": self.blessed, "cursed": self.cursed}
+        """Those of "army", "longest road", "blessed" and "cursed" that apply."""
+        held = {
+            "army": self.army,
+            "longest road": self.longest_road,
+            "blessed": self.blessed,
+            "cursed": self.cursed,
+        }
         return [name for name, is_held in held.items() if is_held]
+
+
+@dataclass(frozen=True)
+class Offer:
+    """One of this turn's offers, under `counter_offers` (C39). A cancelled draft has no terms."""
+
+    terms: dict[int, tuple[Counts, Counts]]
+    """By seat, what it gives and wants: the active seat's offer once made, and each counter."""
+    answers: dict[int, Answer]
+    """Of the seats that have answered. A counter-offer may still be in draft."""
+    partner: int | None
+    """The seat with which it ended in a deal."""
 
 
 @dataclass(frozen=True)
@@ -85,6 +105,9 @@ class Summary:
     black_blocks: int
     give: Counts
     want: Counts
+    rules: Ruleset
+    offers: list[Offer]
+    """Under `counter_offers`, this turn's. One that is on the table is the last."""
 
     @property
     def blocks(self) -> list[int | None]:
@@ -94,7 +117,19 @@ class Summary:
 
 
 def _counts(names: Iterable[str], row: Any) -> Counts:
-    return dict(zip(names, row.tolist(), strict=True))
+    return dict(zip(names, row.tolist(), strict=False))
+
+
+def _offer(entry: Any, kinds: Sequence[str]) -> Offer:
+    return Offer(
+        terms={
+            seat: (_counts(kinds, (-gains).clip(0)), _counts(kinds, gains.clip(0)))
+            for seat, gains in enumerate(entry["gains"])
+            if gains.any()
+        },
+        answers={seat: Answer(answer) for seat, answer in enumerate(entry["answers"]) if answer},
+        partner=int(entry["partners"].argmax()) if entry["partners"].any() else None,
+    )
 
 
 def summarise(position: State | View) -> Summary:
@@ -107,6 +142,8 @@ def summarise(position: State | View) -> Summary:
         The summary, with absolute seats.
     """
     game, record = position.game, position.fields
+    rules: Ruleset = game.definition.rules  # type: ignore[attr-defined]
+    kinds, active = rules.kind_names, int(record["active"])
     observer = position.seat if isinstance(position, View) else 0
     observation = position.observation if isinstance(position, View) else position.observe(0)
 
@@ -117,17 +154,19 @@ def summarise(position: State | View) -> Summary:
     true_scores = position.scores if isinstance(position, State) else None
     players = [
         Player(
-            score=true_scores[seat] if true_scores else seen("scores", seat) + CURSE_POINTS,
-            hand=_counts(KIND_NAMES, record["hands"][seat]),
+            score=true_scores[seat] if true_scores else seen("scores", seat) + rules.points.curse,
+            hand=_counts(kinds, record["hands"][seat]),
             is_open=isinstance(position, State) or seat == observer,
             resources=seen("resource_counts", seat),
             cards=_counts(CARD_NAMES, record["cards"][seat]),
             card_count=seen("card_counts", seat),
             knights=seen("knights", seat),
-            blocks=SUPPLY[Item.BLOCK] - int(record["supply"][seat, Item.BLOCK]),
+            blocks=rules.supply[Item.BLOCK] - int(record["supply"][seat, Item.BLOCK]),
             army=bool(seen("army", seat)),
-            blessed=bool(seen("blessed", seat)),
-            cursed=bool(seen("cursed", seat)),
+            blessed=bool(record["blessed"] == seat),
+            cursed=rules.has_scenario and bool(seen("cursed", seat)),
+            road_length=int(record["road_lengths"][seat]),
+            longest_road=bool(record["longest_road"] == seat),
             discards=seen("discards", seat),
             settlements=bits.unpack(record["buildings"][seat] & ~record["cities"]),
             cities=bits.unpack(record["buildings"][seat] & record["cities"]),
@@ -136,27 +175,30 @@ def summarise(position: State | View) -> Summary:
         )
         for seat in range(game.num_players)
     ]
+    logged = record["offers"][: record["offers_made"]] if "offers" in record.dtype.names else ()
     phase = Phase(record["phase"])
     is_founding = phase in (Phase.FOUND_SETTLEMENT, Phase.FOUND_PIECE)
     return Summary(
         board=game.definition.board_of(record),
         players=players,
         phase=phase,
-        active=int(record["active"]),
+        active=active,
         turn=0 if is_founding else int(record["turns"]) + (not position.truncated),
         dice=record["dice"].tolist() if record["dice"].any() else [],
         robber=int(record["robber"]),
-        bank=_counts(KIND_NAMES, record["bank"]),
+        bank=_counts(kinds, record["bank"]),
         deck=int(record["deck"].sum() - record["hidden_cards"].sum()),
         black_blocks=int(record["black_blocks"]),
-        give=_counts(KIND_NAMES, record["offer"][GIVE]),
-        want=_counts(KIND_NAMES, record["offer"][WANT]),
+        give=_counts(kinds, record["offer"][GIVE]),
+        want=_counts(kinds, record["offer"][WANT]),
+        rules=rules,
+        offers=[_offer(entry, kinds) for entry in logged],
     )
 
 
 def hidden_resources(player: Player) -> int:
     """How many of a player's resources are not in `player.hand`."""
-    return player.resources - sum(player.hand.values()) + player.hand[KIND_NAMES[Kind.GOLD]]
+    return player.resources - sum(player.hand[name] for name in KIND_NAMES[:RESOURCES])
 
 
 def in_words(counts: Counts, none: str = "nothing") -> str:

@@ -6,9 +6,18 @@ import numpy as np
 
 from cheops_env.actions import VERBS, Verb
 from cheops_env.board import NONE, Board
-from cheops_env.components import COSTS, ITEMS, KINDS, Kind
+from cheops_env.components import (
+    ANY_HARBOUR_RATE,
+    BANK_RATE,
+    CARDS,
+    ITEMS,
+    KINDS,
+    OWN_HARBOUR_RATE,
+    SUPPLIED_ITEMS,
+    Kind,
+)
 from cheops_env.hexes import TRADES
-from cheops_env.options import Options
+from cheops_env.options import HexOptions, logged_offers
 from cheops_env.spacing import RED_NUMBERS, Spacing
 from cheops_env.state import (
     ANY_HARBOUR,
@@ -18,6 +27,7 @@ from cheops_env.state import (
     MAX_HEXES,
     MAX_SIDES,
     SIDE_WORDS,
+    LoggedOffer,
 )
 from pharaoh_gym.engine import MAX_SEATS
 from pharaoh_gym.layout import Layout
@@ -25,8 +35,7 @@ from pharaoh_gym.native import bits
 from pharaoh_gym.native.kernels import inline
 from pharaoh_gym.native.structs import Array, Struct, field
 
-MAX_ACTIONS = 256 + MAX_HEXES + 2 * MAX_CORNERS + 3 * MAX_SIDES
-BANK_RATE, ANY_HARBOUR_RATE, OWN_HARBOUR_RATE = 4, 3, 2
+MAX_ACTIONS = 257 + MAX_HEXES + 2 * MAX_CORNERS + 3 * MAX_SIDES
 PERK_SETS = 256
 
 
@@ -41,14 +50,30 @@ class Tables(Struct):
     ship_moves: bool = field(np.bool_)
     pharaoh_waits: bool = field(np.bool_)
     shuffle: bool = field(np.bool_)
+    counter_offers: bool = field(np.bool_)
+    shares_routes: bool = field(np.bool_)  # C23
+    wins_on_own_turn: bool = field(np.bool_)  # B7
+    kinds: int = field(np.int8)  # The first so many are in play.
+    logged_offers: int = field(np.int8)
+    discard_limit: int = field(np.int8)
+    founding_rounds: int = field(np.int8)
+    starting_gold: int = field(np.int8)
+    army_points: int = field(np.int8)
+    road_points: int = field(np.int8)  # With 0, roads are not measured.
+    blessing_points: int = field(np.int8)
+    curse_points: int = field(np.int8)
+    bank: Array = field(np.int8, KINDS)
+    deck: Array = field(np.int8, CARDS)
+    supply: Array = field(np.int8, SUPPLIED_ITEMS)
     # By seat and steps: the seat that many turns on. Past the last player come the empty seats.
     seats_from: Array = field(np.int8, MAX_SEATS, MAX_SEATS)
     costs: Array = field(np.int8, ITEMS, KINDS)
     rates: Array = field(np.int8, PERK_SETS, KINDS)  # By perks.
 
-    first_action: Array = field(np.int16, VERBS)
+    first_action: Array = field(np.int16, VERBS)  # It means nothing for a verb that the game lacks.
     verb: Array = field(np.int8, MAX_ACTIONS)
-    index: Array = field(np.int16, MAX_ACTIONS)  # An action's place within its verb.
+    # An action's place within its verb. A trade's is its `trade_index`, however many kinds play.
+    index: Array = field(np.int16, MAX_ACTIONS)
 
     # As in `Board`. Under `shuffle`, a game's terrain, numbers and perks are not the map's own:
     # read them through `rules.shuffling`.
@@ -56,6 +81,7 @@ class Tables(Struct):
     corners: int = field(np.int64)
     sides: int = field(np.int64)
     dealt_size: int = field(np.int64)  # The bytes of a shuffled game's board, or 0.
+    tail_size: int = field(np.int64)  # Those, and the bytes of the turn's offers.
     robber_start: int = field(np.int64)
     hex_terrain: Array = field(np.int8, MAX_HEXES)
     hex_number: Array = field(np.int8, MAX_HEXES)
@@ -76,10 +102,12 @@ class Tables(Struct):
     sides_at: Array = field(np.int64, MAX_CORNERS, SIDE_WORDS)
 
     # What a deal needs, under `shuffle`. See `Spacing`.
-    numbered: int = field(np.int64)
+    dealt_hexes: int = field(np.int64)
+    numbered: int = field(np.int64)  # Those of them that are no deserts.
     reds: int = field(np.int64)
     forks: int = field(np.int64)  # Their address.
     deal_order: Array = field(np.int16, MAX_HEXES)
+    kinds_to_deal: Array = field(np.int8, MAX_HEXES)
     numbers_red_first: Array = field(np.int8, MAX_HEXES)
     harbour_trades: Array = field(np.int8, MAX_HARBOURS)
     harbours_at: Array = field(np.int16, MAX_CORNERS, 2)  # By corner, padded with `NONE`.
@@ -115,7 +143,9 @@ def _dealing(board: Board, spacing: Spacing) -> dict[str, Any]:
     numbers, ends = board.hex_number[spacing.order], board.side_corners[board.harbour_sides]
     return {
         "dealt_size": 2 * board.num_hexes + len(ends),
-        "numbered": len(numbers),
+        "dealt_hexes": len(numbers),
+        "numbered": np.count_nonzero(numbers),
+        "kinds_to_deal": board.hex_terrain[spacing.order][numbers > 0],
         "reds": spacing.reds,
         "forks": spacing.forks.ctypes.data,
         "deal_order": spacing.order,
@@ -127,8 +157,39 @@ def _dealing(board: Board, spacing: Spacing) -> dict[str, Any]:
     }
 
 
+def _rules(options: HexOptions) -> dict[str, Any]:
+    rules = options.rules
+    plain = "players", "max_offers", "offer_size", "target", "max_turns", "ship_moves", "shuffle"
+    changeable = "counter_offers", "discard_limit", "founding_rounds", "starting_gold"
+    return {
+        **{name: getattr(options, name) for name in (*plain, *changeable)},
+        **{name: getattr(rules, name) for name in ("kinds", "costs", "bank", "deck", "supply")},
+        "pharaoh_waits": options.pharaoh_starts == "block",
+        "shares_routes": rules.has_scenario,
+        "wins_on_own_turn": rules.points.longest_road > 0 or not rules.has_scenario,
+        "logged_offers": logged_offers(options),
+        "army_points": rules.points.army,
+        "road_points": rules.points.longest_road,
+        "blessing_points": rules.points.blessing,
+        "curse_points": rules.points.curse,
+    }
+
+
+def _actions(layout: Layout) -> dict[str, Any]:
+    fields = {Verb[name.upper()]: each for name, each in layout.items()}
+    indices = {verb: np.arange(each.size) for verb, each in fields.items()}
+    kinds = fields[Verb.TRADE].shape[-1]
+    every_trade = np.arange(MAX_SEATS * KINDS**2).reshape(MAX_SEATS, KINDS, KINDS)
+    indices[Verb.TRADE] = every_trade[:, :kinds, :kinds].ravel()[: fields[Verb.TRADE].size]
+    return {
+        "first_action": [fields[verb].start if verb in fields else layout.size for verb in Verb],
+        "verb": np.repeat(list(fields), [each.size for each in fields.values()]),
+        "index": np.concatenate(list(indices.values())),
+    }
+
+
 def build_tables(
-    board: Board, options: Options, actions: Layout, spacing: Spacing | None = None
+    board: Board, options: HexOptions, actions: Layout, spacing: Spacing | None = None
 ) -> Array:
     """Write a map and the options as the kernels read them.
 
@@ -145,18 +206,13 @@ def build_tables(
     def sets(rows: list[list[int]], words: int) -> list[Array]:
         return [bits.pack(set(row) - {NONE}, words) for row in rows]
 
-    fields = [actions[verb.name.lower()] for verb in Verb]
     perks = np.column_stack([board.corner_harbours, board.corner_is_rim])
     neighbourhoods = np.column_stack([np.arange(board.num_corners), board.corner_neighbours])
     values = {
-        **options.model_dump(exclude={"map", "pharaoh_starts"}),
-        "pharaoh_waits": options.pharaoh_starts == "block",
+        **_rules(options),
+        **_actions(actions),
         "seats_from": [seats_from(seat, options.players) for seat in range(options.players)],
-        "costs": [[cost.get(kind, 0) for kind in Kind] for _, cost in sorted(COSTS.items())],
         "rates": [[_rate(each, kind) for kind in Kind] for each in range(PERK_SETS)],
-        "first_action": [each.start for each in fields],
-        "verb": np.repeat(range(VERBS), [each.size for each in fields]),
-        "index": np.concatenate([np.arange(each.size) for each in fields]),
         "hexes": board.num_hexes,
         "corners": board.num_corners,
         "sides": board.num_sides,
@@ -177,4 +233,5 @@ def build_tables(
             tables[name][0, : len(value)] = value
         else:
             tables[name] = value
+    tables["tail_size"] = tables["dealt_size"] + logged_offers(options) * LoggedOffer.dtype.itemsize
     return tables

@@ -8,9 +8,7 @@ import numpy as np
 
 from cheops_env.board import Board
 from cheops_env.components import (
-    BANK,
     CARD_NAMES,
-    DECK,
     KIND_NAMES,
     PYRAMID_BLOCKS,
     RESOURCES,
@@ -20,12 +18,14 @@ from cheops_env.components import (
 )
 from cheops_env.dealt import lay_out
 from cheops_env.map_file import load_map
-from cheops_env.options import Options
+from cheops_env.options import HexOptions
 from cheops_env.positions import kernels
 from cheops_env.positions.reader import Reader, counts, require
 from cheops_env.positions.schema import StoredPlayer, StoredPosition
 from cheops_env.positions.turn import read_turn
 from cheops_env.rules.cards import SMALLEST_ARMY
+from cheops_env.rules.roads import SHORTEST_LONGEST_ROAD
+from cheops_env.ruleset import SUPPLY_NAMES
 from pharaoh_gym import checks
 from pharaoh_gym.engine import NOBODY
 from pharaoh_gym.errors import FormatError
@@ -34,7 +34,7 @@ from pharaoh_gym.native.structs import Array
 
 
 def read_position(
-    data: Mapping[str, Any], records: Array, tables: Array, board: Board, options: Options
+    data: Mapping[str, Any], records: Array, tables: Array, board: Board, options: HexOptions
 ) -> None:
     """Check a position, and write it into a new game.
 
@@ -51,7 +51,8 @@ def read_position(
     stored = checks.parse(StoredPosition, data, "position key", FormatError)
     players = [StoredPlayer()] * options.players if stored.players is None else stored.players
     require(len(players) == options.players, f"it has {len(players)} players of {options.players}")
-    reader = Reader(stored, players, records, tables, board, options)
+    reader = Reader(stored, players, records, tables, board, options, options.rules)
+    _check_supplies(reader)
     # These two come first, because they decide what a building earns.
     _read_map(reader)
     _read_robber(reader)
@@ -62,6 +63,17 @@ def read_position(
     _read_cards(reader)
     _read_honours(reader)
     read_turn(reader)
+    _read_glimpses(reader)
+
+
+def _check_supplies(reader: Reader) -> None:
+    for seat, player in enumerate(reader.players):
+        placed = player.settlements, player.cities, player.roads, player.ships
+        built = [*map(len, placed), player.blocks]
+        for name, count, most in zip(SUPPLY_NAMES, built, reader.rules.supply, strict=True):
+            require(count <= most, f"seat {seat} has {count} {name}, and a player has {most} (C5)")
+    has_pharaoh = reader.rules.has_scenario
+    require(has_pharaoh or not reader.stored.black_blocks, "there is no pharaoh (B2)")
 
 
 def _read_map(reader: Reader) -> None:
@@ -72,7 +84,7 @@ def _read_map(reader: Reader) -> None:
     except FormatError as failure:
         raise FormatError(f"This position's map: {failure}") from None
     if reader.options.shuffle:
-        lay_out(reader.record, stored, reader.board)
+        lay_out(reader.record, stored, reader.board, reader.rules.deserts_move)
     elif replace(stored, name=own.name) != own:
         raise FormatError(
             f"This position has a board of its own, which is not {own!r:.60}. "
@@ -118,10 +130,14 @@ def _read_pieces(reader: Reader, seat: int, player: StoredPlayer) -> None:
 
 
 def _read_hands(reader: Reader) -> None:
-    hands = np.array([counts(player.hand, KIND_NAMES, "kind") for player in reader.players])
-    bank = BANK - hands.sum(axis=0)
+    at_first, stock = np.eye(len(Kind), dtype=int)[Kind.GOLD], reader.rules.bank
+    at_first *= reader.options.starting_gold
+    hands = np.array(
+        [at_first if each.hand is None else reader.cards(each.hand) for each in reader.players]
+    )
+    bank = stock - hands.sum(axis=0)
     for kind, name in enumerate(KIND_NAMES):
-        require(bank[kind] >= 0, f"the players hold more than all {BANK[kind]} {name} (C5)")
+        require(bank[kind] >= 0, f"the players hold more than all {stock[kind]} {name} (C5)")
     for seat, player in enumerate(reader.players):
         known = counts(player.known, KIND_NAMES[:RESOURCES], "resource")
         require((known <= hands[seat, :RESOURCES]).all(), f"seat {seat} lacks cards in its 'known'")
@@ -130,16 +146,28 @@ def _read_hands(reader: Reader) -> None:
     reader.record["bank"] = bank
 
 
+def _read_glimpses(reader: Reader) -> None:
+    record = reader.record
+    for seat, player in enumerate(reader.players):
+        for key, named in player.glimpsed.items():
+            holder = reader.opponent(key, seat, "glimpsed")
+            glimpsed = counts(named, KIND_NAMES[:RESOURCES], "resource")
+            unknown = (record["hands"][holder] - record["known"][holder])[:RESOURCES]
+            require((glimpsed <= unknown).all(), f"seat {holder} lacks what seat {seat} glimpsed")
+            record["glimpsed"][seat, holder] = glimpsed
+
+
 def _read_cards(reader: Reader) -> None:
     held = np.array([counts(player.cards, CARD_NAMES, "card") for player in reader.players])
-    unplayed = DECK - held.sum(axis=0)
+    stock = reader.rules.deck
+    unplayed = stock - held.sum(axis=0)
     unplayed[Card.KNIGHT] -= sum(player.knights for player in reader.players)
     deck = (
         unplayed if reader.stored.deck is None else counts(reader.stored.deck, CARD_NAMES, "card")
     )
     for card, name in enumerate(CARD_NAMES):
         require(
-            0 <= deck[card] <= unplayed[card], f"it has more than {DECK[card]} {name} cards (C6)"
+            0 <= deck[card] <= unplayed[card], f"it has more than {stock[card]} {name} cards (C6)"
         )
         is_kept = card not in (Card.KNIGHT, Card.POINT) or deck[card] == unplayed[card]
         require(is_kept, f"a {name} card is in no hand, not played and not in the deck (C6)")
@@ -155,11 +183,17 @@ def _read_honours(reader: Reader) -> None:
     reader.record["knights"][: len(knights)] = knights
     reader.record["supply"][: len(blocks), Item.BLOCK] -= np.array(blocks, np.int8)
     reader.record["black_blocks"] = reader.stored.black_blocks
-    for key, amounts, least in (("army", knights, SMALLEST_ARMY), ("blessed", blocks, 1)):
+    lengths = reader.record["road_lengths"][: len(knights)].tolist()
+    for key, amounts, least, rule in (
+        ("army", knights, SMALLEST_ARMY, "C19"),
+        ("blessed", blocks, 1, "C30"),
+        ("longest_road", lengths, SHORTEST_LONGEST_ROAD, "B6"),
+    ):
         leaders = [seat for seat, each in enumerate(amounts) if each == max(*amounts, least)]
         holder = getattr(reader.stored, key)
-        if holder is None and len(leaders) <= 1:
-            holder = leaders[0] if leaders else NOBODY
+        # B6: after a cut, a tie can leave the longest road with nobody.
+        if holder is None and (len(leaders) <= 1 or key == "longest_road"):
+            holder = leaders[0] if len(leaders) == 1 else NOBODY
         else:
-            require(holder in leaders, f"{key!r} must name a leading seat, of {leaders} (C19, C30)")
+            require(holder in leaders, f"{key!r} must name a leading seat, of {leaders} ({rule})")
         reader.record[key] = holder

@@ -1,35 +1,21 @@
 """From plain data to a NumPy position: the phase, and all that lasts for one turn."""
 
-from typing import TypeVar
-
 import numpy as np
 
-from cheops_env.components import (
-    CARD_NAMES,
-    FOUNDING_ROUNDS,
-    KIND_NAMES,
-    RESOURCES,
-    STARTING_GOLD,
-    Item,
-    Kind,
-)
+from cheops_env.components import CARD_NAMES, FREE_PIECES, RESOURCES, Item, Kind
 from cheops_env.positions import kernels
-from cheops_env.positions.reader import Reader, counts, require
-from cheops_env.rules.cards import FREE_PIECES
-from cheops_env.rules.robber import HAND_LIMIT
+from cheops_env.positions.offers import BARGAINING, read_offers
+from cheops_env.positions.reader import Reader, counts, one_of, require
 from cheops_env.state import Phase
 from pharaoh_gym.engine import CUT_OFF, PLAYING
 from pharaoh_gym.errors import FormatError, unknown
 from pharaoh_gym.native import bits
-
-T = TypeVar("T")
 
 _PHASES = {phase.name.lower(): phase for phase in Phase}
 _FOUNDING = {Phase.FOUND_SETTLEMENT, Phase.FOUND_PIECE}
 _OUTSIDE_TURNS = {*_FOUNDING, Phase.OVER}
 _AFTER_CARD = {Phase.FREE_PIECE, Phase.PLENTY}
 _AFTER_CARD_OR_SEVEN = {*_AFTER_CARD, Phase.ROBBER, Phase.STEAL}
-_BARGAINING = {Phase.DRAFT, Phase.ANSWER, Phase.DEAL}
 
 
 def read_turn(reader: Reader) -> None:
@@ -52,7 +38,7 @@ def read_turn(reader: Reader) -> None:
     _read_progress(reader, phase)
     _read_new_cards(reader)
     _read_discards(reader, phase)
-    _read_offer(reader, phase)
+    read_offers(reader, phase)
     _read_ships(reader, phase)
     if phase in _FOUNDING:
         _check_founding(reader, phase)
@@ -60,14 +46,6 @@ def read_turn(reader: Reader) -> None:
     require(stored.to_move in (None, record["to_move"]), f"seat {record['to_move']} is to move")
     has_move = phase is Phase.OVER or kernels.count_legal(reader.positions, reader.tables)
     require(has_move, f"no move is legal in the phase {name!r}")
-
-
-def _one_of(given: T | None, possible: list[T], key: str, phase: Phase) -> T:
-    """The value of `key`, which defaults to the first that the phase makes possible."""
-    require(
-        given is None or given in possible, f"{key!r} cannot be {given} in {phase.name.lower()!r}"
-    )
-    return possible[0] if given is None else given
 
 
 def _read_ending(reader: Reader, phase: Phase) -> None:
@@ -87,18 +65,20 @@ def _read_progress(reader: Reader, phase: Phase) -> None:
     stored, record = reader.stored, reader.record
     is_early = phase in _OUTSIDE_TURNS or phase is Phase.ROLL
     rolls = [True, False] if phase in _AFTER_CARD_OR_SEVEN else [not is_early]
-    record["rolled"] = rolled = _one_of(stored.rolled, rolls, "rolled", phase)
+    record["rolled"] = rolled = one_of(stored.rolled, rolls, "rolled", phase)
 
     needs_card = phase in _AFTER_CARD or (phase in _AFTER_CARD_OR_SEVEN and not rolled)
     plays = [True] if needs_card else [False] if phase in _OUTSIDE_TURNS else [False, True]
-    record["card_played"] = _one_of(stored.card_played, plays, "card_played", phase)
+    record["card_played"] = one_of(stored.card_played, plays, "card_played", phase)
 
     free = list(range(FREE_PIECES, 0, -1)) if phase in _AFTER_CARD else [0]
-    record["remaining"] = _one_of(stored.remaining, free, "remaining", phase)
+    record["remaining"] = one_of(stored.remaining, free, "remaining", phase)
 
-    drafts = list(range(phase in _BARGAINING, 1 + reader.options.max_offers * rolled))
-    require(drafts, "player trade is off (C27)")
-    record["offers_made"] = _one_of(stored.offers_made, drafts, "offers_made", phase)
+    least = len(stored.earlier_offers) + (phase in BARGAINING)
+    drafts = list(range(least, 1 + reader.options.max_offers * rolled))
+    require(reader.options.max_offers or not least, "player trade is off (C27)")
+    require(drafts, f"this turn cannot have had {least} offers (C27)")
+    record["offers_made"] = one_of(stored.offers_made, drafts, "offers_made", phase)
 
 
 def _read_new_cards(reader: Reader) -> None:
@@ -118,37 +98,11 @@ def _read_discards(reader: Reader, phase: Phase) -> None:
     for seat, count in enumerate(owed):
         held = record["hands"][seat, :RESOURCES].sum()
         require(count <= held // 2, f"seat {seat} owes more than half of its resources (C16)")
-        keeps_enough = not count or 2 * (held - count) > HAND_LIMIT
+        keeps_enough = not count or 2 * (held - count) > reader.options.discard_limit
         require(keeps_enough, f"seat {seat} holds too few resources to owe discards (C16)")
         record["discards"][seat] = count
     if phase is Phase.DISCARD:
         kernels.next_discarder(reader.positions, reader.tables)
-
-
-def _read_offer(reader: Reader, phase: Phase) -> None:
-    record, offer, players = reader.record, reader.stored.offer, reader.options.players
-    give, want = (counts(side, KIND_NAMES, "kind") for side in (offer.give, offer.want))
-    if phase not in _BARGAINING:
-        is_empty = not (give.any() or want.any() or offer.accepted)
-        require(is_empty, f"there is no offer in {phase.name.lower()!r}")
-        return
-    size = reader.options.offer_size
-    fits = 1 <= give.sum() <= size and (phase is not Phase.DRAFT) <= want.sum() <= size
-    require(fits, f"each side of an offer has 1 to {size} cards (C25)")
-    require(not (give * want).any(), "a kind is on both sides of the offer (C25)")
-
-    active = reader.stored.active
-    opponents = [(active + steps) % players for steps in range(1, players)]
-    answered = opponents if phase is Phase.DEAL else []
-    if phase is Phase.ANSWER:
-        record["to_move"] = asked = _one_of(reader.stored.to_move, opponents, "to_move", phase)
-        answered = opponents[: opponents.index(asked)]
-    require(set(offer.accepted) <= set(answered), "a seat has accepted before it was asked (C26)")
-    require(offer.accepted or phase is not Phase.DEAL, "nobody has accepted the offer (C26)")
-    for seat, shown in [(active, give), *((seat, want) for seat in offer.accepted)]:
-        require((shown <= record["hands"][seat]).all(), f"seat {seat} lacks its side of the offer")
-        record["known"][seat] = np.maximum(record["known"][seat], shown)
-    record["offer"], record["accepted"] = [give, want], bits.pack(offer.accepted)[0]
 
 
 def _read_ships(reader: Reader, phase: Phase) -> None:
@@ -156,7 +110,7 @@ def _read_ships(reader: Reader, phase: Phase) -> None:
     can_move = reader.options.ship_moves and phase not in _OUTSIDE_TURNS
     require(can_move or not (is_lifted or stored.placed_ships), "ships do not move now (C12)")
     moves = [True] if is_lifted else [False, True] if can_move and record["rolled"] else [False]
-    record["ship_moved"] = _one_of(stored.ship_moved, moves, "ship_moved", phase)
+    record["ship_moved"] = one_of(stored.ship_moved, moves, "ship_moved", phase)
 
     placed = [reader.side(ends) for ends in stored.placed_ships]
     own = bits.unpack(record["pieces"][stored.active] & record["ships"])
@@ -174,7 +128,8 @@ def _read_ships(reader: Reader, phase: Phase) -> None:
 
 def _check_founding(reader: Reader, phase: Phase) -> None:
     players, board, active = reader.players, reader.board, reader.stored.active
-    order = [kernels.founder(len(players), turn) for turn in range(FOUNDING_ROUNDS * len(players))]
+    rounds, gold = reader.options.founding_rounds, reader.options.starting_gold
+    order = [kernels.founder(len(players), turn) for turn in range(rounds * len(players))]
     settled = [corner for player in players for corner in player.settlements]
     finished = len(settled) - (phase is Phase.FOUND_PIECE)
     require(
@@ -187,9 +142,9 @@ def _check_founding(reader: Reader, phase: Phase) -> None:
         in_order = len(player.settlements) == order[: len(settled)].count(seat)
         has_pieces = len(pieces) == len(served) == order[:finished].count(seat)
         require(in_order and has_pieces, f"seat {seat}'s founding does not follow C7")
-        most = STARTING_GOLD + 3 * (len(player.settlements) == FOUNDING_ROUNDS)
+        most = gold + 3 * (len(player.settlements) == rounds)
         has_more = player.cities or any(player.cards.values()) or player.knights or player.blocks
-        is_plain = not has_more and hand[Kind.GOLD] >= STARTING_GOLD and hand.sum() <= most
+        is_plain = not has_more and hand[Kind.GOLD] >= gold and hand.sum() <= most
         require(is_plain, f"seat {seat} has other things than the founding gives (C5, C8)")
     on_starts = [corner for corner in settled if board.corner_is_start[corner]]
     closed = {*on_starts, *board.corner_neighbours[on_starts].ravel()}

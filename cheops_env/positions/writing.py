@@ -3,12 +3,21 @@
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 from cheops_env.board import Board
-from cheops_env.components import CARD_NAMES, KIND_NAMES, RESOURCES, SUPPLY, Item
-from cheops_env.options import Options
-from cheops_env.state import GIVE, NOWHERE, WANT, Phase
+from cheops_env.components import CARD_NAMES, KIND_NAMES, RESOURCES, Item
+from cheops_env.options import HexOptions
+from cheops_env.positions.offers import BARGAINING
+from cheops_env.ruleset import Ruleset
+from cheops_env.state import GIVE, NOWHERE, WANT, Answer, Phase
 from pharaoh_gym.engine import NOBODY
 from pharaoh_gym.native import bits
+
+_SCENARIO_KEYS = {
+    *("blessed", "black_blocks", "ship_moved", "placed_ships", "lifted"),
+    *("ships", "blocks"),
+}
 
 
 def _named(counts: Any, names: Iterable[str]) -> dict[str, int]:
@@ -19,7 +28,7 @@ def _seat(seat: int) -> int | None:
     return None if seat == NOBODY else int(seat)
 
 
-def write_position(record: Any, board: Board, options: Options) -> dict[str, Any]:
+def write_position(record: Any, board: Board, options: HexOptions) -> dict[str, Any]:
     """Write a position as plain data, which `read_position` takes.
 
     Args:
@@ -28,13 +37,14 @@ def write_position(record: Any, board: Board, options: Options) -> dict[str, Any
         options: Its options.
 
     Returns:
-        The keys of `StoredPosition`, with `map` only under `shuffle`.
+        The keys of `StoredPosition`, but for those of rules that this game lacks.
     """
     sides, placed = board.side_corners, record["placed_ships"][: record["placed_count"]]
-    return {
+    rules = options.rules
+    written: dict[str, Any] = {
         "phase": Phase(record["phase"]).name.lower(),
         **{key: int(record[key]) for key in ("active", "to_move", "turns")},
-        "players": [_write_player(record, board, seat) for seat in range(options.players)],
+        "players": [_write_player(record, board, rules, seat) for seat in range(options.players)],
         "robber": board.hex_names[record["robber"]],
         "deck": _named(record["deck"], CARD_NAMES),
         "army": _seat(record["army"]),
@@ -49,13 +59,45 @@ def write_position(record: Any, board: Board, options: Options) -> dict[str, Any
         },
         "placed_ships": sides[placed].tolist(),
         "lifted": None if record["lifted"] == NOWHERE else sides[record["lifted"]].tolist(),
-        **({"map": board.map.to_dict()} if options.shuffle else {}),
+    }
+    if rules.points.longest_road or not rules.has_scenario:
+        written["longest_road"] = _seat(record["longest_road"])
+    if options.counter_offers:
+        offers = [_write_offer(each, record["active"]) for each in record["offers"]]
+        earlier = offers[: record["offers_made"]]
+        written["offer"]["counters"] = (
+            earlier.pop()["counters"] if record["phase"] in BARGAINING else {}
+        )
+        written["earlier_offers"] = earlier
+    if options.shuffle:
+        written["map"] = board.map.to_dict()
+    return _in_play(written, rules)
+
+
+def _in_play(written: dict[str, Any], rules: Ruleset) -> dict[str, Any]:
+    return {key: v for key, v in written.items() if rules.has_scenario or key not in _SCENARIO_KEYS}
+
+
+def _write_offer(logged: Any, active: int) -> dict[str, Any]:
+    def terms(seat: int) -> dict[str, Any]:
+        give, want = ((sign * logged["gains"][seat]).clip(0) for sign in (-1, 1))
+        return {"give": _named(give, KIND_NAMES), "want": _named(want, KIND_NAMES)}
+
+    accepted, countered = (
+        np.flatnonzero(logged["answers"] == answer).tolist()
+        for answer in (Answer.ACCEPT, Answer.COUNTER)
+    )
+    return {
+        **terms(active),
+        "accepted": accepted,
+        "counters": {str(seat): terms(seat) for seat in countered},
+        "partner": int(logged["partners"].argmax()) if logged["partners"].any() else None,
     }
 
 
-def _write_player(record: Any, board: Board, seat: int) -> dict[str, Any]:
+def _write_player(record: Any, board: Board, rules: Ruleset, seat: int) -> dict[str, Any]:
     buildings, pieces = record["buildings"][seat], record["pieces"][seat]
-    return {
+    written = {
         "hand": _named(record["hands"][seat], KIND_NAMES),
         "known": _named(record["known"][seat], KIND_NAMES[:RESOURCES]),
         "cards": _named(record["cards"][seat], CARD_NAMES),
@@ -64,7 +106,11 @@ def _write_player(record: Any, board: Board, seat: int) -> dict[str, Any]:
         "cities": bits.unpack(buildings & record["cities"]),
         "roads": board.side_corners[bits.unpack(pieces & ~record["ships"])].tolist(),
         "ships": board.side_corners[bits.unpack(pieces & record["ships"])].tolist(),
-        "blocks": SUPPLY[Item.BLOCK] - int(record["supply"][seat, Item.BLOCK]),
+        "blocks": rules.supply[Item.BLOCK] - int(record["supply"][seat, Item.BLOCK]),
         "knights": int(record["knights"][seat]),
         "discards": int(record["discards"][seat]),
     }
+    rows = enumerate(record["glimpsed"][seat])
+    if glimpsed := {str(other): _named(row, KIND_NAMES) for other, row in rows if row.any()}:
+        written["glimpsed"] = glimpsed
+    return _in_play(written, rules)

@@ -5,7 +5,9 @@ from cheops_env.components import Item
 from cheops_env.rules.hands import can_afford
 from cheops_env.rules.listing import allow_places
 from cheops_env.rules.production import add_share
+from cheops_env.rules.roads import cut_roads, lengthen
 from cheops_env.rules.routes import link_route, taken_sides
+from cheops_env.rules.shuffling import perks_at
 from cheops_env.state import CORNER_WORDS, SIDE_WORDS, Position, Sides
 from cheops_env.tables import Tables
 from pharaoh_gym.engine import MAX_SEATS, Choices, fill
@@ -86,12 +88,17 @@ def list_building(game: Position, tables: Tables, legal: Choices) -> None:
 
 @kernel
 def place_settlement(game: Position, tables: Tables, seat: int, corner: int) -> None:
-    """Put a settlement on a corner, with the income and the links that it brings."""
+    """Put a settlement on a corner, with all that it earns, links and cuts."""
     game.supply[seat, Item.SETTLEMENT] -= 1
     bits.add(game.buildings[seat], corner)
     bits.add_all(game.crowded, tables.closed_by[corner])
     add_share(game, tables, seat, corner)
-    link_route(game, tables, corner)
+    if tables.shares_routes:
+        link_route(game, tables, corner)
+    else:
+        game.links[seat, seat] |= perks_at(game, tables, corner)
+    if tables.road_points:
+        cut_roads(game, tables, seat, corner)
 
 
 @kernel
@@ -108,7 +115,7 @@ def place_piece(game: Position, tables: Tables, seat: int, item: int, side: int)
     """Put a road or a ship on a side."""
     # A piece that only lengthens a route into open country links nobody to anything new.
     first, second = tables.side_corners[side, 0], tables.side_corners[side, 1]
-    joins_two = _is_in_use(game, first) and _is_in_use(game, second)
+    joins_two = tables.shares_routes and _is_in_use(game, first) and _is_in_use(game, second)
     game.supply[seat, item] -= 1
     bits.add(game.pieces[seat], side)
     bits.add(game.reached[seat], first)
@@ -117,6 +124,8 @@ def place_piece(game: Position, tables: Tables, seat: int, item: int, side: int)
         bits.add(game.ships, side)
     if joins_two:
         link_route(game, tables, first)
+    if tables.road_points:
+        lengthen(game, tables, seat, side)
 
 
 @inline

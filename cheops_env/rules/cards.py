@@ -1,7 +1,7 @@
 """Development cards (C18 to C21)."""
 
 from cheops_env.actions import Verb
-from cheops_env.components import CARDS, RESOURCES, Card, Item
+from cheops_env.components import CARDS, FREE_PIECES, FREE_RESOURCES, RESOURCES, Card, Item
 from cheops_env.rules.building import list_pieces
 from cheops_env.rules.hands import can_afford, hand_over, pay_for, take_from_bank
 from cheops_env.rules.listing import allow_move
@@ -14,7 +14,6 @@ from pharaoh_gym.native.kernels import inline, kernel
 from pharaoh_gym.native.structs import scratch
 
 SMALLEST_ARMY = 3
-FREE_PIECES = FREE_RESOURCES = 2
 
 
 @inline

@@ -2,18 +2,7 @@
 
 from cheops_env.actions import Verb
 from cheops_env.board import NONE
-from cheops_env.components import (
-    BANK,
-    CARDS,
-    DECK,
-    FOUNDING_ROUNDS,
-    KINDS,
-    STARTING_GOLD,
-    SUPPLIED_ITEMS,
-    SUPPLY,
-    Item,
-    Kind,
-)
+from cheops_env.components import CARDS, KINDS, SUPPLIED_ITEMS, Item, Kind
 from cheops_env.rules.building import free_corners, list_pieces_on, place_settlement
 from cheops_env.rules.hands import take_from_bank
 from cheops_env.rules.listing import allow_places
@@ -30,24 +19,24 @@ from pharaoh_gym.native.kernels import inline, kernel
 def start(game: Position, tables: Tables) -> None:
     """C5, C6: fill the bank, the deck and each player's supply."""
     for kind in range(KINDS):
-        game.bank[kind] = BANK[kind]
+        game.bank[kind] = tables.bank[kind]
     for card in range(CARDS):
-        game.deck[card] = DECK[card]
+        game.deck[card] = tables.deck[card]
     for seat in range(num_players(tables)):
-        take_from_bank(game, seat, Kind.GOLD, STARTING_GOLD)
+        take_from_bank(game, seat, Kind.GOLD, tables.starting_gold)
         for item in range(SUPPLIED_ITEMS):
-            game.supply[seat, item] = SUPPLY[item]
+            game.supply[seat, item] = tables.supply[item]
     game.robber, game.lifted = tables.robber_start, NOWHERE
-    game.army = game.blessed = NOBODY
+    game.army = game.blessed = game.longest_road = NOBODY
     if tables.shuffle:
         deal_board(game, tables)
 
 
 @inline
 def founder(players: int, founded: int) -> int:
-    """C7: who founds after `founded` settlements. The second round goes backwards."""
+    """C7: who founds after `founded` settlements. Every second round goes backwards."""
     place = founded % players
-    return players - 1 - place if founded // players == 1 else place
+    return players - 1 - place if founded // players % 2 else place
 
 
 @kernel
@@ -63,9 +52,9 @@ def list_settlements(game: Position, tables: Tables, legal: Choices) -> None:
 
 @kernel
 def found_settlement(game: Position, tables: Tables, corner: int) -> None:
-    """C8: the third settlement pays a card for each numbered hex that it touches."""
+    """C8: the last settlement pays a card for each numbered hex that it touches."""
     place_settlement(game, tables, game.active, corner)
-    if on_board(game, game.active, Item.SETTLEMENT) == FOUNDING_ROUNDS:
+    if on_board(game, tables, game.active, Item.SETTLEMENT) == tables.founding_rounds:
         for place in tables.corner_hexes[corner]:
             if place != NONE and number_at(game, tables, place):
                 take_from_bank(game, game.active, terrain_at(game, tables, place), 1)
@@ -85,7 +74,8 @@ def newest_settlement(game: Position) -> int:
 @kernel
 def list_first_pieces(game: Position, tables: Tables, legal: Choices) -> None:
     """C7: a road or a ship that touches the new settlement. C9 has kept those sides free."""
-    list_pieces_on(tables, tables.sides_at[newest_settlement(game)], True, True, legal)
+    has_ship = game.supply[game.active, Item.SHIP] > 0
+    list_pieces_on(tables, tables.sides_at[newest_settlement(game)], True, has_ship, legal)
 
 
 @kernel
@@ -93,8 +83,8 @@ def next_founder(game: Position, tables: Tables) -> None:
     """C7, C8: after the last round, seat 0 takes the first turn."""
     founded = 0
     for seat in range(num_players(tables)):
-        founded += on_board(game, seat, Item.SETTLEMENT)
-    if founded == FOUNDING_ROUNDS * tables.players:
+        founded += on_board(game, tables, seat, Item.SETTLEMENT)
+    if founded == tables.founding_rounds * tables.players:
         game.phase, game.active = Phase.ROLL, 0
     else:
         game.phase, game.active = Phase.FOUND_SETTLEMENT, founder(tables.players, founded)

@@ -41,13 +41,19 @@ def gain(game: Position, seat: int, kind: int, count: int) -> None:
 def lose(game: Position, seat: int, kind: int, count: int) -> None:
     """Take cards out of a hand, in everyone's sight."""
     game.hands[seat, kind] -= count
-    game.known[seat, kind] = max(game.known[seat, kind] - count, 0)
+    show(game, seat, kind, count)
+    game.known[seat, kind] -= count
 
 
 @inline
 def show(game: Position, seat: int, kind: int, count: int) -> None:
     """A move has shown everyone that the seat holds at least `count` of `kind`."""
-    game.known[seat, kind] = max(game.known[seat, kind], count)
+    news = count - game.known[seat, kind]
+    if news > 0:
+        game.known[seat, kind] = count
+        # These may be the very cards that a theft had shown to one seat alone.
+        for watcher in range(MAX_SEATS):
+            game.glimpsed[watcher, seat, kind] = max(game.glimpsed[watcher, seat, kind] - news, 0)
 
 
 @inline
@@ -88,11 +94,16 @@ def hand_over(game: Position, giver: int, taker: int, kind: int, count: int) -> 
 
 @kernel
 def hand_over_unseen(game: Position, giver: int, taker: int, resource: int) -> None:
-    """C35: to those who did not see the card, it could have been any resource."""
+    """C35, C36: the two seats see the card. To the others, it could have been any resource."""
     game.hands[giver, resource] -= 1
     game.hands[taker, resource] += 1
     for each in range(RESOURCES):
-        game.known[giver, each] = max(game.known[giver, each] - 1, 0)
+        was_known, glimpsed = game.known[giver, each] > 0, game.glimpsed[:, giver, each]
+        game.known[giver, each] -= was_known
+        for watcher in range(MAX_SEATS):
+            may_be_gone = watcher != taker or each == resource
+            glimpsed[watcher] = max(glimpsed[watcher] + was_known - may_be_gone, 0)
+    game.glimpsed[giver, taker, resource] += 1
 
 
 @inline

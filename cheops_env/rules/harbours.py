@@ -26,7 +26,7 @@ def rate(game: Position, tables: Tables, seat: int, host: int, kind: int) -> int
 
 @inline
 def trade_index(steps: int, give: int, get: int) -> int:
-    """A trade's place in its field. The host is `steps` turns after the trader."""
+    """A trade's place in `Tables.index`. The host is `steps` turns after the trader."""
     return (steps * KINDS + give) * KINDS + get
 
 
@@ -78,7 +78,9 @@ def _list_exchanges(game: Position, tables: Tables, steps: int, kinds: int, lega
     while kinds:
         give, kinds = bits.pop_lowest(kinds)
         on_sale = kinds_in(game.bank) & ~(1 << give)
-        allow_moves(legal, tables, Verb.TRADE, trade_index(steps, give, 0), on_sale)
+        allow_moves(
+            legal, tables, Verb.TRADE, (steps * tables.kinds + give) * tables.kinds, on_sale
+        )
 
 
 @kernel

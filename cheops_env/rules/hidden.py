@@ -1,12 +1,13 @@
 """Hiding what a seat cannot know (C35), and dealing it anew.
 
 A concealed position holds, of each opponent, the cards that all know of and a count of the rest.
-Its deck holds every development card that the seat has not seen.
+Its deck holds every development card that the seat has not seen. Of `glimpsed`, it keeps the
+seat's own row.
 """
 
 import numpy as np
 
-from cheops_env.components import BANK, CARDS, RESOURCES, Card
+from cheops_env.components import CARDS, RESOURCES, Card
 from cheops_env.rules.cards import deck_size
 from cheops_env.rules.scoring import score
 from cheops_env.state import Position
@@ -41,6 +42,8 @@ def conceal(game: Position, tables: Tables, seat: int) -> None:
                 game.hands[other, resource] - game.known[other, resource]
             )
             game.hands[other, resource] = game.known[other, resource]
+        for holder in range(MAX_SEATS):
+            fill(game.glimpsed[other, holder], 0)
         for card in range(CARDS):
             held = game.cards[other, card] * is_secret(game, card)
             game.hidden_cards[other] += held
@@ -54,11 +57,28 @@ def conceal(game: Position, tables: Tables, seat: int) -> None:
 def deal(game: Position, tables: Tables, seat: int) -> None:
     """Undo `conceal` at random: any cards that fit what `seat` knows."""
     bags = scratch(_Bags)
-    _deal_resources(game, bags)
+    _deal_glimpsed(game, seat)
+    _deal_resources(game, tables, bags)
     _deal_points(game, tables, bags)
     _deal_other_cards(game)
     if seat != game.active:
         _choose_new_cards(game, bags)
+
+
+@inline
+def forget_thefts(game: Position) -> None:
+    """Make `deal` go by the public card count alone, as the first versions of the searches do."""
+    for watcher in range(MAX_SEATS):
+        for holder in range(MAX_SEATS):
+            fill(game.glimpsed[watcher, holder], 0)
+
+
+@inline
+def _deal_glimpsed(game: Position, seat: int) -> None:
+    for holder in range(MAX_SEATS):
+        for resource in range(RESOURCES):
+            game.hands[holder, resource] += game.glimpsed[seat, holder, resource]
+            game.hidden_resources[holder] -= game.glimpsed[seat, holder, resource]
 
 
 @inline
@@ -69,16 +89,23 @@ def _draw(game: Position, bag: Array) -> int:
 
 
 @kernel
-def _deal_resources(game: Position, bags: _Bags) -> None:
+def _deal_resources(game: Position, tables: Tables, bags: _Bags) -> None:
     """Whatever is not in the bank and not known to be in a hand is among the hidden cards."""
     for resource in range(RESOURCES):
-        bags.resources[resource] = BANK[resource] - game.bank[resource]
+        bags.resources[resource] = tables.bank[resource] - game.bank[resource]
         for seat in range(MAX_SEATS):
             bags.resources[resource] -= game.hands[seat, resource]
     for seat in range(MAX_SEATS):
         for _ in range(game.hidden_resources[seat]):
             game.hands[seat, _draw(game, bags.resources)] += 1
         game.hidden_resources[seat] = 0
+
+
+@inline
+def _would_have_won(game: Position, tables: Tables, seat: int) -> bool:
+    """With one more point. B7: the longest road may have come to it on another's turn."""
+    may_be_new = seat == game.longest_road and seat != game.active
+    return score(game, tables, seat) + 1 - may_be_new * tables.road_points >= tables.target
 
 
 @kernel
@@ -89,9 +116,13 @@ def _deal_points(game: Position, tables: Tables, bags: _Bags) -> None:
     fill(bags.room, 0)
     bags.room[_DECK] = deck_size(game)
     for _ in range(game.deck[Card.POINT]):
+        has_room = bags.room[_DECK] > 0
         for seat in range(num_players(tables)):
-            would_win = score(game, tables, seat) + 1 >= tables.target
-            bags.room[seat] = 0 if would_win else game.hidden_cards[seat]
+            bags.room[seat] = 0 if _would_have_won(game, tables, seat) else game.hidden_cards[seat]
+            has_room |= bags.room[seat] > 0
+        if not has_room:  # B7: a position that was set up may have anyone waiting to win.
+            for seat in range(num_players(tables)):
+                bags.room[seat] = game.hidden_cards[seat] if seat != game.active else 0
         holder = _draw(game, bags.room)
         if holder != _DECK:
             game.deck[Card.POINT] -= 1

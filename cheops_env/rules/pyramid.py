@@ -23,7 +23,7 @@ def list_blocks(game: Position, tables: Tables, legal: Choices) -> None:
         return
     if reaches_rim(game, seat, seat):
         allow_move(legal, tables, Verb.BLOCK, 0, True)
-    elif game.hands[seat, Kind.GOLD] >= BLOCK_TOLL:
+    elif game.hands[seat, Kind.GOLD] >= BLOCK_TOLL + tables.costs[Item.BLOCK, Kind.GOLD]:
         for steps in range(1, num_players(tables)):
             host = tables.seats_from[seat, steps]
             allow_move(legal, tables, Verb.BLOCK, steps, reaches_rim(game, seat, host))
@@ -37,8 +37,8 @@ def lay_block(game: Position, tables: Tables, host: int) -> None:
     if host != seat:
         hand_over(game, seat, host, Kind.GOLD, BLOCK_TOLL)
     game.supply[seat, Item.BLOCK] -= 1
-    to_beat = 0 if game.blessed == NOBODY else on_board(game, game.blessed, Item.BLOCK)
-    if on_board(game, seat, Item.BLOCK) > to_beat:
+    to_beat = 0 if game.blessed == NOBODY else on_board(game, tables, game.blessed, Item.BLOCK)
+    if on_board(game, tables, seat, Item.BLOCK) > to_beat:
         game.blessed = seat
 
 

@@ -1,7 +1,7 @@
 """Discards, the robber and theft (C16, C17)."""
 
 from cheops_env.actions import Verb
-from cheops_env.components import RESOURCES, Kind
+from cheops_env.components import DISCARD_LIMIT, RESOURCES, Kind
 from cheops_env.rules.hands import hand_over_unseen, kinds_in, pay_bank, resource_count
 from cheops_env.rules.listing import allow_move, allow_moves
 from cheops_env.rules.production import recount_income
@@ -11,7 +11,7 @@ from pharaoh_gym.engine import BY_CHANCE, RUN, Choices
 from pharaoh_gym.native import bits, chance, simd
 from pharaoh_gym.native.kernels import inline, kernel
 
-HAND_LIMIT = 7
+HAND_LIMIT = DISCARD_LIMIT
 
 
 @inline
@@ -22,10 +22,10 @@ def resume_turn(game: Position) -> None:
 
 @kernel
 def demand_discards(game: Position, tables: Tables) -> None:
-    """C16: a player with more than 7 resources discards half, rounded down."""
+    """C16: a player with more than `discard_limit` resources discards half, rounded down."""
     for seat in range(num_players(tables)):
         held = resource_count(game, seat)
-        game.discards[seat] = held // 2 if held > HAND_LIMIT else 0
+        game.discards[seat] = held // 2 if held > tables.discard_limit else 0
     next_discarder(game, tables)
 
 

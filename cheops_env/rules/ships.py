@@ -5,6 +5,7 @@ from cheops_env.board import NONE
 from cheops_env.components import Item
 from cheops_env.rules.building import find_open_sides, list_pieces_on
 from cheops_env.rules.listing import allow_move
+from cheops_env.rules.roads import measure_anew
 from cheops_env.rules.routes import relink
 from cheops_env.state import SIDE_WORDS, Corners, Phase, Position, Sides
 from cheops_env.tables import Tables
@@ -72,6 +73,8 @@ def lift(game: Position, tables: Tables, ship: int) -> None:
         if not _has_other_piece(game, tables, ship, corner):
             bits.remove(game.reached[seat], corner)
     relink(game, tables)
+    if tables.road_points:
+        measure_anew(game, tables, seat)
     game.phase, game.lifted, game.ship_moved = Phase.PLACE_SHIP, ship, True
 
 

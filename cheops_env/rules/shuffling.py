@@ -7,6 +7,7 @@ kernels ask `terrain_at`, `number_at` and `perks_at`, and copy a game with `copy
 import numpy as np
 
 from cheops_env.board import NONE
+from cheops_env.hexes import TERRAINS
 from cheops_env.spacing import Fork
 from cheops_env.state import MAX_HEXES, RIM, Position, PositionRoom
 from cheops_env.tables import Tables
@@ -24,6 +25,7 @@ from pharaoh_gym.native.structs import (
 )
 
 _FORK_BYTES = Fork.dtype.itemsize
+_DESERT = TERRAINS.index("desert")
 
 
 class _Piles(Struct):
@@ -34,21 +36,21 @@ class _Piles(Struct):
 
 @inline
 def room_of(game: Position) -> PositionRoom:
-    """A game as the start of its room. Only `tables.dealt_size` bytes of `dealt` are there."""
+    """A game as the start of its room. Only `tables.tail_size` bytes of `tail` are there."""
     return struct_at(PositionRoom, address_of(game))
 
 
 @inline
 def terrain_at(game: Position, tables: Tables, place: int) -> int:
     """A hex's terrain, as an index of `TERRAINS`."""
-    return room_of(game).dealt[place] if tables.shuffle else tables.hex_terrain[place]
+    return room_of(game).tail[place] if tables.shuffle else tables.hex_terrain[place]
 
 
 @inline
 def number_at(game: Position, tables: Tables, place: int) -> int:
     """A hex's number, or 0."""
     if tables.shuffle:
-        return room_of(game).dealt[tables.hexes + place]
+        return room_of(game).tail[tables.hexes + place]
     return tables.hex_number[place]
 
 
@@ -60,7 +62,7 @@ def perks_at(game: Position, tables: Tables, corner: int) -> int:
         perks &= 1 << RIM
         for harbour in tables.harbours_at[corner]:
             if harbour != NONE:
-                perks |= 1 << room_of(game).dealt[2 * tables.hexes + harbour]
+                perks |= 1 << room_of(game).tail[2 * tables.hexes + harbour]
     return perks
 
 
@@ -73,15 +75,16 @@ def position_in(room: PositionRoom) -> Position:
 @inline
 def copy_board(out: Array, game: Position, tables: Tables) -> None:
     """Write a shuffled game's terrain, numbers and harbours, end to end."""
-    copy_bytes(out.ctypes.data, room_of(game).dealt.ctypes.data, tables.dealt_size)
+    copy_bytes(out.ctypes.data, room_of(game).tail.ctypes.data, tables.dealt_size)
 
 
 @inline
 def copy_position(target: Position, source: Position, tables: Tables) -> None:
-    """Copy a game with its board. Get a `target` from `position_in(scratch(PositionRoom))`."""
+    """Copy a game with its tail. Get a `target` from `position_in(scratch(PositionRoom))`."""
     copy_struct(target, source)
-    if tables.shuffle:
-        copy_board(room_of(target).dealt, source, tables)
+    if tables.tail_size:
+        tails = room_of(target).tail.ctypes.data, room_of(source).tail.ctypes.data
+        copy_bytes(tails[0], tails[1], tables.tail_size)
 
 
 @kernel
@@ -93,8 +96,11 @@ def _shuffle(pile: Array, stream: Array) -> None:
 
 @kernel
 def deal_board(game: Position, tables: Tables) -> None:
-    """C37: the hexes exchange their kinds and their numbers, and the harbours their trades."""
-    board, piles = room_of(game).dealt[: tables.dealt_size], scratch(_Piles)
+    """C37: the hexes exchange their kinds and their numbers, and the harbours their trades.
+
+    B3: deserts that are dealt too go where the number 0 falls, and the first has the robber.
+    """
+    board, piles = room_of(game).tail[: tables.dealt_size], scratch(_Piles)
     terrain, numbers, harbours = board, board[tables.hexes :], board[2 * tables.hexes :]
     # A stream of its own leaves the dice and the cards as they are on a fixed board.
     piles.stream[0] = chance.derive(game.dice_stream[0], 0)
@@ -102,21 +108,26 @@ def deal_board(game: Position, tables: Tables) -> None:
         terrain[place] = tables.hex_terrain[place]
     for harbour in range(len(harbours)):
         harbours[harbour] = tables.harbour_trades[harbour]
-    for step in range(tables.numbered):
-        piles.kinds[step] = tables.hex_terrain[tables.deal_order[step]]
+    for step in range(tables.dealt_hexes):
+        piles.kinds[step] = tables.kinds_to_deal[step]
         piles.numbers[step] = tables.numbers_red_first[step]
     _shuffle(harbours, piles.stream)
     _shuffle(piles.kinds[: tables.numbered], piles.stream)
     _shuffle(piles.numbers[: tables.reds], piles.stream)
-    _shuffle(piles.numbers[tables.reds : tables.numbered], piles.stream)
+    _shuffle(piles.numbers[tables.reds : tables.dealt_hexes], piles.stream)
 
     at, reds_left, next_plain = 0, tables.reds, tables.reds
-    for step in range(tables.numbered):
+    next_kind, first_desert = 0, tables.hexes
+    for step in range(tables.dealt_hexes):
         place, fork = tables.deal_order[step], struct_at(Fork, tables.forks + at * _FORK_BYTES)
-        terrain[place] = piles.kinds[step]
         if chance.uniform(piles.stream) < fork.red_chance[reds_left]:
             at, reds_left = fork.if_red, reds_left - 1
             numbers[place] = piles.numbers[reds_left]
         else:
             numbers[place] = piles.numbers[next_plain]
             at, next_plain = fork.if_plain, next_plain + 1
+        if numbers[place]:
+            terrain[place], next_kind = piles.kinds[next_kind], next_kind + 1
+        else:
+            terrain[place] = _DESERT
+            game.robber = first_desert = min(first_desert, place)

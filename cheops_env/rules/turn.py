@@ -15,8 +15,8 @@ from cheops_env.rules import (
 )
 from cheops_env.rules.hands import pay_for
 from cheops_env.rules.listing import allow_move
-from cheops_env.rules.scoring import end_if_decided, forget_turn, stop
-from cheops_env.state import NOWHERE, ROBBER_NUMBER, WANT, Phase, Position
+from cheops_env.rules.scoring import end_if_decided, forget_turn, score, stop
+from cheops_env.state import NOWHERE, ROBBER_NUMBER, Phase, Position
 from cheops_env.tables import Tables
 from pharaoh_gym.engine import BY_CHANCE, CUT_OFF, PLAYING, Choices, seat_after
 from pharaoh_gym.native import chance
@@ -65,7 +65,7 @@ def _list_main(game: Position, tables: Tables, legal: Choices) -> None:
     pyramid.list_blocks(game, tables, legal)
     harbours.list_trades(game, tables, legal)
     if game.offers_made < tables.max_offers:  # C27
-        offers.list_gives(game, tables, legal)
+        offers.list_gives(game, tables, game.offer, legal)
     building.list_building(game, tables, legal)
     if tables.ship_moves and not game.ship_moved:  # C12
         ships.list_lifts(game, tables, legal)
@@ -88,7 +88,7 @@ def play(game: Position, tables: Tables, action: int, named: int) -> int:
         _end_turn(game, tables)
     elif verb == Verb.TRADE:
         harbours.trade(game, tables, index)
-    elif Verb.GIVE <= verb <= Verb.DEAL:
+    elif Verb.GIVE <= verb <= Verb.DEAL or verb == Verb.COUNTER:
         _bargain(game, tables, verb, index)
     elif verb == Verb.DISCARD:
         robber.discard(game, tables, index)
@@ -141,27 +141,33 @@ def _roll_seven(game: Position, tables: Tables) -> None:
 def _end_turn(game: Position, tables: Tables) -> None:
     game.turns += 1
     if game.turns >= tables.max_turns:  # C34
-        stop(game, CUT_OFF)
+        stop(game, tables, CUT_OFF)
     else:
-        forget_turn(game)
+        forget_turn(game, tables)
         game.phase = Phase.ROLL
         game.active = game.to_move = seat_after(game.active, 1, tables.players)
+        if tables.wins_on_own_turn and score(game, tables, game.active) >= tables.target:  # B7
+            end_if_decided(game, tables)
 
 
 @kernel
 def _bargain(game: Position, tables: Tables, verb: int, index: int) -> None:
     if verb == Verb.GIVE:
-        offers.give(game, index)
+        offers.give(game, tables, index)
     elif verb == Verb.WANT:
-        game.offer[WANT, index] += 1
+        offers.want(game, tables, index)
     elif verb == Verb.ACCEPT:
         offers.accept(game, tables)
     elif verb == Verb.DEAL:
-        offers.deal(game, tables.seats_from[game.active, index + 1])
+        offers.deal(game, tables, tables.seats_from[game.active, index + 1])
     elif verb == Verb.CANCEL:
-        offers.withdraw(game)
+        offers.cancel(game, tables)
+    elif verb == Verb.OFFER:
+        offers.send(game, tables)
+    elif verb == Verb.REJECT:
+        offers.reject(game, tables)
     else:
-        offers.ask_next(game, tables)
+        offers.counter(game, tables)
 
 
 @kernel
@@ -178,6 +184,8 @@ def _place_piece(game: Position, tables: Tables, item: int, side: int) -> None:
         game.phase, game.lifted = Phase.MAIN, NOWHERE
     else:
         pay_for(game, tables, game.active, item)
+    if game.longest_road == game.active:
+        end_if_decided(game, tables)
 
 
 @kernel

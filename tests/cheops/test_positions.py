@@ -24,7 +24,7 @@ def test_keys_left_out_are_as_at_the_start():
         ([seat(40)], {}, "no land corner"),
         ([seat(143)], {}, "no land corner"),
         ([seat(41), seat(50)], {}, "beside another"),
-        ([seat(0, 7, 41, 58, 95, 140)], {}, "at most 5"),
+        ([seat(0, 7, 41, 58, 95, 140)], {}, "a player has 5"),
         ([seat(41, roads=[[41, 42]])], {}, "no side joins"),
         ([seat(41, ships=[[41, 50]])], {}, "does not fit"),
         ([seat(41, roads=[[41, 49]], ships=[[49, 41]])], {}, "two pieces"),

@@ -4,16 +4,30 @@ from typing import Any
 
 import numpy as np
 
+from cheops_env.actions import Verb
 from cheops_env.components import KINDS
-from cheops_env.observation_layout import TABLE_PARTS
+from cheops_env.observation_layout import fixed_size_parts
+from cheops_env.ruleset import SCENARIO
 from cheops_env.state import GIVE, WANT
 from cheops_env.tables import Tables
+from pharaoh_gym import FormatError, Game
 from pharaoh_gym.engine import MAX_SEATS
 from pharaoh_gym.native.kernels import inline
 from pharaoh_gym.native.structs import Array, Bytes, byte_struct, struct_at
 
-Table = byte_struct("Table", {part.name: part.shape for part in TABLE_PARTS})
+Table = byte_struct("Table", {part.name: part.shape for part in fixed_size_parts(SCENARIO)})
 TABLE_SIZE: int = Table.dtype.itemsize
+FIRST_VERBS = int(Verb.COUNTER)
+"""How many verbs the first two encoders tell apart."""
+
+
+def refuse_counter_offers(game: Game) -> None:
+    """Raise `FormatError` for a game that the first two encoders cannot read."""
+    if game.options.get("counter_offers"):
+        raise FormatError(
+            "These weights cannot play with `counter_offers`: their encoder does not read the "
+            "terms of a counter-offer. Turn the option off, or train for it."
+        )
 
 
 @inline

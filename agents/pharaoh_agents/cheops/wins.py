@@ -39,7 +39,7 @@ def _wins(game: Position, tables: Tables, action: int) -> bool:
     own, fewest = score(after, tables, game.to_move), fewest_blocks(after, tables)
     for steps in range(1, tables.players):
         other = tables.seats_from[game.to_move, steps]
-        at_most = open_score(after, other, fewest) + card_count(after, other)
+        at_most = open_score(after, tables, other, fewest) + card_count(after, other)
         if own < tables.target and at_most >= own:
             return False
     return True

@@ -30,7 +30,7 @@ from pharaoh_agents.cheops.encoder.sites import (
     rate_corners,
 )
 from pharaoh_agents.cheops.encoder.survey import Survey, take_survey
-from pharaoh_agents.cheops.observed import add_offer, table_of
+from pharaoh_agents.cheops.observed import add_offer, refuse_counter_offers, table_of
 from pharaoh_agents.networks.encoding import Encoded, Encoder
 from pharaoh_gym import Game
 from pharaoh_gym.engine import MAX_SEATS, Choices, fill
@@ -151,5 +151,6 @@ def encode(geometry: Geometry, observation: Bytes, legal: Choices, out: Encoded)
 
 
 def build_encoder(game: Game) -> Encoder:
+    refuse_counter_offers(game)
     no_tokens, size = np.zeros((game.num_actions, 0), np.int64), game.observation_layout.size
     return Encoder(encode, build_geometry(game), no_tokens, size, SUMMARY, ROW, fits_any_board=True)

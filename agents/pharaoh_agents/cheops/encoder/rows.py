@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from cheops_env.actions import VERBS, Verb
+from cheops_env.actions import Verb
 from cheops_env.board import NONE
 from cheops_env.components import KINDS, PYRAMID_BLOCKS, Kind
 from cheops_env.rules.harbours import HARBOUR_TOLL, trade_parts
@@ -25,7 +25,7 @@ from pharaoh_agents.cheops.encoder.sites import (
     write_merits,
 )
 from pharaoh_agents.cheops.encoder.survey import Survey
-from pharaoh_agents.cheops.observed import add_offer, lead
+from pharaoh_agents.cheops.observed import FIRST_VERBS, add_offer, lead
 from pharaoh_gym.engine import MAX_SEATS, NOBODY, fill
 from pharaoh_gym.native import floats
 from pharaoh_gym.native.kernels import inline, kernel
@@ -38,7 +38,7 @@ _ZERO = np.float32(0)
 
 
 class Row(Struct):
-    verb: Array = field(np.float32, VERBS)
+    verb: Array = field(np.float32, FIRST_VERBS)
     # Its corner, side or hex.
     merits: Array = field(np.float32, MERITS)
     prospects: Array = field(np.float32, MERITS)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from cheops_env.actions import VERBS, Verb
+from cheops_env.actions import Verb
 from cheops_env.board import NONE
 from cheops_env.components import ITEMS, KINDS, SUPPLY, Item, Kind
 from cheops_env.rules.harbours import HARBOUR_TOLL, trade_parts
@@ -23,7 +23,16 @@ from pharaoh_agents.cheops.encoder_v1.survey import (
     rate_site,
     take_survey,
 )
-from pharaoh_agents.cheops.observed import TABLE_SIZE, add_offer, lead, shortfall, table_of
+from pharaoh_agents.cheops.observed import (
+    FIRST_VERBS,
+    TABLE_SIZE,
+    add_offer,
+    lead,
+    refuse_counter_offers,
+    shortfall,
+    table_of,
+    table_start,
+)
 from pharaoh_agents.networks.encoding import FEATURES, SUMMARY, Encoded, Encoder
 from pharaoh_gym import FormatError, Game
 from pharaoh_gym.engine import MAX_SEATS, NOBODY, Choices, fill
@@ -263,7 +272,10 @@ def encode(geometry: Geometry, observation: Bytes, legal: Choices, out: Encoded)
     take_survey(geometry, tables, observation, survey)
 
     fill(out.summary[:SUMMARY], 0)
-    summary, entries = struct_at(_Summary, out.summary.ctypes.data), observation[-TABLE_SIZE:]
+    summary, entries = (
+        struct_at(_Summary, out.summary.ctypes.data),
+        observation[table_start(tables) :],
+    )
     for index in range(TABLE_SIZE):
         summary.table[index] = entries[index] * geometry.table_scale[index]
     _summarise_cards(tables, table, survey, summary)
@@ -291,6 +303,7 @@ def encode(geometry: Geometry, observation: Bytes, legal: Choices, out: Encoded)
 
 
 def build_encoder(game: Game) -> Encoder:
+    refuse_counter_offers(game)
     if game.options.get("shuffle"):
         raise FormatError(
             "These weights are tied to one map, and cannot play shuffled boards: "
@@ -298,6 +311,8 @@ def build_encoder(game: Game) -> Encoder:
         )
     # An action on a place has only its verb for a token. The place is in its row.
     verbs = game.definition.tables["verb"][0, : game.num_actions].astype(np.int64)
-    own_tokens = VERBS + np.minimum(np.arange(game.num_actions), game.action_layout["robber"].start)
+    own_tokens = FIRST_VERBS + np.minimum(
+        np.arange(game.num_actions), game.action_layout["robber"].start
+    )
     tokens = np.column_stack([verbs, own_tokens])
     return Encoder(encode, build_geometry(game), tokens, game.observation_layout.size)

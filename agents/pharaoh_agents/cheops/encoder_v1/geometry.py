@@ -99,4 +99,4 @@ def _table_scale(game: Game) -> Array:
         "target": 24,
     }.items():
         scale[layout[name].slice] = 1 / usual
-    return scale[-TABLE_SIZE:]
+    return scale[layout["phase"].start :][:TABLE_SIZE]

@@ -44,7 +44,7 @@ def distances(board: Board) -> Array:
 @inline
 def study_board(game: Position, tables: Tables, memory: HeuristicMemory) -> None:
     """Count the pips of this game's board, unless it is the one that `memory` last saw."""
-    board, studied = room_of(game).dealt.ctypes.data, memory.studied.ctypes.data
+    board, studied = room_of(game).tail.ctypes.data, memory.studied.ctypes.data
     if tables.shuffle and not same_bytes(studied, board, 2 * tables.hexes):
         copy_bytes(studied, board, 2 * tables.hexes)
         memory.has_studied = False

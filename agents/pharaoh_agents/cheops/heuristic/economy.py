@@ -44,7 +44,7 @@ def _assess_time_left(game: Position, tables: Tables, memory: HeuristicMemory, p
     for seat in range(tables.players):
         is_own = seat == plan.seat
         unseen = game.cards[seat, Card.POINT] if is_own else POINTS_A_CARD * card_count(game, seat)
-        plan.standing[seat] = open_score(game, seat, fewest) + unseen
+        plan.standing[seat] = open_score(game, tables, seat, fewest) + unseen
         best = max(best, plan.standing[seat])
     rolls = max(tables.target - best, 0.5) * memory.rolls_a_point
     if pharaoh_builds(game, tables):
@@ -101,7 +101,7 @@ def _rim_worth(game: Position, tables: Tables, memory: HeuristicMemory, plan: Pl
         return 0.0
     if can_reach_pyramid(game, tables, plan.seat):
         return memory.rim_when_linked
-    if is_cursed(game, plan.seat, fewest_blocks(game, tables)):
+    if is_cursed(game, tables, plan.seat, fewest_blocks(game, tables)):
         return memory.rim_when_cursed
     if pharaoh_builds(game, tables):
         return memory.rim

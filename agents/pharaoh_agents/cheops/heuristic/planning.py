@@ -130,9 +130,9 @@ def _add_card(game: Position, tables: Tables, memory: HeuristicMemory, plan: Pla
 @kernel
 def _add_pyramid_goals(game: Position, tables: Tables, memory: HeuristicMemory, plan: Plan) -> None:
     """The blocks that lift the curse or take the blessing, or one that keeps things as they are."""
-    own, fewest, most = on_board(game, plan.seat, Item.BLOCK), PYRAMID_BLOCKS, 0
+    own, fewest, most = on_board(game, tables, plan.seat, Item.BLOCK), PYRAMID_BLOCKS, 0
     for steps in range(1, tables.players):
-        blocks = on_board(game, tables.seats_from[plan.seat, steps], Item.BLOCK)
+        blocks = on_board(game, tables, tables.seats_from[plan.seat, steps], Item.BLOCK)
         fewest, most = min(fewest, blocks), max(most, blocks)
     if game.blessed == NOBODY:
         worth = memory.first_block + memory.late_first_block * (1 - plan.youth) ** 2

@@ -115,6 +115,7 @@ def best_candidate(
     while bits.count(running) > 1 and memory.visited < nodes:
         copy_position(world, game, tables)
         reseed(struct_at(Header, address_of(world)), chance.derive(seed, 2 * tally.worlds))
+        hidden.forget_thefts(world)
         hidden.deal(world, tables, game.to_move)
         waiting = running
         while waiting:

@@ -104,8 +104,10 @@ def _describe_economy(
     out[Trait.MERIT] = np.log(LEAST_MERIT + best_goal(memory, plan, hand)[1])
     robber = world.robber
     out[Trait.BLOCKED_PIPS] = shares_in(world, tables, seat, robber) * memory.hex_pips[robber]
-    out[Trait.PIECES] = on_board(world, seat, Item.ROAD) + on_board(world, seat, Item.SHIP)
-    out[Trait.CITIES] = on_board(world, seat, Item.CITY)
+    out[Trait.PIECES] = on_board(world, tables, seat, Item.ROAD) + on_board(
+        world, tables, seat, Item.SHIP
+    )
+    out[Trait.CITIES] = on_board(world, tables, seat, Item.CITY)
 
 
 @inline
@@ -124,8 +126,8 @@ def _describe_points(world: Position, tables: Tables, seat: int, out: Array) -> 
     for steps in range(1, tables.players):
         other = tables.seats_from[seat, steps]
         most_knights = max(most_knights, world.knights[other] + world.cards[other, Card.KNIGHT])
-        most_blocks = max(most_blocks, on_board(world, other, Item.BLOCK))
-    points, blocks = score(world, tables, seat), on_board(world, seat, Item.BLOCK)
+        most_blocks = max(most_blocks, on_board(world, tables, other, Item.BLOCK))
+    points, blocks = score(world, tables, seat), on_board(world, tables, seat, Item.BLOCK)
     knights = world.knights[seat] + world.cards[seat, Card.KNIGHT]
     out[Trait.POINTS] = points
     out[Trait.LAST_POINTS] = max(points + HOME_STRAIGHT - tables.target, 0)
@@ -133,7 +135,7 @@ def _describe_points(world: Position, tables: Tables, seat: int, out: Array) -> 
     out[Trait.KNIGHTS_AHEAD] = np.tanh((knights - most_knights) / 2)
     out[Trait.ARMY], out[Trait.BLESSED] = world.army == seat, world.blessed == seat
     out[Trait.BLOCKS], out[Trait.BLOCKS_AHEAD] = blocks, np.tanh((blocks - most_blocks) / 2)
-    out[Trait.CURSED] = is_cursed(world, seat, fewest_blocks(world, tables))
+    out[Trait.CURSED] = is_cursed(world, tables, seat, fewest_blocks(world, tables))
     out[Trait.ON_RIM] = reaches_rim(world, seat, seat)
     out[Trait.REACHES_PYRAMID] = can_reach_pyramid(world, tables, seat)
 
