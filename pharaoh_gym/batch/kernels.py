@@ -29,8 +29,6 @@ class Slot(Struct):
     moves: int = field(np.int64)
     legal: Array = field(np.int16, Choices.dtype.itemsize // 2)
     asked: int = field(np.int64)  # A bit for each seat that Python was asked for in this game.
-    # An odd count of cache lines a slot spreads the slots' first lines over the whole cache.
-    padding: Array = field(np.int64, 4)
 
 
 _SLOT_BYTES = Slot.dtype.itemsize

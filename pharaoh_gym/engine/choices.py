@@ -3,45 +3,58 @@
 import numpy as np
 
 from pharaoh_gym.engine.position import fill
+from pharaoh_gym.errors import ArgumentError
 from pharaoh_gym.native import bits, chance, simd
 from pharaoh_gym.native.kernels import inline
 from pharaoh_gym.native.structs import Array, Struct, field
 
 MAX_ACTIONS = 2**15
 MAX_CHOICES = 511
-"""The room for legal actions. Listing may scribble on `RUN` entries past the last."""
+"""The most actions that may be legal at once. Allowing one more raises `ArgumentError`."""
 RUN = 16
 """How many actions `allow_among` takes at once."""
 
 _COUNTING = np.arange(RUN, dtype=np.int16)
 _SEARCHED_AT_ONCE, _MARKED_AT_ONCE = 32, 8
+_TOO_MANY = (
+    f"This game cannot be played on: more than {MAX_CHOICES} actions are legal at once. "
+    "Its rules must split such a decision into several."
+)
 
 
 class Choices(Struct):
     """The legal actions, in rising order."""
 
     count: int = field(np.int16)
-    actions: Array = field(np.int16, MAX_CHOICES)
+    actions: Array = field(np.int16, MAX_CHOICES + RUN)  # Listing scribbles past the last.
+
+
+@inline
+def _lengthen(legal: Choices, added: int) -> None:
+    count = legal.count + added
+    if count > MAX_CHOICES:
+        raise ArgumentError(_TOO_MANY)
+    legal.count = count
 
 
 @inline
 def allow(legal: Choices, action: int) -> None:
     legal.actions[legal.count] = action
-    legal.count += 1
+    _lengthen(legal, 1)
 
 
 @inline
 def allow_if(legal: Choices, action: int, condition: bool) -> None:
     """As `allow` under an `if`, without a branch for the processor to mispredict."""
     legal.actions[legal.count] = action
-    legal.count += condition
+    _lengthen(legal, condition)
 
 
 @inline
 def allow_among(legal: Choices, actions: simd.Vector, chosen: int) -> None:
     """Allow those of `RUN` actions whose places are in the bit set `chosen`."""
     simd.store_chosen(legal.actions, actions, chosen, legal.count)
-    legal.count += bits.count(chosen)
+    _lengthen(legal, bits.count(chosen))
 
 
 @inline

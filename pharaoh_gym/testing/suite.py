@@ -15,7 +15,6 @@ import pytest
 
 from pharaoh_gym.adapters.aec import AecEnv
 from pharaoh_gym.adapters.single import SeatEnv
-from pharaoh_gym.engine import MAX_CHOICES
 from pharaoh_gym.errors import IllegalMoveError
 from pharaoh_gym.game import Game, Record, load
 from pharaoh_gym.pictures import to_svg
@@ -43,7 +42,6 @@ class GameSuite:
         for state in self.sampler.states(game):
             mask, before = state.mask, state.fields.tobytes()
             assert state.legal_actions() == np.flatnonzero(mask).tolist()
-            assert mask.sum() <= MAX_CHOICES
             assert mask.any() != state.is_over
             for action in state.legal_actions():
                 state.clone().play(action)

@@ -70,7 +70,7 @@ def test_a_set_of_actions_is_listed_in_order_after_the_others():
 @pytest.mark.parametrize("count", [0, 1, 31, 32, 33, 480, MAX_CHOICES])
 def test_only_listed_actions_are_allowed(count):
     legals = Choices.zeros()
-    legals["actions"], legals["count"] = 2 * np.arange(MAX_CHOICES), count
+    legals["actions"], legals["count"] = 2 * np.arange(MAX_CHOICES + RUN), count
     tried = [*range(-2, 2 * MAX_CHOICES + 2), 2**16, -(2**16), 2**32 + 2]
     assert [action for action in tried if is_allowed(legals, action)] == [*range(0, 2 * count, 2)]
 
