@@ -231,7 +231,8 @@ class Game:
         return self
 
     def __repr__(self) -> str:
-        options = "".join(f", {key}={value!r}" for key, value in self.definition.options)
+        shown = [(key, value) for key, value in self.definition.options if key in self.options]
+        options = "".join(f", {key}={value!r}" for key, value in shown)
         return f"load({self.name!r}{options})"
 
 

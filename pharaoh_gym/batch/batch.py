@@ -515,10 +515,15 @@ class Batch:
         vars(self).update(stored)
         if "game" in stored:  # As version 0.1 stored it.
             self._game, self._positions = vars(self).pop("game"), vars(self).pop("_records")
-            self._slots = self._slots.view(Slot.dtype)
             self._floats = Output(self._observations._shape, np.float32, self._masks._is_reused)
         for unused in ("_uniform", "_crew", "_arrays", "_drafts"):  # Earlier versions stored these.
             vars(self).pop(unused, None)
+        if self._slots.dtype != Slot.dtype:  # The list of legal actions was 32 bytes shorter.
+            old = self._slots.view(np.uint8).reshape(len(self), -1)
+            rows = np.hstack([old[:, :1048], old[:, 1056:], old[:, 1048:1056]])
+            self._slots = rows.ravel().view(Slot.dtype)
+        upgrade = self._game.definition.upgrade_positions
+        self._positions, self._finals = upgrade(self._positions), upgrade(self._finals)
         self._prepare()
 
     def __repr__(self) -> str:

@@ -194,14 +194,26 @@ class SeatedBatch:
             IllegalMoveError: An action is illegal. Then no game advances.
         """
         with self._batch._lock:
-            moves = checks.integers(actions, "actions", len(self))
             anew = None if restart is None else self._batch._where(restart)
-            waiting = self._sittings["stage"] == OPEN_TO_MOVE
-            self._batch._check_legal(moves, waiting)
-            self._answer(waiting.nonzero()[0], moves[waiting], 0)
+            self.submit(actions)
             if anew is not None and anew.any():
                 self._restart(anew)
             self.settle()
+
+    def submit(self, actions: ArrayLike) -> None:
+        """Hand in the open seats' actions, and play nothing yet. With `settle`, it is `step`.
+
+        Args:
+            actions: An integer for every game. It is ignored where the game is over.
+
+        Raises:
+            IllegalMoveError: An action is illegal. Then none is taken.
+        """
+        with self._batch._lock:
+            moves = checks.integers(actions, "actions", len(self))
+            waiting = self._sittings["stage"] == OPEN_TO_MOVE
+            self._batch._check_legal(moves, waiting)
+            self._answer(waiting.nonzero()[0], moves[waiting], 0)
 
     def settle(self) -> None:
         """Let the agents move until each game waits for an open seat or is over.
@@ -550,6 +562,10 @@ class SeatedBatch:
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_calls": []}  # Addresses mean nothing in another process.
+
+    def __setstate__(self, stored: dict[str, Any]) -> None:
+        vars(self).update(stored)
+        self._starts = self._batch.game.definition.upgrade_positions(self._starts)
 
 
 def play_out(batch: "Batch", specs: list[Any], where: NDArray[np.bool_]) -> None:

@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from pharaoh_gym import checks
 from pharaoh_gym.batch import OPEN, Batch, SeatedBatch
-from pharaoh_gym.data.trajectories import Experience, Trajectories
+from pharaoh_gym.data.trajectories import WIN_CHANCES, Experience, Trajectories
+from pharaoh_gym.data.uninterrupted import uninterrupted
 from pharaoh_gym.errors import ArgumentError
 from pharaoh_gym.game import Game
 from pharaoh_gym.native.structs import Array
@@ -25,6 +26,9 @@ class Rollouts:
 
     Each game always waits for a decision of the learner's. Forced moves are played for it, and a
     game that ends is replaced, with a seating drawn anew. Call `step` some times, and then `take`.
+
+    If Ctrl-C or an opponent's error interrupts `step`, its decisions have been made and recorded.
+    The next look at `observations`, `masks` or `batch` plays on from there.
 
     Args:
         game: The game.
@@ -50,6 +54,9 @@ class Rollouts:
     Raises:
         ArgumentError: An agent cannot be made, or an argument is out of range.
     """
+
+    _is_mid_step = False
+    """Whether the learner has decided, and the games have yet to reach its next decisions."""
 
     def __init__(
         self,
@@ -93,6 +100,8 @@ class Rollouts:
     @property
     def batch(self) -> Batch:
         """The games. `batch.agent_actions(teacher)` asks what another agent would play."""
+        if self._is_mid_step:
+            self._finish_step()
         return self.seated.batch
 
     @property
@@ -119,41 +128,46 @@ class Rollouts:
             actions: A legal action for each game.
             values: The critic's estimate for each decision.
             **extras: Arrays with a row for each game, such as `log_probs`, which `take` returns
-                with their decisions. Give the same names each time.
+                with their decisions. Give the same names each time. The name `win_chances` is for
+                the critic's estimate of each seat's chance to win, from the deciding seat on.
+                With it, `take` also gives `win_targets`.
 
         Returns:
             For logging: the final reward of each seat that just decided, and which games ended.
 
         Raises:
             IllegalMoveError: An action is illegal. Then nothing changes.
-            ArgumentError: An array has the wrong length, or a value is not finite.
+            ArgumentError: An array has the wrong shape, or a number is not finite. Or the last
+                step was interrupted, and the games have not been looked at since.
         """
-        seated, seats = self.seated, self.batch.to_move
+        if self._is_mid_step:
+            raise ArgumentError(
+                "The last step was interrupted after its actions were played. Read the "
+                "observations and masks again, and choose actions for those."
+            )
+        size, seats = len(self), self.batch.to_move
         columns = {name: getattr(self, name) for name in self._keep}
-        columns["actions"] = checks.integers(actions, "actions", len(self)).copy()
-        columns["values"] = self._numbers(values, "values")
+        columns["actions"] = checks.integers(actions, "actions", size)
+        columns["values"] = _numbers(values, "values", size)
         rows = {name: np.asarray(each).copy() for name, each in extras.items()}
-        potentials = self._potentials(self.observations) if self._potential else 0.0
+        if WIN_CHANCES in rows:
+            _numbers(rows[WIN_CHANCES], WIN_CHANCES, size, self.game.num_players)
+        potentials = 0.0 if self._potential is None else self._potentials(self.observations)
         self._trajectories.check(rows)
-        seated.step(columns["actions"])
-        self._trajectories.add(seats, potentials, columns, rows)
-
-        ended = seated.is_over
-        if not ended.any():
-            return np.zeros(len(self)), ended
-        rewards = seated.rewards
-        games, learners = np.nonzero(ended[:, None] & (seated.seatings == OPEN))
-        last = 0.0
-        if self._potential and not self._refund:
-            last = self._potentials(self.batch.observe(learners, games))
-        self._trajectories.end(
-            games, learners, rewards[games, learners], seated.truncated[games], last
-        )
-        seated.reset(ended)
-        return rewards[np.arange(len(self)), seats], ended
+        with uninterrupted():
+            self.seated.submit(columns["actions"])
+            self._is_mid_step = True
+            self._trajectories.add(seats, potentials, columns, rows)
+        rewards, ended = self._finish_step()
+        return rewards[np.arange(size), seats], ended
 
     def take(
-        self, gamma: float = 1.0, gae_lambda: float = 0.95, value_lambda: float | None = None
+        self,
+        gamma: float = 1.0,
+        gae_lambda: float = 0.95,
+        value_lambda: float | None = None,
+        *,
+        finished_only: bool = False,
     ) -> Experience:
         """Hand over the decisions so far, with advantages along each seat's own trajectory (GAE).
 
@@ -163,7 +177,9 @@ class Rollouts:
         Args:
             gamma: The discount from one decision of a seat to its next.
             gae_lambda: The lambda of the advantages.
-            value_lambda: The lambda of the returns, if it is another.
+            value_lambda: The lambda of `returns` and `win_targets`, if it is another.
+            finished_only: Whether to hold every decision back until its game has ended, so that
+                each comes with its `final_rewards` and `wins`.
 
         Returns:
             The decisions, each seat's in order.
@@ -171,23 +187,72 @@ class Rollouts:
         Raises:
             ArgumentError: A number is not from 0 to 1, or no step has been made.
         """
-        lambdas = gae_lambda, gae_lambda if value_lambda is None else value_lambda
-        if not all(isinstance(each, int | float) and 0 <= each <= 1 for each in (gamma, *lambdas)):
-            raise ArgumentError(f"gamma and the lambdas are from 0 to 1, not {gamma, *lambdas}.")
+        gamma, gae_lambda = _fraction(gamma, "gamma"), _fraction(gae_lambda, "gae_lambda")
+        decay = gae_lambda if value_lambda is None else _fraction(value_lambda, "value_lambda")
+        shaping = _number(self.shaping_weight, "shaping_weight")
         discount = gamma if self._refund else 1.0
-        return self._trajectories.take(gamma, *lambdas, self.shaping_weight, discount)
+        with uninterrupted():
+            return self._trajectories.take(
+                gamma, gae_lambda, decay, shaping, discount, bool(finished_only)
+            )
+
+    def _finish_step(self) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+        """Play on to the learner's next decisions. After an interruption, it can be called again.
+
+        Returns:
+            Every seat's rewards, and which games ended and were replaced.
+        """
+        seated = self.seated
+        seated.settle()
+        rewards, ended = seated.rewards, seated.is_over
+        if ended.any():
+            self._end_trajectories(rewards, ended)
+            seated.reset(ended)
+        self._is_mid_step = False
+        return rewards, ended
+
+    def _end_trajectories(self, rewards: Array, ended: Array) -> None:
+        seated = self.seated
+        games, seats = np.nonzero(ended[:, None] & (seated.seatings == OPEN))
+        potentials = 0.0
+        if self._potential is not None and not self._refund:
+            potentials = self._potentials(seated.batch.observe(seats, games))
+        won = seated.batch.states["winners"][games, None] >> np.arange(self.game.num_players) & 1
+        wins = won / np.maximum(won.sum(axis=1, keepdims=True), 1)
+        is_cut_off = seated.truncated[games]
+        with uninterrupted():
+            self._trajectories.end(games, seats, rewards[games], wins, is_cut_off, potentials)
 
     def _potentials(self, observations: Array) -> Any:
-        assert self._potential
-        return self._numbers(self._potential(observations), "The potentials", len(observations))
+        assert self._potential is not None
+        return _numbers(self._potential(observations), "The potentials", len(observations))
 
-    def _numbers(self, given: ArrayLike, name: str, size: int | None = None) -> NDArray[np.float32]:
-        numbers, size = checks.as_array(given, name), len(self) if size is None else size
-        if numbers.dtype.kind not in "iuf" or numbers.shape not in ((size,), (size, 1)):
-            raise ArgumentError(f"{name} must be {size} numbers, not of shape {numbers.shape}.")
-        if not np.isfinite(numbers).all():
-            raise ArgumentError(f"{name} must be finite.")
-        return numbers.astype(np.float32).ravel()
+
+def _numbers(given: ArrayLike, name: str, *shape: int) -> NDArray[np.float32]:
+    """`given` in this shape, to which it may add a last axis of one."""
+    numbers = checks.as_array(given, name)
+    if numbers.dtype.kind not in "iuf" or numbers.shape not in (shape, (*shape, 1)):
+        wanted = " by ".join(map(str, shape))
+        raise ArgumentError(f"{name} must be {wanted} numbers, not of shape {numbers.shape}.")
+    with np.errstate(over="ignore"):
+        numbers = numbers.astype(np.float32).reshape(shape)
+    if not np.isfinite(numbers).all():
+        raise ArgumentError(f"{name} must be finite, not {numbers[~np.isfinite(numbers)][0]}.")
+    return numbers
+
+
+def _number(given: Any, name: str) -> float:
+    """Any kind of scalar will do, such as NumPy's or torch's."""
+    number = checks.as_array(given, name)
+    if number.dtype.kind not in "iuf" or number.ndim or not np.isfinite(number):
+        raise ArgumentError(f"{name} must be a finite number, not {given!r:.80}.")
+    return float(number)
+
+
+def _fraction(given: Any, name: str) -> float:
+    if not 0 <= (number := _number(given, name)) <= 1:
+        raise ArgumentError(f"{name} must be from 0 to 1, not {number}.")
+    return number
 
 
 def _seatings(opponents: Any, players: int) -> tuple[list[Any], Array, list[float]]:

@@ -6,16 +6,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pharaoh_gym.data.migrations import with_new_fields
+from pharaoh_gym.engine import MAX_SEATS
 from pharaoh_gym.errors import ArgumentError
 from pharaoh_gym.native.kernels import entry
 from pharaoh_gym.native.structs import Array, Struct, field
 
 _PENDING, _TERMINATED, _TRUNCATED = -1, -2, -3
+WIN_CHANCES = "win_chances"
+"""The extra from which `Experience.win_targets` are made."""
 
 
 @dataclass(frozen=True)
 class Experience:
-    """Decisions with their outcomes. Every array has a row for each decision."""
+    """Decisions with their outcomes. Every array has a row for each decision.
+
+    Where an array has a column for each seat, the first is the seat that decided, and the others
+    follow in the order of play, as they do in an observation.
+    """
 
     games: NDArray[np.int64]
     """Its game's place in the batch."""
@@ -38,6 +46,14 @@ class Experience:
     """This and the next two are None unless they are kept."""
     masks: Any = None
     full_observations: Any = None
+    has_result: Any = None
+    """Whether its game has ended, so that `final_rewards` and `wins` are known."""
+    final_rewards: Any = None
+    """(decisions, players): what the game paid each seat in the end, without shaping."""
+    wins: Any = None
+    """(decisions, players): each seat's share of the win. After a cut-off, all are 0."""
+    win_targets: Any = None
+    """(decisions, players): the targets for `win_chances`, if `step` was given those."""
 
     def __len__(self) -> int:
         return len(self.actions)
@@ -50,6 +66,9 @@ class _Link(Struct):
     potential: float = field(np.float32)
     last_potential: float = field(np.float32)
     reward: float = field(np.float32)
+    has_result: bool = field(np.bool_)
+    final_rewards: Array = field(np.float32, MAX_SEATS)  # From this seat on, as `wins` is.
+    wins: Array = field(np.float32, MAX_SEATS)
 
 
 class Trajectories:
@@ -77,43 +96,60 @@ class Trajectories:
         start, self._count = self._count, self._count + len(seats)
         if self._count > len(self._links):
             self._links = np.concatenate([self._links, _Link.zeros(self._count)])
+        self._links[start : self._count] = 0
         self._links["potential"][start : self._count] = potentials
         _link(self._links, self._latest, self._firsts + seats, start)
         self._columns.append(columns)
         self._extras.append(extras)
 
     def end(
-        self, games: Array, seats: Array, rewards: Array, is_cut_off: Array, potentials: Any
+        self,
+        games: Array,
+        seats: Array,
+        rewards: Array,
+        wins: Array,
+        is_cut_off: Array,
+        potentials: Any,
     ) -> None:
-        """Close these seats' trajectories. A seat that never had a choice has none."""
-        trajectories = self._firsts[games] + seats
+        """Close these seats' trajectories. A seat that never had a choice has none.
+
+        `rewards` and `wins` have a row for each of `games`, and a column for each absolute seat.
+        """
+        trajectories, players = self._firsts[games] + seats, self._players
+        from_own_seat = (seats[:, None] + np.arange(players)) % players
         latest = self._latest[trajectories]
-        endings = {
-            "following": np.where(is_cut_off, _TRUNCATED, _TERMINATED),
-            "reward": rewards,
-            "last_potential": np.broadcast_to(potentials, len(games)),
-        }
-        for name, values in endings.items():
-            self._links[name][latest[latest >= 0]] = values[latest >= 0]
+        last = self._links[latest]
+        last["following"] = np.where(is_cut_off, _TRUNCATED, _TERMINATED)
+        last["final_rewards"][:, :players] = np.take_along_axis(rewards, from_own_seat, 1)
+        last["wins"][:, :players] = np.take_along_axis(wins, from_own_seat, 1)
+        last["reward"], last["last_potential"] = last["final_rewards"][:, 0], potentials
+        last["has_result"] = True
+        self._links[latest[latest >= 0]] = last[latest >= 0]
         self._latest[trajectories] = _PENDING
 
     def take(
-        self, gamma: float, gae_lambda: float, value_lambda: float, shaping: float, discount: float
+        self,
+        gamma: float,
+        gae_lambda: float,
+        value_lambda: float,
+        shaping: float,
+        discount: float,
+        finished_only: bool,
     ) -> Experience:
-        """The decisions whose outcomes are known. The others stay."""
+        """The decisions whose outcomes are known, or whose games have ended. The others stay."""
         if not self._columns:
             raise ArgumentError("There is nothing to take before the first step.")
-        links = self._links[: self._count]
-        values = np.concatenate([each["values"] for each in self._columns])
-        rewards = np.zeros(len(links), np.float32)
-        _pay(links, float(shaping), float(discount), rewards)
-        advantages, gains = np.zeros((2, len(links)), np.float32)
-        for out, decay in ((advantages, gae_lambda), (gains, value_lambda)):
-            _look_back(links, values, rewards, float(gamma), float(decay), out)
+        links, lasts = self._links[: self._count], np.empty(self._count, np.int64)
+        _find_lasts(links, lasts)
+        is_held = links["following"][lasts if finished_only else slice(None)] == _PENDING
+        done, held = np.flatnonzero(~is_held), np.flatnonzero(is_held)
+        columns, extras = _joined(self._columns), _joined(self._extras)
 
-        is_pending = links["following"] == _PENDING
-        done, pending = np.flatnonzero(~is_pending), np.flatnonzero(is_pending)
-        columns, extras = (_split(each, done, pending) for each in (self._columns, self._extras))
+        values, rewards = columns["values"], np.zeros(len(links), np.float32)
+        _pay(links, shaping, discount, rewards)
+        win_targets = None
+        if WIN_CHANCES in extras:
+            win_targets = _win_targets(links, extras[WIN_CHANCES], value_lambda)[done]
         games, seats = np.divmod(links["trajectory"][done], self._players)
         experience = Experience(
             games=games,
@@ -122,32 +158,69 @@ class Trajectories:
             rewards=rewards[done],
             terminated=links["following"][done] == _TERMINATED,
             truncated=links["following"][done] == _TRUNCATED,
-            advantages=advantages[done],
-            returns=(values + gains)[done],
-            extras=extras,
-            **columns,
+            advantages=_advantages(links, values, rewards, gamma, gae_lambda)[done],
+            returns=(values + _advantages(links, values, rewards, gamma, value_lambda))[done],
+            has_result=links["has_result"][lasts[done]],
+            final_rewards=links["final_rewards"][lasts[done], : self._players],
+            wins=links["wins"][lasts[done], : self._players],
+            win_targets=win_targets,
+            extras=_rows(extras, done),
+            **_rows(columns, done),
         )
-        self._count = len(pending)
-        self._links[: self._count] = links[pending]
-        self._latest[self._links["trajectory"][: self._count]] = np.arange(self._count)
+        self._columns, self._extras = [_rows(columns, held)], [_rows(extras, held)]
+        self._keep_links(held)
         return experience
 
+    def _keep_links(self, held: Array) -> None:
+        """Move these to the front. What follows one of them is among them."""
+        links = self._links[held]
+        for indices in (links["following"], self._latest):
+            indices[indices >= 0] = np.searchsorted(held, indices[indices >= 0])
+        self._count = len(held)
+        self._links[: self._count] = links
 
-def _split(steps: list[dict[str, Array]], done: Array, pending: Array) -> dict[str, Array]:
-    """The rows at `done`. Those at `pending` become all that `steps` holds."""
-    joined = {name: np.concatenate([step[name] for step in steps]) for name in steps[0]}
-    steps[:] = [{name: array[pending] for name, array in joined.items()}]
-    return {name: array[done] for name, array in joined.items()}
+    def __setstate__(self, stored: dict[str, Any]) -> None:
+        vars(self).update(stored, _links=with_new_fields(stored["_links"], _Link.dtype))
+
+
+def _joined(steps: list[dict[str, Array]]) -> dict[str, Array]:
+    return {name: np.concatenate([step[name] for step in steps]) for name in steps[0]}
+
+
+def _rows(arrays: dict[str, Array], rows: Array) -> dict[str, Array]:
+    return {name: array[rows] for name, array in arrays.items()}
+
+
+def _advantages(links: Array, values: Array, rewards: Array, gamma: float, decay: float) -> Array:
+    out = np.zeros(len(links), np.float32)
+    _look_back(links, values, rewards, gamma, decay, out)
+    return out
+
+
+def _win_targets(links: Array, chances: Array, decay: float) -> Array:
+    """Each seat's chance is a value, whose only reward is that seat's share of the win."""
+    targets = chances.astype(np.float32)
+    for seat, column in enumerate(targets.T):
+        column += _advantages(links, column.copy(), links["wins"][:, seat].copy(), 1.0, decay)
+    return targets
 
 
 @entry
 def _link(links: Array, latest: Array, trajectories: Array, start: int) -> None:
     for offset, trajectory in enumerate(trajectories):
         link, before = links[start + offset], latest[trajectory]
-        link.trajectory, link.following, link.number, link.reward = trajectory, _PENDING, 0, 0
+        link.trajectory, link.following = trajectory, _PENDING
         if before >= 0:
             links[before].following, link.number = start + offset, links[before].number + 1
         latest[trajectory] = start + offset
+
+
+@entry
+def _find_lasts(links: Array, lasts: Array) -> None:
+    """For each decision, the latest one of its trajectory."""
+    for index in range(len(links) - 1, -1, -1):
+        following = links[index].following
+        lasts[index] = lasts[following] if following >= 0 else index
 
 
 @entry

@@ -81,6 +81,17 @@ class Definition(ABC):
         """The board as a graph. A game that has none leaves this, which raises `ArgumentError`."""
         raise ArgumentError(f"The game {self.name!r} has no board graph.")
 
+    def upgrade_positions(self, stored: NDArray[np.uint8]) -> NDArray[np.uint8]:
+        """Bring the positions in a pickle up to date. Override this if `position` ever changes.
+
+        Args:
+            stored: A row of bytes for each position, from this release or an earlier one.
+
+        Returns:
+            The same positions as `position` now lays them out: `stored`, if they already are.
+        """
+        return stored
+
     def board_of(self, record: Any) -> Any:
         """Give the board of one game.
 

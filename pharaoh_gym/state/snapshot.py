@@ -151,3 +151,8 @@ class Snapshot:
         own_seed = checks.seed_for("resample", checks.seed_bits(seed))
         kernels.resample(self._game.engine, raw, seat, own_seed)
         return raw
+
+
+def unpickled_position(game: "Game", stored: bytes | Bytes) -> Bytes:
+    """One position of its own, from the bytes that a pickle of any release holds."""
+    return game.definition.upgrade_positions(np.frombuffer(stored, np.uint8)[None])[0].copy()

@@ -13,7 +13,7 @@ from pharaoh_gym.errors import IllegalMoveError
 from pharaoh_gym.native.structs import Bytes
 from pharaoh_gym.state import kernels
 from pharaoh_gym.state.history import Log, Secrets, log_of, movers_of, moves_of
-from pharaoh_gym.state.snapshot import STATUS, TO_MOVE, Snapshot
+from pharaoh_gym.state.snapshot import STATUS, TO_MOVE, Snapshot, unpickled_position
 from pharaoh_gym.state.view import View
 
 if TYPE_CHECKING:
@@ -288,9 +288,10 @@ class State(Snapshot):
         return self._game, self._position.tobytes(), self._origin, *history
 
     def __setstate__(self, stored: tuple[Any, ...]) -> None:
-        self._game, raw, self._origin, moves, self._secrets, *later = stored
+        self._game, raw, origin, moves, self._secrets, *later = stored
         movers, self._decided = later or ((), [len(moves)] * MAX_SEATS)
-        self._position = np.frombuffer(raw, np.uint8).copy()
+        self._position = unpickled_position(self._game, raw)
+        self._origin = None if origin is None else unpickled_position(self._game, origin)
         self._log = log_of(moves, movers)
 
     def __str__(self) -> str:

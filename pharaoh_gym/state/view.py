@@ -10,7 +10,7 @@ from pharaoh_gym import checks
 from pharaoh_gym.drawing.frame import framed
 from pharaoh_gym.native.structs import Bytes
 from pharaoh_gym.state.history import Log, Secrets, log_of, movers_of, moves_of
-from pharaoh_gym.state.snapshot import Snapshot
+from pharaoh_gym.state.snapshot import Snapshot, unpickled_position
 
 if TYPE_CHECKING:
     from pharaoh_gym.batch import Batch
@@ -141,4 +141,4 @@ def _unpickle_view(
     decided: int | None = None,
 ) -> View:
     history = log_of(moves, movers), secrets, len(moves) if decided is None else decided
-    return View(game, np.frombuffer(raw, np.uint8).copy(), seat, *history)
+    return View(game, unpickled_position(game, raw), seat, *history)

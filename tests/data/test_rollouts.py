@@ -1,3 +1,5 @@
+import itertools
+import signal
 import subprocess
 import sys
 
@@ -56,6 +58,12 @@ def test_each_seat_gets_its_own_decisions_and_its_own_result():
                 state.truncated,
                 not state.truncated,
             )
+            rows_of_seat = np.flatnonzero((played.games == game) & (played.seats == seat))
+            own = rows_of_seat[rows_of_seat <= row]
+            wins = [(each in state.winners) / max(len(state.winners), 1) for each in range(3)]
+            assert played.has_result[own].all()
+            assert np.allclose(played.final_rewards[own], np.roll(state.rewards, -seat))
+            assert np.allclose(played.wins[own], np.roll(wins, -seat))
         endings.add(state.truncated)
     assert endings == {True, False}
 
@@ -91,6 +99,129 @@ def test_no_decision_is_lost_or_repeated_between_takes():
         seen += zip(played.games.tolist(), played.extras["step"].tolist(), strict=True)
     assert len(seen) == len(set(seen)) >= 5 * (90 - 3)
     assert {(game, step) for game in range(5) for step in range(60)} <= set(seen)
+
+
+def by_step(*parts):
+    """Each decision's targets, under its game and step."""
+    return {
+        (played.games[row], played.extras["step"][row]): (
+            played.numbers[row],
+            played.returns[row],
+            played.final_rewards[row].tolist(),
+        )
+        for played in parts
+        for row in np.flatnonzero(played.has_result)
+    }
+
+
+def test_decisions_that_are_held_until_their_game_ends_come_as_from_one_late_take():
+    often, once, parts = Rollouts(FARAON, 6, seed=1), Rollouts(FARAON, 6, seed=1), []
+    for start in range(0, 98, 7):
+        for each in (often, once):
+            play(each, range(start, start + 7))
+        parts.append(often.take(finished_only=True))
+    whole = once.take()
+    assert all(played.has_result.all() for played in parts)
+    assert sum(map(len, parts)) == whole.has_result.sum() < len(whole)
+    assert by_step(*parts) == by_step(whole)
+    assert not whole.final_rewards[~whole.has_result].any()
+
+
+def test_win_targets_lead_from_the_estimates_to_the_result():
+    rollouts, generator = Rollouts(CHEOPS, 12, seed=1), np.random.default_rng(0)
+    for _ in range(400):
+        actions = (generator.random(rollouts.masks.shape) * rollouts.masks).argmax(axis=1)
+        rollouts.step(actions, np.zeros(12), win_chances=generator.dirichlet([1, 1, 1], 12))
+    played = rollouts.take(gamma=0.5, value_lambda=0.75)
+    chances, targets = played.extras["win_chances"], played.win_targets
+    for *earlier, last in trajectories(played):
+        result = played.wins[last] if played.terminated[last] else chances[last]
+        assert targets[last] == pytest.approx(result, abs=1e-5)
+        for row, after in itertools.pairwise([*earlier, last]):
+            wanted = 0.25 * chances[after] + 0.75 * targets[after]
+            assert np.allclose(targets[row], wanted, atol=1e-5)
+    assert played.truncated.any()
+    assert played.terminated.any()
+
+
+def first_legal(observations, masks):
+    return masks.argmax(axis=1)
+
+
+def decide_until(rollouts, moves):
+    """Play until the games have had so many moves, and return all that `take` then gives."""
+    while rollouts.batch.moves_played.sum() < moves:
+        assert (rollouts.seated.seatings[[0, 1], rollouts.batch.to_move] == OPEN).all()
+        rollouts.step(first_legal(None, rollouts.masks), [0.5, 0.25])
+    played = rollouts.take()
+    parts = played.observations, played.seats, played.numbers, played.advantages
+    return [part.tolist() for part in parts]
+
+
+@pytest.mark.parametrize("failing_call", range(2, 40, 3))
+def test_after_an_opponents_error_the_learner_sees_only_its_own_decisions(failing_call):
+    calls = itertools.count()
+
+    def flaky(observations, masks):
+        if next(calls) == failing_call:
+            raise ConnectionError
+        return first_legal(observations, masks)
+
+    rollouts, unbroken = (Rollouts(FARAON, 2, each, seed=1) for each in (flaky, first_legal))
+    with pytest.raises(ConnectionError):
+        decide_until(rollouts, 200)
+    with pytest.raises(ArgumentError, match="interrupted"):
+        rollouts.step([0, 0], [0, 0])
+    assert decide_until(rollouts, 200) == decide_until(unbroken, 200)
+
+
+def test_ctrl_c_at_any_line_of_the_bookkeeping_loses_nothing():
+    game = pharaoh_gym.load("faraon", stones=3, max_plies=4)
+    expected = decide_until(Rollouts(game, 2, first_legal, seed=1), 16)
+
+    def press_at(number):
+        lines = itertools.count()
+
+        def trace(frame, event, _argument):
+            if event == "line" and next(lines) == number:
+                signal.getsignal(signal.SIGINT)(signal.SIGINT, frame)
+            is_ours = frame.f_globals["__name__"].endswith((".rollouts", ".trajectories"))
+            return trace if is_ours else None
+
+        return trace
+
+    for line in range(130):
+        rollouts = Rollouts(game, 2, first_legal, seed=1)
+        sys.settrace(press_at(line))
+        try:
+            with pytest.raises(KeyboardInterrupt):
+                decide_until(rollouts, 16)
+        finally:
+            sys.settrace(None)
+        assert decide_until(rollouts, 16) == expected
+
+
+@pytest.mark.parametrize("wrong", [np.nan, np.inf, 1e300])
+def test_no_number_that_is_not_finite_reaches_a_target(wrong):
+    rollouts = Rollouts(FARAON, 2, seed=1)
+    legal = rollouts.masks.argmax(axis=1)
+    with pytest.raises(ArgumentError, match="values must be finite"):
+        rollouts.step(legal, [0, wrong])
+    with pytest.raises(ArgumentError, match="win_chances must be finite"):
+        rollouts.step(legal, [0, 0], win_chances=[[0, 1], [0, wrong]])
+    with pytest.raises(ArgumentError, match="potentials must be finite"):
+        Rollouts(FARAON, 2, seed=1, potential=lambda rows: [0, wrong]).step(legal, [0, 0])
+    rollouts.shaping_weight = np.nan
+    with pytest.raises(ArgumentError, match="shaping_weight must be a finite number"):
+        rollouts.take()
+
+
+def test_any_kind_of_scalar_is_a_discount():
+    rollouts, twin = (Rollouts(FARAON, 4, seed=1) for _ in range(2))
+    for each in (rollouts, twin):
+        play(each, range(9))
+    played = rollouts.take(np.float32(0.5), np.array(0.25), np.int64(1))
+    assert played.advantages.tolist() == twin.take(0.5, 0.25, 1).advantages.tolist()
 
 
 @pytest.mark.parametrize("refund", [True, False])
