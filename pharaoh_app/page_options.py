@@ -11,7 +11,11 @@ Port = Annotated[
 Browser = Annotated[bool, typer.Option(help="Open the page, or only print its address.")]
 Adviser = Annotated[
     str | None,
-    typer.Option("--agent", metavar="AGENT", help="The agent to ask. By default, heuristic."),
+    typer.Option(
+        "--agent",
+        metavar="AGENT",
+        help="The agent to ask. By default, heuristic in a game and ppo in a replay.",
+    ),
 ]
 
 

@@ -4,17 +4,18 @@ from rich.columns import Columns
 from rich.console import Console
 from rich.text import Text
 
-from pharaoh_app.presenters.base import Position, Presenter
 from pharaoh_app.sessions.advice import Advice
 from pharaoh_app.sessions.live import LiveGame
 from pharaoh_app.sessions.replay import Replay
 from pharaoh_app.sessions.story import Line
 from pharaoh_gym import ArgumentError, PharaohError, View
+from pharaoh_gym.presenter import Position, Presenter
 
 _PLAY_HELP = "Type a move's number or its text, or: undo, hint, rules, save, quit."
 _REPLAY_HELP = "Enter: next. Or type a move's number, back, seat N, all, quit."
 _QUIT = ("quit", "exit", "q")
 _SHOWN_CHOICES = 5
+_ERASE_SCROLLBACK = "\x1b[3J"
 
 
 def _ask(prompt: str = "> ") -> str:
@@ -26,6 +27,14 @@ def _ask(prompt: str = "> ") -> str:
 
 def _number(typed: str) -> int | None:
     return int(typed) if typed.isascii() and typed.isdigit() and len(typed) < 10 else None
+
+
+def _wipe() -> None:
+    """Clear the screen and then the scrollback, to which some terminals move a cleared screen."""
+    console = Console()
+    if console.is_terminal:
+        console.clear()
+        print(_ERASE_SCROLLBACK, end="", flush=True)
 
 
 def _draw(position: Position, presenter: Presenter) -> None:
@@ -50,14 +59,22 @@ def play(live: LiveGame) -> None:
     Raises:
         AgentError: An agent failed.
     """
+    try:
+        _play(live)
+    finally:
+        if live.guards_hands and not live.position.is_over:
+            _wipe()
+
+
+def _play(live: LiveGame) -> None:
     told: dict[int | None, list[Line]] = {}
     while True:
         if live.is_covered:
-            Console().clear()
+            _wipe()
         while live.runs_by_itself:
             live.step()
         if live.awaited is not None:
-            Console().clear()
+            _wipe()
             if _ask(f"Press Enter when {live.presenter.names[live.awaited]} is here. ") in _QUIT:
                 return
             live.hand_over()
@@ -102,7 +119,7 @@ def _obey(live: LiveGame, view: View, typed: str) -> None:
     elif typed == "hint":
         print(_advice_in_words(live.advisers.default, live.hint(), view))
     elif typed == "rules":
-        print(*(f"{title}. {text}" for title, text in live.presenter.rules().items()), sep="\n\n")
+        print(live.game.rules_text)
     elif typed == "save":
         print(f"Saved to {live.save()}")
     elif not typed and len(moves) == 1:
@@ -110,7 +127,8 @@ def _obey(live: LiveGame, view: View, typed: str) -> None:
     elif typed in ("", "help", "?"):
         print(_PLAY_HELP)
     elif number is None:
-        live.play(typed)
+        spelled = live.game.definition.spell_out(view.fields, typed.replace(",", " ").split())
+        live.play(*spelled or [typed])
     elif 1 <= number <= len(moves):
         live.play(moves[number - 1])
     else:
@@ -125,8 +143,8 @@ def replay(session: Replay, seat: int | None) -> None:
         seat: Whose view to start with. `None` shows everything.
     """
     index, last = 0, session.story.length
-    if advice := session.presenter.how_to_solve():
-        print(advice)
+    if session.how_to_solve:
+        print(session.how_to_solve)
     while True:
         _show_move(session, index, seat)
         while True:

@@ -52,6 +52,16 @@ def draw_board(game: "Game", summary: Summary, overlays: Overlays) -> Picture:
     return Picture(geometry.width, geometry.height, "".join(parts))
 
 
+def large_numbers(summary: Summary) -> str:
+    """A layer of the hexes' numbers at twice their size, for a board that is shown small."""
+    board, tokens = summary.board, []
+    for (x, y), number in zip(measure(board).hexes, board.hex_number.tolist(), strict=True):
+        if number:
+            tokens.append(svg.circle((x, y + _TOKEN_Y), 21, CARD, stroke="#00000044"))
+            tokens.append(svg.text(number, (x, y + _TOKEN_Y), 33, _ink(number), bold=True))
+    return svg.tag("g", *tokens, id="large-numbers", aria_hidden="true")
+
+
 def _hexagon(fill: str, **style: object) -> str:
     return svg.tag("use", href="#cheops-hex", fill=fill, **style)
 
@@ -85,10 +95,17 @@ def _ground(board: Board) -> str:
     return art.definitions() + svg.tag("defs", shape) + "".join(layers)
 
 
+def _ways(number: int) -> int:
+    return DIE_FACES - abs(DIE_FACES + 1 - number)
+
+
+def _ink(number: int) -> str:
+    return _OFTEN if _ways(number) == DIE_FACES - 1 else INK
+
+
 def _token(number: int) -> str:
     """A hex's number, with a dot for each way to roll it."""
-    ways = DIE_FACES - abs(DIE_FACES + 1 - number)
-    ink = _OFTEN if ways == DIE_FACES - 1 else INK
+    ways, ink = _ways(number), _ink(number)
     dots = (svg.circle((3.8 * (dot - (ways - 1) / 2), 9), 1.3, ink) for dot in range(ways))
     disc = svg.circle((0, 0), 15.5, CARD, stroke="#00000044")
     return disc + svg.text(number, (0, -2), 17, ink, bold=True) + "".join(dots)

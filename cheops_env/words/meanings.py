@@ -1,35 +1,124 @@
-"""What each legal move would do, in a few words."""
+"""What each move is called and what it does, for people and for language models."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from cheops_env.components import Item
 from cheops_env.rules.harbours import HARBOUR_TOLL
 from cheops_env.rules.pyramid import BLOCK_TOLL
 from cheops_env.state import Phase
-from cheops_env.summary import in_words
-from cheops_env.words.places import corner_words, hex_words
+from cheops_env.summary import Summary, in_words
+from cheops_env.words.places import corner_words, direction, hex_words, land_words, tile_words
 from cheops_env.words.rules import cost
 from cheops_env.words.sight import Sight
 
-_BY_VERB = {
-    "roll": "roll the dice",
-    "end": "end your turn",
-    "buy": f"pay {cost(Item.CARD)} for a development card",
-    "monopoly": "play the card, and take all of that resource from every opponent",
-    "give": "add one such card to what you give in an offer",
-    "want": "add one such card to what you get",
-    "offer": "put the draft to the table",
-    "cancel": "drop the offer",
-    "reject": "decline the offer",
-    "deal": "make the trade with that seat",
-    "discard": "return one such card to the bank",
-    "steal": "take a random resource from that seat",
-    "take": "take one such card from the bank",
-    "lift": "pick up that ship, to place it elsewhere",
+
+class Wording(NamedTuple):
+    """One verb in words. `{0}` is the move's next word, and `blanks` fills in the named gaps."""
+
+    label: str
+    """For a person to choose it by."""
+    past: str
+    """For the log, after the mover's name."""
+    meaning: str = ""
+    """For a language model, beside the move's text. `meaning` works out those that are empty."""
+
+
+class CardWording(NamedTuple):
+    """One development card in words."""
+
+    title: str
+    effect: str
+
+
+VERBS = {
+    "roll": Wording("Roll the dice", "rolled {total}", "roll the dice"),
+    "end": Wording("End the turn", "ended the turn", "end your turn"),
+    "buy": Wording("Buy a development card", "bought a development card{secret}{price}"),
+    "play": Wording("Play {card}", "played {card}"),
+    "monopoly": Wording("Play Monopoly on {0}", "played Monopoly on {0}"),
+    "block": Wording("Lay a block{via}", "laid a block{via}{price}"),
+    "trade": Wording("Trade {0} for {1}{via}", "traded {paid} for 1 {1}{via}"),
+    "give": Wording(
+        "Add {0} to an offer",
+        "put 1 {0} in a draft",
+        "add one such card to what you give in an offer",
+    ),
+    "want": Wording(
+        "Ask for {0} in return", "asked for 1 {0} in a draft", "add one such card to what you get"
+    ),
+    "offer": Wording("Offer {terms}", "offered {terms}", "put the draft to the table"),
+    "cancel": Wording("Withdraw the offer", "withdrew the offer", "drop the offer"),
+    "accept": Wording("Accept", "accepted"),
+    "reject": Wording("Decline", "declined", "decline the offer"),
+    "deal": Wording(
+        "Trade with {other}", "traded with {other}: {terms}", "make the trade with that seat"
+    ),
+    "discard": Wording("Discard {0}", "discarded 1 {0}", "return one such card to the bank"),
+    "steal": Wording(
+        "Steal from {other}",
+        "stole a card from {other}{secret}",
+        "take a random resource from that seat",
+    ),
+    "take": Wording("Take {0}", "took 1 {0} from the bank", "take one such card from the bank"),
+    "robber": Wording("Robber to {place}", "moved the robber to {place}"),
+    "settle": Wording("Settlement by {place}", "built a settlement by {place}{price}"),
+    "city": Wording("City by {place}", "built a city by {place}{price}"),
+    "road": Wording("Road {way}", "built a road{price}"),
+    "ship": Wording("Ship {way}", "launched a ship{price}"),
+    "lift": Wording(
+        "Move the ship by {place}", "lifted a ship", "pick up that ship, to place it elsewhere"
+    ),
 }
-_BY_CARD = {
-    "knight": "move the robber, and steal",
-    "roads": "place free roads or ships",
-    "plenty": "take free resources from the bank",
+CARDS = {
+    "knight": CardWording("Knight", "move the robber, and steal"),
+    "point": CardWording("Victory point", "it scores, unseen until the end"),
+    "roads": CardWording("Road building", "place free roads or ships"),
+    "plenty": CardWording("Year of plenty", "take free resources from the bank"),
+    "monopoly": CardWording("Monopoly", "take all of that resource from every opponent"),
 }
+
+
+def offer_in_words(summary: Summary) -> str:
+    """The offer that is being drafted or answered, such as "2 wood for 1 ore"."""
+    return f"{in_words(summary.give)} for {in_words(summary.want)}"
+
+
+def blanks(move: str, seat: int, summary: Summary, names: Sequence[str]) -> dict[str, object]:
+    """What the move of `seat` names, in words, for the gaps of its `Wording`."""
+    (verb, *words), board = move.split(), summary.board
+    match verb:
+        case "roll":
+            return {"total": sum(map(int, words))}
+        case "buy":
+            return {"secret": f" ({CARDS[words[0]].title})" if words else ""}
+        case "play":
+            return {"card": CARDS[words[0]].title}
+        case "deal" | "steal":
+            secret = f" ({words[1]})" if words[1:] else ""
+            return {
+                "other": names[int(words[0])],
+                "secret": secret,
+                "terms": offer_in_words(summary),
+            }
+        case "offer":
+            return {"terms": offer_in_words(summary)}
+        case "robber":
+            return {"place": tile_words(board, board.hex_names.index(words[0]))}
+        case "settle" | "city" | "lift":
+            return {"place": land_words(board, *map(int, words))}
+        case "road" | "ship":
+            ends = [int(word) for word in words]
+            far = next(iter(_unreached(ends, seat, summary)), ends[1])
+            heading = direction(board, sum(ends) - far, far)
+            return {"way": f"{heading}, towards {land_words(board, far)}"}
+    return {"via": f" through {names[int(words[-1])]}" if "via" in words else ""}
+
+
+def label(move: str, seat: int, summary: Summary, names: Sequence[str]) -> str:
+    """What a person calls the move of `seat`, such as "Settlement by wood 6, ore 3"."""
+    verb, *words = move.split()
+    return VERBS[verb].label.format(*words, **blanks(move, seat, summary, names))
 
 
 def meaning(move: str, sight: Sight) -> str:
@@ -38,7 +127,11 @@ def meaning(move: str, sight: Sight) -> str:
     host = int(words[-1]) if "via" in words else sight.view.seat
     match verb:
         case "play":
-            return _BY_CARD[words[0]]
+            return CARDS[words[0]].effect
+        case "monopoly":
+            return f"play the card, and {CARDS[verb].effect}"
+        case "buy":
+            return f"pay {cost(Item.CARD)} for a development card"
         case "accept":
             return f"agree to pay {in_words(sight.summary.want)} for {in_words(sight.summary.give)}"
         case "trade":
@@ -53,7 +146,7 @@ def meaning(move: str, sight: Sight) -> str:
             return f"by {corner_words(sight.board, int(words[0]))}"
         case "road" | "ship":
             return _piece([int(word) for word in words], sight)
-    return _BY_VERB[verb]
+    return VERBS[verb].meaning
 
 
 def _robber(index: int, sight: Sight) -> str:
@@ -69,13 +162,16 @@ def _robber(index: int, sight: Sight) -> str:
     return f"{hex_words(sight.board, index)}, blocking {'; '.join(blocked)}"
 
 
-def _piece(ends: list[int], sight: Sight) -> str:
-    player = sight.summary.players[sight.view.seat]
+def _unreached(ends: list[int], seat: int, summary: Summary) -> list[int]:
+    player = summary.players[seat]
     reached = {*player.settlements, *player.cities}
-    reached.update(sight.board.side_corners[player.roads + player.ships].ravel().tolist())
-    for corner in ends:
-        if corner not in reached:
-            return f"reach corner {corner} ({corner_words(sight.board, corner)})"
+    reached.update(summary.board.side_corners[player.roads + player.ships].ravel().tolist())
+    return [corner for corner in ends if corner not in reached]
+
+
+def _piece(ends: list[int], sight: Sight) -> str:
+    for corner in _unreached(ends, sight.view.seat, sight.summary):
+        return f"reach corner {corner} ({corner_words(sight.board, corner)})"
     return "join two corners that you have reached"
 
 

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from pharaoh_gym import State
@@ -72,11 +72,12 @@ def _value(agent: Any, state: State, seat: int) -> float:
     return math.nan
 
 
-def largest_drops(chances: Sequence[float | None]) -> list[Drop]:
+def largest_drops(chances: Sequence[float | None], counts: Callable[[Drop], bool]) -> list[Drop]:
     """Find where a chance fell most.
 
     Args:
         chances: As from `estimate_chances`.
+        counts: Tells a real fall from the judge's noise. It is asked only as often as needed.
 
     Returns:
         Up to five falls, the largest first.
@@ -84,4 +85,5 @@ def largest_drops(chances: Sequence[float | None]) -> list[Drop]:
     known = [(index, chance) for index, chance in enumerate(chances) if chance is not None]
     steps = (Drop(*start, end) for start, (_, end) in itertools.pairwise(known))
     drops = [step for step in steps if step.before - step.after >= _SMALLEST_DROP]
-    return sorted(drops, key=lambda drop: drop.after - drop.before)[:_MOST_DROPS]
+    drops.sort(key=lambda drop: drop.after - drop.before)
+    return list(itertools.islice(filter(counts, drops), _MOST_DROPS))

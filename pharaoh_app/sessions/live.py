@@ -5,14 +5,13 @@ from pathlib import Path
 
 import pharaoh_agents
 import pharaoh_gym
-from pharaoh_app.presenters import presenter_for
-from pharaoh_app.presenters.base import Data, Position, verb_of
 from pharaoh_app.sessions.advice import Advice, Advisers
 from pharaoh_app.sessions.players import is_human
 from pharaoh_app.sessions.saving import SaveFiles
 from pharaoh_app.sessions.story import Line, Story
 from pharaoh_gym import ArgumentError, IllegalMoveError, PharaohError, Record, State, View
 from pharaoh_gym.errors import unknown
+from pharaoh_gym.presenter import Data, Position, presenter_for, verb_of
 
 
 class AgentError(PharaohError):
@@ -69,13 +68,16 @@ class LiveGame:
         self.presenter = presenter_for(game, self._names)
         self._story = Story(states, self.presenter)
         self._on_disk = self._state
+        self._halfway: set[int] = set()
+        """The positions between moves that a person made in one go. No undo stops at one."""
         self.saved_to: Path | None = None
         """The file that was written last."""
         self.why_not_saved: str | None = None
         """What kept the last autosave from the disk."""
         self.viewer = self._people[0] if self._people else None
         """The person who last had the screen. With agents alone, a watcher sees everything."""
-        self._guards_hands = self.presenter.has_secrets and len(self._people) > 1
+        self.guards_hands = self.presenter.has_secrets and len(self._people) > 1
+        """Whether several people share the screen, and must not see each other's hands."""
         self.is_covered = False
         """Whether anyone may be looking, so that the screen shows no hand until `hand_over`."""
         self._changed()
@@ -136,8 +138,9 @@ class LiveGame:
 
     def _changed(self) -> None:
         self.revision += 1
-        if self._guards_hands:
-            self.is_covered |= not self._viewer_keeps_the_screen()
+        if self.guards_hands:
+            is_to_cover = self.is_covered or not self._viewer_keeps_the_screen()
+            self.is_covered = is_to_cover and not self._state.is_over
         elif self.awaited is not None:
             self.viewer = self.awaited
         if self._autosaves:
@@ -157,7 +160,7 @@ class LiveGame:
 
     def cover(self) -> None:
         """Among several people, show no hand until the one who is to move has the screen."""
-        self.is_covered = self._guards_hands
+        self.is_covered = self.guards_hands
         self._changed()
 
     def hand_over(self) -> None:
@@ -166,18 +169,32 @@ class LiveGame:
             self.viewer, self.is_covered = self.awaited, False
             self._changed()
 
-    def play(self, move: int | str) -> None:
-        """Make the viewer's move.
+    def play(self, *moves: int | str) -> None:
+        """Make the viewer's move, or several in one go, such as those of a whole offer.
 
         Args:
-            move: An action, or a move's text. Chance decides its outcome, whatever the text names.
+            *moves: Actions, or moves' texts. Chance decides an outcome, whatever a text names.
 
         Raises:
-            IllegalMoveError: The move is illegal, or the game does not wait for the viewer.
+            IllegalMoveError: One is illegal, or is not the viewer's to make. Then none is made.
         """
-        view = self._own_view()
-        self._story.add(view.action(move) if isinstance(move, str) else move)
+        start = self._story.length
+        try:
+            for move in moves:
+                view = self._own_view()
+                self._story.add(view.action(move))
+                if self._story.length < start + len(moves):
+                    self._check_may_go_on(view, move)
+        except IllegalMoveError:
+            self._story.cut(start)
+            raise
+        self._halfway.update(range(start + 1, self._story.length))
         self._changed()
+
+    def _check_may_go_on(self, view: View, move: int | str) -> None:
+        """Else an illegal next move would take this one back, and its error tell the outcome."""
+        if self.game.definition.outcome_texts(view.action(move)) or self._reveals(-1):
+            raise IllegalMoveError(f"See what comes of {move!r} before you make the next move.")
 
     def step(self) -> None:
         """Let the agents play, up to the next move that is worth a look.
@@ -213,9 +230,37 @@ class LiveGame:
         """
         return self.advisers.ask(self._own_view(), adviser)
 
+    def finish_draft(self, action: int, adviser: str | None = None) -> tuple[list[int], View]:
+        """Ask an agent how it would go on from a move that begins a draft. Nothing is played.
+
+        Args:
+            action: A legal action of the viewer's.
+            adviser: One of `advisers.names`. By default, the first.
+
+        Returns:
+            `action` and those that follow it to the draft's end, and the view before the last.
+
+        Raises:
+            PharaohError: The game does not wait for the viewer, or the adviser is unknown.
+        """
+        view, state, actions = self._own_view(), self._state.clone(), [action]
+        while verb_of(view.move_text(actions[-1])) in self.presenter.drafting:
+            state.play(actions[-1])
+            view = state.view(view.seat)
+            actions.append(next(iter(self.advisers.ask(view, adviser).ranking)))
+        return actions, view
+
     def _last_decision(self) -> int | None:
-        indices = reversed(range(self._story.length))
+        indices = (i for i in reversed(range(self._story.length)) if i not in self._halfway)
         return next((i for i in indices if self._asks_a_person(self._story.states[i])), None)
+
+    def _reveals(self, index: int) -> bool:
+        """Whether that move told the viewer of something hidden. Like a list, -1 is the last."""
+        if not self.presenter.has_secrets or self.viewer is None:
+            return False
+        index %= self._story.length
+        before, after = (self._story.states[i].view(self.viewer) for i in (index, index + 1))
+        return after.is_over or self.presenter.reveals(before, after, after.history[-1])
 
     @property
     def why_no_undo(self) -> str | None:
@@ -223,13 +268,11 @@ class LiveGame:
         index = self._last_decision()
         if index is None:
             return "There is nothing to undo."
-        if not self.presenter.has_secrets:
-            return None
-        line = self._story.log(self.viewer)[index]
-        if line.seat != self.viewer:
-            return "Another person has moved since your last move."
-        if line.verb in self.presenter.revealing or self._state.is_over:
-            return "That move stands, because it told you of hidden cards."
+        undone = range(index, self._story.length)
+        if self.guards_hands and any(self._story.states[i].to_move != self.viewer for i in undone):
+            return "Another player has moved since your last move."
+        if any(map(self._reveals, undone)):
+            return "Your last move stands, because you have learned of hidden cards since."
         return None
 
     def undo(self) -> None:
@@ -242,24 +285,29 @@ class LiveGame:
         if self.why_no_undo or index is None:
             raise IllegalMoveError(self.why_no_undo)
         self._story.cut(index)
+        self._halfway = {each for each in self._halfway if each < index}
         self._changed()
 
-    def start_again(self, switches: Mapping[str, bool]) -> None:
+    def start_again(self, settings: Mapping[str, bool | str]) -> None:
         """Save this game, and begin a new one with the same players.
 
         Args:
-            switches: New values for options among `presenter.switches`. The others stay.
+            settings: New values for options among `presenter.settings`. The others stay.
 
         Raises:
-            PharaohError: A switch is unknown, or the map or an agent refuses it.
+            PharaohError: An option or its value is not offered, or the map or an agent refuses it.
             OSError: This game could not be saved. It goes on, as after any failure here.
         """
-        for name in switches.keys() - self.presenter.switches:
-            raise ArgumentError(unknown("switch", name, self.presenter.switches))
+        offered = self.presenter.settings()
+        for name, value in settings.items():
+            if name not in offered:
+                raise ArgumentError(unknown("setting", name, offered))
+            if value not in offered[name].values:
+                raise ArgumentError(unknown(name, value, map(str, offered[name].values)))
         self.autosave()
         if self.why_not_saved:
             raise OSError(self.why_not_saved)
-        game = pharaoh_gym.load(self.game.name, **{**self.game.options, **switches})
+        game = pharaoh_gym.load(self.game.name, **{**self.game.options, **settings})
         self._begin([game.new_state()], seed=None)
 
     def _record(self) -> Record:

@@ -4,11 +4,15 @@ import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pharaoh_app.presenters import presenter_for
+from pharaoh_agents.arena.ground_truth import ground_truth_of
 from pharaoh_app.sessions.advice import Advice, Advisers
 from pharaoh_app.sessions.curve import Drop, as_chance, estimate_chances, has_values, largest_drops
 from pharaoh_app.sessions.story import Story
 from pharaoh_gym import ArgumentError, Record, checks
+from pharaoh_gym.presenter import presenter_for
+
+_JUDGE = "ppo"
+"""Its values are calibrated chances. Those of other shipped networks need not be."""
 
 
 class Curve(NamedTuple):
@@ -28,18 +32,27 @@ class Replay:
     Args:
         record: The game.
         names: What each seat is called.
-        adviser: The agent to ask by default.
+        adviser: The agent to ask by default. Without one it is `ppo`, if that can play the game.
     """
 
     def __init__(self, record: Record, names: Sequence[str], adviser: str | None = None) -> None:
         self.game = record.game
         self.presenter = presenter_for(self.game, names)
-        self.advisers = Advisers(self.game, adviser)
+        self.advisers = Advisers(self.game, adviser, preferred=[_JUDGE])
         self.story = Story(record.states(seed=0), self.presenter)
         moves = list(zip(self.story.states, record.moves, strict=False))
         self.actions = [state.action(move) for state, move in moves]
-        self.blunders = self.presenter.blunders(self.story.states, self.actions)
+        truth = ground_truth_of(self.game)
+        self._truth = truth if truth and truth.is_solved(self.game) else None
+        self.blunders: set[int] | None = None
         """The moves that gave away a win or a draw, or `None` if the game is not solved."""
+        if self._truth:
+            played = enumerate(zip(self.story.states, self.actions, strict=False))
+            self.blunders = {index for index, move in played if truth.is_blunder(*move)}
+        command = truth and truth.how_to_solve(self.game)
+        self.how_to_solve = command and f"To get blunders marked, run this once: {command}"
+        """What to do to get `blunders`, if they could be had and are not."""
+        self._curves: dict[tuple[int, str | None], Curve] = {}
 
     def check_seat(self, seat: object) -> int | None:
         """Check a seat from a person.
@@ -82,8 +95,8 @@ class Replay:
             adviser: One of `advisers.names`. By default, the first.
 
         Returns:
-            Its opinion. `None` once the game is over, or if the mover's choices would give their
-            cards away.
+            Its opinion, with a verdict on the move. `None` once the game is over, or if the
+            mover's choices would give their cards away.
 
         Raises:
             PharaohError: The adviser is unknown, or cannot play this game.
@@ -91,7 +104,8 @@ class Replay:
         state = self.story.states[index]
         if state.is_over or not self._may_see(seat, state.to_move):
             return None
-        return self.advisers.ask(state.view(state.to_move), adviser)
+        played = self.actions[index] if index < len(self.actions) else None
+        return self.advisers.ask(state.view(state.to_move), adviser, played)
 
     def scores(self, seat: int | None) -> list[list[int]]:
         """Follow everyone's points.
@@ -111,7 +125,7 @@ class Replay:
         Args:
             subject: Whose curve.
             seat: The seat that looks on. `None` sees everything.
-            adviser: The judge, if it has values. Otherwise the first adviser that has judges.
+            adviser: The judge, if it has values. Otherwise `ppo` judges, if it can.
 
         Returns:
             Its chances, and their largest drops.
@@ -121,10 +135,24 @@ class Replay:
         """
         if not self._may_see(seat, subject):
             raise ArgumentError("A seat's view shows only its own curve.")
-        names = [adviser or self.advisers.default, *self.advisers.names]
+        names = [adviser or self.advisers.default, *filter(self.advisers.can_play, [_JUDGE])]
         judge = next((name for name in names if has_values(self.advisers.agent(name))), None)
+        if (subject, judge) not in self._curves:
+            self._curves[subject, judge] = self._judged(subject, judge)
+        return self._curves[subject, judge]
+
+    def _judged(self, subject: int, judge: str | None) -> Curve:
         states, players = self.story.states, self.game.num_players
         chances = estimate_chances(self.advisers.agent(judge), states, subject) if judge else []
-        values = self.presenter.solved_values(states, subject)
+        values = [self._truth.true_value(each, subject) for each in states] if self._truth else []
         solved = [as_chance(value, players) for value in values]
-        return Curve(judge, chances, solved, largest_drops(chances or solved))
+
+        def is_news(drop: Drop) -> bool:
+            """A move that the judge expected, and that left nothing to chance, loses nothing."""
+            state, action = states[drop.move], self.actions[drop.move]
+            is_own = chances and chances[drop.move + 1] is not None and state.to_move == subject
+            if not is_own or self.game.definition.outcome_texts(action):
+                return True
+            return self.advisers.ask(state.view(subject), judge, action).verdict == "differs"
+
+        return Curve(judge, chances, solved, largest_drops(chances or solved, is_news))

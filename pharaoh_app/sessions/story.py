@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pharaoh_app.presenters.base import Position, Presenter, verb_of
 from pharaoh_gym import State
 from pharaoh_gym.drawing.svg import Point
+from pharaoh_gym.presenter import Position, Presenter, verb_of
 
 
 class Line(NamedTuple):

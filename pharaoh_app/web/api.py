@@ -1,12 +1,13 @@
 """What the page can ask of a live game or a replay, and what it gets back."""
 
-from collections.abc import Callable
+import os
+import shlex
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import Field
 
-from pharaoh_app.presenters.base import Data, Position, Presenter
 from pharaoh_app.sessions.advice import Advice, Advisers
 from pharaoh_app.sessions.live import LiveGame
 from pharaoh_app.sessions.replay import Replay
@@ -14,6 +15,7 @@ from pharaoh_app.web.server import Api
 from pharaoh_gym import ArgumentError, checks
 from pharaoh_gym.drawing import SEAT_COLOURS
 from pharaoh_gym.drawing.svg import printable
+from pharaoh_gym.presenter import Data, Position, Presenter
 
 _SHOWN_CHOICES = 5
 _Arguments = TypeVar("_Arguments", bound=checks.Schema)
@@ -23,9 +25,10 @@ class _InPlay(checks.Schema):
     revision: int | None = None
     """Of the position that the page shows. A call from an older one changes nothing."""
     labels: bool = False
-    action: int | None = None
+    moves: list[int | str] = Field(default_factory=list)
+    """Actions or moves' texts, to make all of or none."""
     adviser: str | None = None
-    switches: dict[str, bool] = Field(default_factory=dict)
+    settings: dict[str, bool | str] = Field(default_factory=dict)
 
 
 class _InReplay(checks.Schema):
@@ -37,15 +40,22 @@ class _InReplay(checks.Schema):
     adviser: str | None = None
 
 
-def _checked(schema: type[_Arguments], call: Callable[[_Arguments], Data]) -> Callable[[Any], Data]:
-    return lambda arguments: call(checks.parse(schema, arguments, "argument"))
+def _api(
+    schema: type[_Arguments],
+    calls: Mapping[str, Callable[[_Arguments], Data]],
+    presenter: Presenter,
+) -> Api:
+    def checked(call: Callable[[_Arguments], Data]) -> Callable[[Any], Data]:
+        return lambda arguments: call(checks.parse(schema, arguments, "argument"))
+
+    return Api({name: checked(call) for name, call in calls.items()}, presenter.static)
 
 
 def _about(mode: str, presenter: Presenter, advisers: Advisers) -> Data:
     return {
         "mode": mode,
         "game": presenter.game.name,
-        "script": presenter.script,
+        "goal": presenter.goal(),
         "rules": presenter.rules(),
         "advisers": advisers.names,
     }
@@ -55,6 +65,14 @@ def _path(path: Path | None) -> str | None:
     return None if path is None else printable(str(path), 1000)
 
 
+def _commands(path: Path | None) -> Data | None:
+    """What to type to open a saved game, quoted for this machine's shell."""
+    if path is None:
+        return None
+    quoted = f'"{_path(path)}"' if os.name == "nt" else shlex.quote(str(_path(path)))
+    return {name: f"pharaoh-gym {name} {quoted}" for name in ("play", "replay")}
+
+
 def _advice(advice: Advice, position: Position, presenter: Presenter, also: list[int]) -> Data:
     """The agent's choice, its next few, and the actions in `also` wherever they rank."""
     best = list(advice.ranking)[:_SHOWN_CHOICES]
@@ -62,6 +80,7 @@ def _advice(advice: Advice, position: Position, presenter: Presenter, also: list
     choices = presenter.choices(position, actions)
     return {
         "value": advice.value,
+        "verdict": advice.verdict,
         "choices": [choice | {"share": advice.ranking[choice["action"]]} for choice in choices],
     }
 
@@ -77,11 +96,8 @@ def play_api(live: LiveGame) -> Api:
     """
 
     def about(_: _InPlay) -> Data:
-        switches = [
-            {"name": name, "label": label, "is_on": bool(live.game.options.get(name))}
-            for name, label in live.presenter.switches.items()
-        ]
-        return _about("play", live.presenter, live.advisers) | {"switches": switches}
+        settings = {name: each._asdict() for name, each in live.presenter.settings().items()}
+        return _about("play", live.presenter, live.advisers) | {"settings": settings}
 
     def show(asked: _InPlay) -> Data:
         presenter = live.presenter
@@ -100,6 +116,7 @@ def play_api(live: LiveGame) -> Api:
             "choices": [] if view is None else presenter.choices(view, view.legal_actions()),
             "why_no_undo": live.why_no_undo,
             "saved_to": _path(live.saved_to),
+            "commands": _commands(live.saved_to),
             "why_not_saved": live.why_not_saved,
             "log": [{"seat": line.seat, "verb": line.verb, "text": line.text} for line in log],
             "recent": routes[1 - live.game.num_players :],
@@ -115,12 +132,16 @@ def play_api(live: LiveGame) -> Api:
         return call
 
     def play(asked: _InPlay) -> None:
-        if asked.action is None:
-            raise ArgumentError("The argument 'action' is missing.")
-        live.play(asked.action)
+        if not asked.moves:
+            raise ArgumentError("The argument 'moves' is missing.")
+        live.play(*asked.moves)
 
     def hint(asked: _InPlay) -> Data:
         advice = _advice(live.hint(asked.adviser), live.position, live.presenter, [])
+        for choice in advice["choices"]:
+            choice["moves"], view = live.finish_draft(choice["action"], asked.adviser)
+            (last,) = live.presenter.choices(view, choice["moves"][-1:])
+            choice["label"] = last["label"]
         return advice | {"revision": live.revision}
 
     calls: dict[str, Callable[[_InPlay], Data]] = {
@@ -130,11 +151,11 @@ def play_api(live: LiveGame) -> Api:
         "step": changing(lambda _: live.step()),
         "undo": changing(lambda _: live.undo()),
         "hand-over": changing(lambda _: live.hand_over()),
-        "new": changing(lambda asked: live.start_again(asked.switches)),
+        "new": changing(lambda asked: live.start_again(asked.settings)),
         "hint": hint,
-        "save": lambda _: {"path": _path(live.save())},
+        "save": lambda _: {"commands": _commands(live.save()), "revision": live.revision},
     }
-    return {name: _checked(_InPlay, call) for name, call in calls.items()}
+    return _api(_InPlay, calls, live.presenter)
 
 
 def replay_api(replay: Replay, first_seat: int | None = None) -> Api:
@@ -155,7 +176,7 @@ def replay_api(replay: Replay, first_seat: int | None = None) -> Api:
             "length": story.length,
             "seat": first_seat,
             "blunders": None if replay.blunders is None else sorted(replay.blunders),
-            "how_to_solve": presenter.how_to_solve(),
+            "how_to_solve": replay.how_to_solve,
             "has_secrets": presenter.has_secrets,
             "colours": SEAT_COLOURS,
             "winners": story.states[-1].winners,
@@ -172,7 +193,7 @@ def replay_api(replay: Replay, first_seat: int | None = None) -> Api:
         index, seat = replay.check_index(asked.index), replay.check_seat(asked.seat)
         advice = replay.advice(index, seat, asked.adviser)
         if advice is None:
-            return {"value": None, "choices": [], "played": None}
+            return {"value": None, "verdict": None, "choices": [], "played": None}
         played = replay.actions[index : index + 1]
         mover = story.seen(index, story.states[index].to_move)
         return _advice(advice, mover, presenter, played) | {"played": next(iter(played), None)}
@@ -185,4 +206,4 @@ def replay_api(replay: Replay, first_seat: int | None = None) -> Api:
         return drawn._asdict() | {"drops": drops, "scores": replay.scores(seat)}
 
     calls = {"about": about, "log": log, "show": show, "advise": advise, "curve": curve}
-    return {name: _checked(_InReplay, call) for name, call in calls.items()}
+    return _api(_InReplay, calls, presenter)

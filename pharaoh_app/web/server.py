@@ -1,13 +1,17 @@
-"""A server for one page on this machine alone."""
+"""A server for one page, on this machine and for one user."""
 
+import contextlib
+import secrets
 import socket
+import tempfile
 import threading
 import traceback
 import webbrowser
 from collections.abc import Callable, Mapping
 from importlib import resources
-from pathlib import PurePath
-from typing import Any, TypeAlias
+from importlib.resources.abc import Traversable
+from pathlib import Path, PurePath
+from typing import Any, NamedTuple
 
 import uvicorn
 from starlette.applications import Starlette
@@ -16,18 +20,16 @@ from starlette.datastructures import Headers
 from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
-from starlette.routing import Route
+from starlette.routing import Mount, Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from pharaoh_gym import ArgumentError, PharaohError
 from pharaoh_gym.errors import unknown
 
-Api: TypeAlias = Mapping[str, Callable[[Any], dict[str, Any]]]
-"""The calls that the page can make, by name. Each takes and returns JSON values."""
-
 LOOPBACK = "127.0.0.1"
 
 _LARGEST_BODY = 10_000
+_SECONDS_TO_OPEN = 120
 _MEDIA_TYPES = {
     ".html": "text/html",
     ".css": "text/css",
@@ -39,7 +41,21 @@ _HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
+    "Referrer-Policy": "same-origin",
 }
+_WRONG_TOKEN = (
+    "This address is not that of the game that is running now. "
+    "Open the one that pharaoh-gym printed when it started."
+)
+
+
+class Api(NamedTuple):
+    """What a page is served with."""
+
+    calls: Mapping[str, Callable[[Any], dict[str, Any]]]
+    """The calls that the page can make, by name. Each takes and returns JSON values."""
+    game_files: Traversable | None = None
+    """The folder of the game's own script and style, if it has one."""
 
 
 def _refusal(status: int, message: str) -> Response:
@@ -47,36 +63,40 @@ def _refusal(status: int, message: str) -> Response:
 
 
 class _OwnPageOnly:
-    """Refuses other hosts, against DNS rebinding, and other origins, against other sites' pages."""
+    """Refuses other hosts (DNS rebinding), other origins (other sites) and other users.
 
-    def __init__(self, app: ASGIApp, port: int) -> None:
-        self._app = app
+    The token is the first part of the path. A cookie would go to every other port of this machine.
+    """
+
+    def __init__(self, app: ASGIApp, port: int, token: str, visited: threading.Event) -> None:
+        self._app, self._token, self._visited = app, token.encode(), visited
         self._hosts = {f"{name}:{port}".removesuffix(":80") for name in (LOOPBACK, "localhost")}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        headers = Headers(scope=scope)
+        headers, app = Headers(scope=scope), self._app
         own_origin = f"http://{headers.get('host')}"
-        is_own = headers.get("host") in self._hosts and headers.get("origin") in (None, own_origin)
-        app = self._app if is_own else _refusal(403, "This server answers only its own page.")
+        token = scope["raw_path"].removeprefix(b"/").partition(b"/")[0]
+        if (
+            headers.get("host") not in self._hosts
+            or headers.get("origin", own_origin) != own_origin
+        ):
+            app = _refusal(403, "This server answers only its own page.")
+        elif not secrets.compare_digest(token, self._token):
+            app = _refusal(403, _WRONG_TOKEN)
+        else:
+            self._visited.set()
         await app(scope, receive, send)
 
 
-def build_app(api: Api, port: int) -> Starlette:
-    """Join the page's files and its calls.
-
-    Args:
-        api: The calls that the page can make.
-        port: Where it will be served on this machine.
-
-    Returns:
-        An application that answers only its own page.
-    """
-    folder = resources.files("pharaoh_app.web") / "static"
-    files = {file.name: file for file in folder.iterdir()}
+def _routes(api: Api) -> list[Route]:
+    """The page's files, its game's files, and its calls."""
+    own_files = resources.files("pharaoh_app.web") / "static"
+    folders = {"": own_files, "game/": api.game_files or own_files / "plain"}
+    files = {at + file.name: file for at, folder in folders.items() for file in folder.iterdir()}
     one_at_a_time = threading.Lock()
 
     async def static(request: Request) -> Response:
-        name = request.path_params.get("name", "index.html")
+        name = request.path_params["name"] or "index.html"
         media_type = _MEDIA_TYPES.get(PurePath(name).suffix)
         if name not in files or media_type is None:
             return _refusal(404, "There is no such file.")
@@ -85,7 +105,7 @@ def build_app(api: Api, port: int) -> Starlette:
     def answer(name: str, arguments: object) -> Response:
         try:
             with one_at_a_time:
-                return JSONResponse(api[name](arguments), 200, _HEADERS)
+                return JSONResponse(api.calls[name](arguments), 200, _HEADERS)
         except (PharaohError, OSError) as failure:
             if failure.__cause__ is not None:
                 traceback.print_exception(failure.__cause__)
@@ -93,8 +113,8 @@ def build_app(api: Api, port: int) -> Starlette:
 
     async def call(request: Request) -> Response:
         name = request.path_params["name"]
-        if name not in api:
-            return _refusal(404, unknown("call", name, api))
+        if name not in api.calls:
+            return _refusal(404, unknown("call", name, api.calls))
         # No form can send this type, and another site's script cannot without asking first.
         if request.headers.get("content-type", "").partition(";")[0] != "application/json":
             return _refusal(415, "A call's body is JSON.")
@@ -106,12 +126,7 @@ def build_app(api: Api, port: int) -> Starlette:
             return _refusal(400, "A call's body is JSON.")
         return await run_in_threadpool(answer, name, arguments)
 
-    routes = [
-        Route("/", static),
-        Route("/{name}", static),
-        Route("/api/{name}", call, methods=["POST"]),
-    ]
-    return Starlette(routes=routes, middleware=[Middleware(_OwnPageOnly, port=port)])
+    return [Route("/api/{name}", call, methods=["POST"]), Route("/{name:path}", static)]
 
 
 class Server:
@@ -133,8 +148,11 @@ class Server:
                 f"Cannot listen on port {port}: {failure.strerror}. Choose another --port."
             ) from None
         self.address = self._socket.getsockname()
-        self.url = f"http://{LOOPBACK}:{self.address[1]}/"
-        app = build_app(api, self.address[1])
+        token, self._visited = secrets.token_hex(16), threading.Event()
+        self.url = f"http://{LOOPBACK}:{self.address[1]}/{token}/"
+        """The page's address. Whoever knows it can play, and it is new with each server."""
+        guard = Middleware(_OwnPageOnly, self.address[1], token, self._visited)
+        app = Starlette(routes=[Mount(f"/{token}", routes=_routes(api))], middleware=[guard])
         config = uvicorn.Config(app, log_level="warning", lifespan="off", ws="none")
         self._uvicorn = uvicorn.Server(config)
 
@@ -142,6 +160,22 @@ class Server:
         """Serve until Ctrl-C or `stop`."""
         with self._socket:
             self._uvicorn.run([self._socket])
+
+    def open_in_browser(self) -> None:
+        """Open the page, and wait until it has been asked for.
+
+        Every user can read a browser's command line, so that names only a private file which leads
+        to the page. It lies in the home folder, as a confined browser sees no other temporary one.
+        """
+        with (
+            contextlib.suppress(OSError),
+            tempfile.TemporaryDirectory(prefix="pharaoh-gym-", dir=Path.home()) as folder,
+        ):
+            path = Path(folder, "open.html")
+            path.write_text(f'<meta http-equiv="refresh" content="0; url={self.url}">', "utf-8")
+            # Some browsers hold on to their caller.
+            threading.Thread(target=webbrowser.open, args=[path.as_uri()], daemon=True).start()
+            self._visited.wait(_SECONDS_TO_OPEN)
 
     def stop(self) -> None:
         """Make `run` return. Another thread may call this."""
@@ -161,6 +195,6 @@ def serve(api: Api, port: int, *, browser: bool) -> None:
     """
     server = Server(api, port)
     print(f"Open {server.url} in a browser. Press Ctrl-C to stop.", flush=True)
-    if browser:  # Some browsers hold on to their caller.
-        threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
+    if browser:
+        threading.Thread(target=server.open_in_browser, daemon=True).start()
     server.run()

@@ -23,8 +23,8 @@ expect.set_options(timeout=60_000)  # The first move may have to compile an agen
 
 
 @contextlib.contextmanager
-def serving(api):
-    server = Server(api)
+def serving(api, port=0):
+    server = Server(api, port)
     thread = threading.Thread(target=server.run)
     thread.start()
     try:
@@ -41,8 +41,16 @@ def settle(page):
 
 
 def click(page, live, *moves):
+    """Cards for an offer or a discard are only picked, until "send"."""
     for move in moves:
-        _click_move(page, live.decision, move)
+        text = move if isinstance(move, str) else live.decision.move_text(move)
+        if text.startswith("give") and not page.locator("#dialog").is_visible():
+            page.click('[data-opens="give"]')
+        if text.startswith(("give", "want", "discard", "send")):
+            page.click(f'#dialog [data-key="{text}"]')
+        else:
+            _click_move(page, live.decision, move)
+        settle(page)
 
 
 def hand(page):
@@ -79,7 +87,7 @@ def _click_move(page, view, move):
     marked = page.locator(f'[data-action~="{action}"]')
     if verb == "move":
         page.click(f'[data-start="{words[0]}"]')
-    elif verb in ("trade", "give") and not page.locator("#dialog").is_visible():
+    elif verb == "trade" and not page.locator("#dialog").is_visible():
         page.click(f'[data-opens="{verb}"]')
     if verb == "trade":
         page.click(f'[data-deal="{" ".join([words[0], *words[3:]])}"]')
@@ -87,4 +95,3 @@ def _click_move(page, view, move):
     marked.click()
     if is_shared or verb in ("play", "monopoly", "lift"):
         page.click(f'#dialog [data-action="{action}"]')
-    settle(page)

@@ -26,7 +26,8 @@ from tests.app.games import (
 
 
 @pytest.mark.parametrize(
-    ("name", "options"), [("faraon", {"stones": 3}), ("cheops", {"players": 2, "target": 4})]
+    ("name", "options"),
+    [("faraon", {"stones": 3}), ("cheops", {"players": 2, "target": 4, "max_offers": 0})],
 )
 def test_a_whole_game(visit, name, options):
     game = pharaoh_gym.load(name, **options)
@@ -38,6 +39,12 @@ def test_a_whole_game(visit, name, options):
     while not live.position.is_over:
         action, known = guide.act(live.decision), len(live.position.history)
         move = live.decision.move_text(action)
+        if move.startswith("discard"):
+            page.click("[data-key=hint]")
+            page.click(".opinion button")
+            expect(page.locator("#advice")).to_be_empty()
+            settle(page)
+            continue
         click(page, live, action)
         assert live.position.history[known].startswith(move)
     (winner,) = live.position.winners
@@ -53,8 +60,7 @@ def test_trade_with_the_bank_and_with_a_player(visit, device):
     assert hand(page) == {"wood": 2, "grain": 1}
     click(page, live, "give wood", "give grain")
     page.click("text=Take back")
-    settle(page)
-    click(page, live, "want ore", "offer", "deal 1")
+    click(page, live, "want ore", "send", "deal 1")
     assert hand(page) == {"wood": 1, "grain": 1, "ore": 1}
     expect(page.locator("#log li").first).to_have_text("You traded 4 wood for 1 grain.")
     assert page.evaluate("document.documentElement.scrollWidth") == device["viewport"]["width"]
@@ -64,9 +70,10 @@ def test_a_seven_brings_a_discard_the_robber_and_a_theft(visit):
     live = seat(about_to_roll_seven({"wood": 5, "wool": 3}, {"ore": 1}), "you", "random")
     page = visit(play_api(live))
     click(page, live, "roll")
-    expect(page.locator("#prompt")).to_have_text("Discard 4 more.")
-    expect(page.locator('#dialog [data-kind="ore"]')).to_be_disabled()
-    click(page, live, *["discard wood"] * 3, "discard wool")
+    expect(page.locator("#prompt")).to_have_text("Discard 4 cards.")
+    expect(page.locator('#dialog [data-key="discard ore"]')).to_be_disabled()
+    page.dblclick('[data-key="discard wood"]')
+    click(page, live, "discard wood", "discard wool", "send")
     assert hand(page) == {"wood": 2, "wool": 2}
 
     board, theirs = live.game.board, cheops({}, {}).to_dict()["players"][1]["settlements"][0]

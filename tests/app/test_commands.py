@@ -11,6 +11,7 @@ from PIL import Image
 from typer.testing import CliRunner
 
 import pharaoh_gym
+from pharaoh_agents.faraon.solver import storage
 from pharaoh_app.cli import build_app
 from pharaoh_gym import ArgumentError, FormatError, Record
 from tests.app.games import MARKUP, OPINIONATED, cheops, play_out, solved_faraon
@@ -55,7 +56,7 @@ def test_the_terminal_keeps_hidden_cards_and_names_as_text():
     state = cheops({"wool": 1, "grain": 1, "ore": 1}, {})
     state.play("buy monopoly")
     state.record(players=[MARKUP, "b"]).save("game.json")
-    shown = run("replay game.json --terminal --seat 1", "", "")
+    shown = run("replay game.json --terminal --seat 1 --agent random", "", "")
     assert "bought a development card, and paid 1 wool, 1 grain, 1 ore." in shown
     assert "monopoly" not in shown.lower()
     assert "\x1b" not in shown
@@ -70,9 +71,11 @@ def test_a_terminal_replay_marks_blunders_only_with_a_table(tmp_path, monkeypatc
     record = play_out(game.new_state()).record()
     record.save("game.json")
     steps = [""] * len(record.moves)
-    assert "A blunder." in run("replay game.json --terminal", *steps)
-    monkeypatch.setattr("pharaoh_agents.faraon.blunders.has_table", lambda game: False)
-    assert "A blunder." not in run("replay game.json --terminal", *steps)
+    assert "A blunder." in run("replay game.json --terminal --agent random", *steps)
+    monkeypatch.setattr("pharaoh_agents.faraon.solver.cache.QUICK_STONES", 0)
+    monkeypatch.setattr("pharaoh_agents.faraon.ground_truth._COSTS", {2: "a moment"})
+    monkeypatch.setattr(storage, "cache_folder", lambda: tmp_path / "empty")
+    assert "A blunder." not in run("replay game.json --terminal --agent random", *steps)
 
 
 def test_replay_writes_a_gif():
@@ -130,6 +133,24 @@ def test_a_resumed_game_of_two_people_waits_before_it_shows_a_hand():
     )
 
 
+def test_between_two_people_no_hand_stays_in_the_scrollback(monkeypatch):
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    cheops({"ore": 3}, {"wool": 2}).record(players=["you", "you"]).save("game.json")
+    screens = run("play game.json --terminal", "", "end", "", "quit").split("\x1b[3J")
+    hands = [re.findall(r"hand: (3 ore|2 wool)", screen) for screen in screens]
+    assert list(filter(None, hands)) == [["3 ore"], ["2 wool"]]
+    assert not any("Press Enter" in screen.partition("hand:")[2] for screen in screens)
+    assert hands[-1] == []
+
+
+def test_the_terminal_takes_a_whole_offer():
+    cheops({"ore": 3}, {}).record(players=["you", "random"]).save("game.json")
+    shown = run("play game.json --terminal", "offer 9 ore for 1 wool", "offer 2 ore for 1 wool")
+    assert "is illegal" in shown
+    assert "Seat 0 (you) offered 2 ore for 1 wool." in shown
+
+
 def test_a_shuffled_game_goes_on_with_its_board():
     run("play cheops you you --terminal -o shuffle=true --seed 3 --save game.json", "1")
     dealt = Record.load("game.json").final_state().map
@@ -147,7 +168,7 @@ def test_stopping_the_server_saves_the_game(tmp_path, ending):
             url = re.search(r"http://\S+", process.stdout.readline())[0]
             with httpx.Client(base_url=url, trust_env=False, timeout=120) as client:
                 shown = client.post("/api/show", json={}).json()
-                move = {"revision": shown["revision"], "action": shown["choices"][0]["action"]}
+                move = {"revision": shown["revision"], "moves": ["move 0 13"]}
                 client.post("/api/play", json=move)
             process.send_signal(signal.Signals[ending])
             if ending == "SIGTERM":

@@ -6,6 +6,7 @@ import re
 import pytest
 
 import pharaoh_gym
+from cheops_env.summary import summarise
 from pharaoh_app.sessions.live import AgentError
 from pharaoh_app.sessions.players import page_names, saved_players
 from pharaoh_app.sessions.replay import Replay
@@ -39,9 +40,8 @@ def test_the_page_gets_the_same_whatever_is_hidden(tmp_path):
     for record in twins():
         players = ["you", "random", "random"]
         live = seat(record.states(1), *players, save_path=tmp_path / "game.json")
-        api = play_api(live)
-        answers = [api[name]({}) for name in ("about", "show", "hint", "save")]
-        sent.append(json.dumps([*answers, api["undo"]({"revision": live.revision})]))
+        api = play_api(live).calls
+        sent.append(json.dumps([api[name]({}) for name in ("about", "show", "hint", "save")]))
         (tmp_path / "game.json").unlink()
     assert sent[0] == sent[1]
     assert "stole a card from White random." in sent[0]
@@ -51,7 +51,7 @@ def test_the_page_gets_the_same_whatever_is_hidden(tmp_path):
 def test_a_replay_shows_a_seat_only_what_it_saw(viewer, is_same):
     sent = []
     for record in twins():
-        api = replay_api(Replay(record, ["a", "b", "c"], SEARCHING))
+        api = replay_api(Replay(record, ["a", "b", "c"], SEARCHING)).calls
         asked = [{"seat": viewer, "index": index} for index in range(len(record.moves) + 1)]
         sent.append([api[name](each) for name in ("log", "show", "advise") for each in asked])
         sent[-1].append(api["curve"]({"seat": viewer, "subject": viewer or 0}))
@@ -77,8 +77,78 @@ def test_a_move_that_showed_a_card_stands(moves):
     live = seat(cheops(CARD, {"ore": 1}, cards=[{"monopoly": 1}]), "you", "random")
     for move in moves:
         live.play(move)
-    with pytest.raises(IllegalMoveError, match="That move stands"):
+    with pytest.raises(IllegalMoveError, match="learned of hidden cards"):
         live.undo()
+
+
+class Robbing:
+    """Plays its knight on seat 0."""
+
+    def act(self, view):
+        board, moves = view.board, view.legal_moves()
+        corner = summarise(view).players[0].settlements[0]
+        hexes = [f"robber {board.hex_names[each]}" for each in board.corner_hexes[corner]]
+        return next(m for m in ("play knight", *hexes, "steal 0", "roll", "end") if m in moves)
+
+
+def test_undo_stops_at_an_agents_theft():
+    state = cheops({"wood": 1, "ore": 1}, {}, cards=[{}, {"knight": 1}])
+    live = seat(state, "you", f"{__name__}:Robbing")
+    live.play("end")
+    assert live.why_no_undo is None
+    live.step()
+    assert "learned of hidden cards" in live.why_no_undo  # The knight was one.
+    live.step()
+    views = [live.position]
+    live.step()
+    assert live.position.history[-1] in ("steal 0 wood", "steal 0 ore")
+    assert live.presenter.reveals(views[0], live.position, live.position.history[-1])
+
+
+def test_among_people_undo_takes_back_no_agents_turn():
+    live = seat(cheops({}, {}, {}), "you", "random", "you")
+    live.play("end")
+    run(live)
+    assert live.awaited == 2
+    assert live.why_no_undo == "Another player has moved since your last move."
+
+
+def test_several_moves_are_made_and_undone_as_one():
+    live = seat(about_to_roll_seven({"wood": 5, "wool": 3}, {}), "you", "random")
+    live.play("roll")
+    with pytest.raises(IllegalMoveError):
+        live.play("discard wood", "discard ore")
+    assert len(live.position.history) == 1
+    live.play(*["discard wood"] * 4)
+    live.undo()
+    assert len(live.position.history) == 1
+
+
+def test_a_refused_list_of_moves_cannot_tell_a_card():
+    live = seat(cheops(CARD, {}), "you", "random")
+    with pytest.raises(IllegalMoveError, match="See what comes of 'buy'"):
+        live.play("buy", "play knight")
+    assert live.position.history == []
+
+
+def test_the_end_shows_the_winners_point_cards_to_everyone():
+    position = cheops({"grain": 2, "ore": 3}, {}, cards=[{"point": 2}]).to_dict()
+    state = pharaoh_gym.load("cheops", players=2, target=6).state_from_dict(position)
+    live = seat(state, "you", "you")
+    live.play(next(move for move in state.legal_moves() if move.startswith("city")))
+    assert live.log[-1].text.endswith("Red player showed 2 victory point cards.")
+    assert [card["count"] for card in live.scene(False)["players"][0]["cards"]] == [2]
+
+
+def test_a_road_is_named_by_where_it_leads():
+    state = pharaoh_gym.load("cheops", players=2).new_state()
+    state.play("settle 41")
+    live = seat(state, "you", "random")
+    choices = live.presenter.choices(live.decision, state.legal_actions())
+    labels = [choice["label"] for choice in choices]
+    assert len(set(labels)) == len(labels)
+    assert labels[state.legal_moves().index("road 41 50")].startswith("Road south-east, towards w")
+    assert not any("41" in label for label in labels)
 
 
 def test_an_offer_that_a_person_cannot_meet_is_declined_for_them():
@@ -99,7 +169,7 @@ def test_a_second_person_cannot_undo_the_first_ones_move():
         live.hint()
     live.hand_over()
     assert live.position.seat == 1
-    assert live.why_no_undo == "Another person has moved since your last move."
+    assert live.why_no_undo == "Another player has moved since your last move."
 
 
 def test_an_agents_failure_does_not_name_its_moves():
@@ -219,7 +289,7 @@ def test_a_shuffled_games_words_name_its_own_hexes():
     told = []
     for start in (state, fixed):
         live = seat(start, "you", "random")
-        choices = play_api(live)["show"]({})["choices"]
+        choices = play_api(live).calls["show"]({})["choices"]
         live.play(choices[0]["action"])
         told.append([live.log[0].text, *(choice["label"] for choice in choices)])
     assert told[0] == told[1]
@@ -227,8 +297,10 @@ def test_a_shuffled_games_words_name_its_own_hexes():
 
 def test_a_new_game_that_is_refused_leaves_the_old_one_in_play():
     live = seat(cheops({"ore": 1}, {}), "you", "random")
-    with pytest.raises(ArgumentError, match="Unknown switch 'map'"):
-        live.start_again({"map": True})
+    with pytest.raises(ArgumentError, match="Unknown setting 'target'"):
+        live.start_again({"target": True})
+    with pytest.raises(ArgumentError, match=r"Unknown map 'private\.toml'"):
+        live.start_again({"map": "private.toml"})
     assert live.position.fields["hands"][0].sum() == 1
 
 

@@ -8,11 +8,12 @@ from playwright.sync_api import expect
 
 import pharaoh_gym
 from pharaoh_agents.faraon.solver import storage
-from pharaoh_app.presenters import _PRESENTERS
 from pharaoh_app.sessions.replay import Replay
 from pharaoh_app.web.api import play_api, replay_api
 from tests.app.browsing import boxes, circles_overlap, click, settle
 from tests.app.games import OPINIONATED, SEARCHING, cheops, faraon, seat
+
+SMALL_TEXT = "#board text:not(#large-numbers *)"
 
 
 @pytest.fixture
@@ -30,7 +31,7 @@ def test_faraon_is_taught_and_no_look_is_a_move(visit):
     assert "0" not in words
     assert re.search(r"1\s+step for", page.inner_text("#controls"))
     page.click("text=Rules")
-    expect(page.locator("#rules")).to_contain_text("The count.")
+    expect(page.locator("#rules")).to_contain_text("whole count")
     page.keyboard.press("Escape")
 
     page.click('[data-start="16"]')
@@ -70,30 +71,39 @@ def test_cheops_is_taught_and_a_grey_move_says_why(visit):
     page.click("text=Rules")
     rules = page.inner_text("#rules")
     assert all(
-        word in rules for word in ("pyramid", "pharaoh", "blessed", "cursed", "Gold", "toll")
+        word in rules for word in ("pyramid", "pharaoh", "cursed", "Gold", "from every opponent")
     )
+    assert "`" not in rules
 
 
-def test_a_new_game_can_have_a_shuffled_board(visit):
+def test_a_new_game_asks_first_and_can_have_another_board(visit):
     live = seat(cheops({}, {}), "you", "random")
     page = visit(play_api(live))
     click(page, live, "end")
     moves = tuple(live.position.history)
     page.click("text=Options")
+    page.click("[data-key=new]")
+    expect(page.locator("#new-game")).to_contain_text("Leave this game unfinished?")
+    page.click("[data-key=stay]")
+    assert tuple(live.position.history) == moves
+    page.click("text=Options")
+    page.click("[data-key=new]")
     page.get_by_label("Shuffled board").check()
+    page.get_by_label("Map").select_option("sinai")
     with page.expect_event("load"):  # The page loads anew, to draw the new board.
-        page.click("text=New game")
+        page.click("[data-key=start]")
+    assert live.game.board.map.name == "sinai"
     expect(page.locator("#summary")).to_contain_text("Founding · first to 12 · shuffled")
     (saved,) = Path().glob("*.json")
     assert len(pharaoh_gym.Record.load(saved).moves) == len(moves)
 
     numbers = [str(number) for number in live.position.board.hex_number if number]
-    drawn = [words for words in page.locator("#board text").all_text_contents() if words.isdigit()]
+    drawn = [words for words in page.locator(SMALL_TEXT).all_text_contents() if words.isdigit()]
     assert drawn == numbers != [str(number) for number in live.game.board.hex_number if number]
 
 
 def test_a_game_with_no_presenter_gets_a_button_for_each_move(visit, monkeypatch):
-    monkeypatch.delitem(_PRESENTERS, "faraon")
+    monkeypatch.setattr("pharaoh_gym.presenter.entry_points", lambda **_: [])
     page = visit(play_api(seat(faraon([]), "you", "you")))
     page.click("button:text-is('move 0 14')")
     expect(page.locator("#log")).to_have_text("Red player: move 0 14.")
@@ -104,7 +114,7 @@ def test_the_curve_keeps_to_one_seat_and_leads_to_its_largest_drop(visit):
     for move in ("buy knight", "trade wood ore", "end", "roll 1 1", "trade ore wool"):
         state.play(move)
     api = replay_api(Replay(state.record(), ["a", "b"], SEARCHING))
-    assert api["curve"]({"subject": 0})["chances"][:4] == pytest.approx([0.7, 0.4, 0.1, 0.1])
+    assert api.calls["curve"]({"subject": 0})["chances"][:4] == pytest.approx([0.7, 0.4, 0.1, 0.1])
     page = visit(api)
     expect(page.locator("#chart .scores")).to_have_count(2)
     expect(page.locator("#chart .drop")).to_have_count(2)
@@ -123,6 +133,17 @@ def test_the_curve_keeps_to_one_seat_and_leads_to_its_largest_drop(visit):
 def test_a_replay_without_the_solver_table_says_how_to_get_it(visit):
     page = visit(replay_api(Replay(faraon([]).record(), ["a", "b"], "random")))
     expect(page.locator("#transport")).to_contain_text("pharaoh-gym solve faraon --stones 7")
+    expect(page.locator("#transport")).to_contain_text("4.6 GB of memory")
+
+
+@pytest.mark.usefixtures("no_solver_table")
+def test_a_refused_throne_or_underworld_gives_the_true_reason(visit):
+    page = visit(play_api(seat(faraon([30, 48], stones=2), "you", "random")))
+    page.click('[data-start="48"]')
+    page.click('[data-space="44"]')
+    expect(page.locator("#tip")).to_have_text("Only a claimed stone may enter a throne.")
+    page.click('[data-space="0"]')
+    expect(page.locator("#tip")).to_contain_text("goes back only by 16 or 17 in exactly 2 steps")
 
 
 class Undecided:

@@ -13,7 +13,7 @@ export function clearAdvice(message) {
   showLayer("advice");
 }
 
-/** The first choice is the agent's move. With `play`, each choice has a button that makes it. */
+/** The first choice is the agent's move. With `play`, each choice has a button that makes it, and the hint one that closes it. */
 export function showAdvice(name, advice, play) {
   const matters = (choice, rank) => rank === 0 || choice.share >= 0.005 || choice.action === advice.played;
   const rows = advice.choices.filter(matters).map((choice) => {
@@ -27,7 +27,9 @@ export function showAdvice(name, advice, play) {
     );
   });
   const policy = advice.value !== null && `Shares: its policy, before any search. The mover's value ${signed(advice.value)}.`;
-  fill(byId("advice"), html("h2", {}, `${name} would play`), rows[0], policy && html("small", {}, policy), rows.slice(1));
+  const close = play && button("close-advice", () => clearAdvice(), {}, "Close");
+  const heading = html("div", { class: "row spread" }, html("h2", {}, `${name} would play`), close);
+  fill(byId("advice"), heading, rows[0], policy && html("small", {}, policy), rows.slice(1));
   mark(advice.choices[0], advice.choices);
 }
 

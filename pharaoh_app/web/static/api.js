@@ -11,11 +11,15 @@ export async function call(name, body = {}) {
   });
   const answer = await response.json().catch(() => ({}));
   if (response.ok) return answer;
+  if (response.status === 403) throw new Outdated(answer.error);
   throw answer.error ? new Refusal(answer.error) : new Error("The server failed. Its terminal says why.");
 }
 
 /** The server understood the call, and said no. */
 export class Refusal extends Error {}
+
+/** Another server has taken the port, so this tab has no game any more. */
+export class Outdated extends Error {}
 
 const PATIENCE_MS = 2000;
 const overdue = new Set();

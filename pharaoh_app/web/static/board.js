@@ -2,6 +2,9 @@
 
 import { byId, fill, picture, svg } from "./dom.js";
 
+/** In pixels a unit. */
+const SMALL_SCALE = 0.65;
+
 const layers = {};
 let drawn = null;
 
@@ -22,7 +25,20 @@ export function showBoard(source, upright = false) {
   board.setAttribute("role", "group");
   board.setAttribute("aria-label", "Board");
   fill(byId("board"), board);
+  markIfSmall();
 }
+
+export function clearBoard() {
+  drawn = null;
+  fill(byId("board"));
+}
+
+/** A game may draw its numbers larger on a board with the class `small`. */
+function markIfSmall() {
+  if (drawn) byId("board").classList.toggle("small", layers.targets.getScreenCTM().a < SMALL_SCALE);
+}
+
+new ResizeObserver(markIfSmall).observe(byId("board"));
 
 /** The place on the board that a pointer's event is at. */
 export function placeOf({ clientX, clientY }) {
@@ -38,18 +54,20 @@ export function zoomIn([x, y], scale) {
   frame.classList.add("zoomed");
   frame.scrollTo(x * scale - frame.clientWidth / 2, y * scale - frame.clientHeight / 2);
   byId("whole").hidden = false;
+  markIfSmall();
 }
 
 export function zoomOut() {
   byId("board").classList.remove("zoomed");
   byId("whole").hidden = true;
+  markIfSmall();
 }
 
 byId("whole").addEventListener("click", zoomOut);
 
 export const distance = ([x, y], [otherX, otherY]) => Math.hypot(x - otherX, y - otherY);
 
-export const showLayer = (name, ...shapes) => fill(layers[name], shapes);
+export const showLayer = (name, ...shapes) => drawn && fill(layers[name], shapes);
 
 /** A shape to click, or to reach by keyboard. */
 export const target = (label, onclick, attributes, ...shapes) =>

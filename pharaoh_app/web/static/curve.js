@@ -35,11 +35,21 @@ function subjectFor(seat) {
   return chosen ?? seat ?? seats.find((each) => !about.winners.includes(each)) ?? 0;
 }
 
+/** Take the curve and its menu off the page. An answer that is still on its way is dropped. */
+export function clearCurve() {
+  curve = asked = null;
+  fill(chart);
+  fill(byId("curve"), html("p", { class: "faint" }, "Judging the moves…"));
+}
+
 export async function loadCurve(view) {
   const { seat, adviser, log } = view;
+  const hadFocus = byId("curve").contains(document.activeElement);
+  clearCurve();
   const question = (asked = { seat, adviser, subject: subjectFor(seat) });
-  if (!curve) fill(byId("curve"), html("p", { class: "faint" }, "Judging the moves…"));
-  const answer = await call("curve", question);
+  const answer = await call("curve", question).catch((failure) => {
+    if (question === asked) throw failure;
+  });
   if (question !== asked) return;
   curve = { ...answer, subject: question.subject };
 
@@ -49,7 +59,7 @@ export async function loadCurve(view) {
     settings.set("curve", chosen);
     loadCurve(view);
   };
-  const sources = [curve.judge && `judged by ${curve.judge}`, curve.solved.length && "gold: best play"].filter(Boolean);
+  const sources = [curve.judge && `judged by ${curve.judge}, from what that seat saw`, curve.solved.length && "gold: best play"].filter(Boolean);
   const drops = curve.drops.map(({ move, before, after }, rank) =>
     button(
       `drop-${rank}`,
@@ -70,6 +80,7 @@ export async function loadCurve(view) {
     html("div", { class: "plot" }, chart),
     drops.length > 0 && html("div", { class: "row drops" }, html("small", {}, "Top drops"), drops),
   );
+  if (hadFocus) byId("curve").querySelector("select").focus({ preventScroll: true });
   draw();
 }
 

@@ -1,23 +1,26 @@
 // A live game. The server holds it, so the page only shows the latest answer.
 
 import { clearAdvice, showAdvice } from "./advice.js";
-import { call, Refusal, settings } from "./api.js";
+import { call, Outdated, Refusal, settings } from "./api.js";
 import { showLayer, trace } from "./board.js";
 import { ignoreRepeats } from "./clicks.js";
 import { button, byId, checkbox, clearNotice, fill, html, icon, notify, refuse, select } from "./dom.js";
+import { askForNewGame } from "./new-game.js";
 import { rulesButton } from "./rules.js";
 
 const PAUSES = { slow: 1400, normal: 650, fast: 150, instant: 0 };
 const RETRY_MS = [500, 1000, 2000, 5000, 15000];
 const CURTAIN_MS = 700;
 
-let game, latest, adviser, timer, undoButton, hintButton, fileNote;
+let game, latest, adviser, timer, undoButton, hintButton, fileNote, latestHint;
 let isBusy = false;
 let failures = 0;
+let latestOwnChange = 0;
 
 const pace = () => (Object.hasOwn(PAUSES, settings.get("pace")) ? settings.get("pace") : "normal");
 const labels = () => (settings.get("numbers") ?? String(game.showsNumbers)) === "true";
-const play = (choice) => send("play", { action: choice.action });
+const playAll = (moves) => send("play", { moves });
+const play = (choice) => playAll([choice.action]);
 const undo = () => send("undo");
 const whyNoMove = () => (latest.choices.length ? null : latest.over ? "The game is over." : "It is not your move.");
 
@@ -43,8 +46,11 @@ export async function startPlay(about, chosenGame) {
 
 function optionsMenu(about) {
   const pairs = (names) => names.map((name) => [name, name]);
-  const switches = {};
-  const startAgain = () => send("new", { switches }).then(() => location.reload());
+  const startAgain = (changed) => send("new", { settings: changed }).then(() => location.reload());
+  const ask = () => {
+    menu.open = false;
+    askForNewGame(about.settings, latest, startAgain);
+  };
   fileNote = html("small");
   const options = html(
     "div",
@@ -55,12 +61,7 @@ function optionsMenu(about) {
       settings.set("numbers", isOn);
       send("show");
     }),
-    html(
-      "div",
-      { class: "row" },
-      button("new", startAgain, {}, "New game"),
-      about.switches.map(({ name, label, is_on }) => checkbox(label, is_on, (isOn) => (switches[name] = isOn))),
-    ),
+    button("new", ask, {}, "New game"),
     fileNote,
   );
   const menu = html("details", {}, html("summary", {}, "Options"), options);
@@ -85,7 +86,9 @@ async function exchange(name, body) {
   try {
     const before = latest?.revision;
     latest = await call(name, { revision: before, labels: labels(), ...body });
-    if (failures || name === "play") clearNotice();
+    const isOwnChange = name === "play" || name === "undo";
+    if (isOwnChange) latestOwnChange = latest.revision;
+    if (failures || isOwnChange) clearNotice();
     failures = 0;
     if (latest.why_not_saved) notify(latest.why_not_saved, true);
     if (latest.stale && name !== "step") notify("The game has moved on in another tab.");
@@ -95,7 +98,7 @@ async function exchange(name, body) {
     if (latest.runs) timer = setTimeout(() => send("step"), PAUSES[pace()]);
   } catch (failure) {
     // The call may have changed the game though its answer was lost, and agents must go on.
-    if (latest?.runs || !(failure instanceof Refusal)) {
+    if (!(failure instanceof Outdated) && (latest?.runs || !(failure instanceof Refusal))) {
       const delay = RETRY_MS[failures++] ?? RETRY_MS.at(-1);
       timer = setTimeout(() => send(latest?.runs ? "step" : "show"), delay);
     }
@@ -114,15 +117,16 @@ async function hint() {
   const name = adviser;
   clearNotice();
   clearAdvice(`${name} is thinking…`);
-  const advice = await call("hint", { adviser: name }).finally(() => clearAdvice());
-  if (advice.revision !== latest.revision) return;
-  showAdvice(name, advice, play);
-  byId("advice").scrollIntoView({ block: "nearest" });
+  const question = (latestHint = {});
+  const advice = await call("hint", { adviser: name }).finally(() => question === latestHint && clearAdvice());
+  if (question !== latestHint || advice.revision !== latest.revision) return;
+  showAdvice(name, advice, (choice) => playAll(choice.moves));
 }
 
 async function save() {
-  const { path } = await call("save");
-  notify(["Saved. To go on from here, run ", html("code", {}, `pharaoh-gym play "${path}"`)]);
+  const { revision, commands } = await call("save");
+  if (revision < latestOwnChange) return;
+  notify(["Saved. To go on from here, run ", html("code", {}, commands.play)]);
 }
 
 function render() {
@@ -130,14 +134,14 @@ function render() {
   const seat = scene.players.findIndex((player) => player.to_move || player.won);
   const task = prompt ?? (over ? `${scene.caption}.` : scene.caption);
   fill(byId("prompt"), seat >= 0 && icon(scene.players[seat].badge), html("span", { id: "task" }, task));
-  fill(byId("tip"), over && latest.saved_to ? `To look back: pharaoh-gym replay "${latest.saved_to}"` : latest.tip);
+  fill(byId("tip"), over && latest.saved_to ? `To look back: ${latest.commands.replay}` : latest.tip);
   fill(fileNote, "Each game is saved after every move", latest.saved_to && `, this one to ${latest.saved_to}`, ".");
   byId("status").className = over ? "over" : prompt ? "yours" : "";
   refuse(undoButton, latest.why_no_undo);
   refuse(hintButton, whyNoMove());
 
   const why = (key) => whyNoMove() ?? latest.refusals[key];
-  game.render({ scene, viewer, choices, prompt, play, why, undo: latest.why_no_undo ?? undo });
+  game.render({ scene, viewer, choices, prompt, play, playAll, why });
   showLayer("recent", latest.recent.map(trace));
   renderLog(latest.log, scene.players);
   renderCurtain();

@@ -2,43 +2,51 @@
 
 import { clearAdvice, showAdvice } from "./advice.js";
 import { call, settings } from "./api.js";
-import { showLayer, trace } from "./board.js";
-import { loadCurve, markMove, startCurve } from "./curve.js";
+import { clearBoard, showLayer, trace } from "./board.js";
+import { clearCurve, loadCurve, markMove, startCurve } from "./curve.js";
 import { button, byId, checkbox, clearNotice, fill, html, icon, select } from "./dom.js";
 import { rulesButton } from "./rules.js";
 
 const AUTOPLAY_MS = 600;
 const MOVES_AHEAD = 12;
 
-let about, game, index, seat, adviser, scene, slider, counter, playButton, autoplay;
-let log = null;
-let opinions = new Map();
-let hasCurve = false;
+let about, game, index, scene, slider, counter, playButton, autoplay;
+/** What is chosen in the header, and all that was fetched for it. A change makes a new object. */
+let view;
 let isLoading = false;
 let request = 0;
 
 const labels = () => (settings.get("numbers") ?? String(game.showsNumbers)) === "true";
 const clamp = (wanted) => Math.min(Math.max(Math.trunc(wanted) || 0, 0), about.length);
+const seatOf = (value) => (value === "all" ? null : Number(value));
+const newView = (seat, adviser) => ({ seat, adviser, log: null, opinions: new Map(), hasCurve: false });
 
 export async function startReplay(aboutRecord, chosenGame) {
   [about, game] = [aboutRecord, chosenGame];
-  const views = [["all", "everything"], ...about.names.map((name, each) => [String(each), name])];
-  const view = views.find(([value]) => value === settings.get("seat"))?.[0] ?? String(about.seat ?? "all");
-  seat = view === "all" ? null : Number(view);
-  adviser = about.advisers.find((name) => name === settings.get("agent")) ?? about.advisers[0];
+  const seats = [["all", "everything"], ...about.names.map((name, each) => [String(each), name])];
+  const seat = seats.find(([value]) => value === settings.get("seat"))?.[0] ?? String(about.seat ?? "all");
+  view = newView(seatOf(seat), about.advisers.find((name) => name === settings.get("agent")) ?? about.advisers[0]);
 
-  const change = (name, apply) => (value) => {
-    settings.set(name, value);
-    apply(value);
-    [log, opinions, hasCurve] = [null, new Map(), false];
+  const changeSeat = (value) => {
+    settings.set("seat", value);
+    // What the last view showed may be a secret in this one, and the new one takes a while.
+    clearBoard();
+    for (const id of ["prompt", "summary", "controls", "players", "log"]) fill(byId(id));
+    changeView(seatOf(value), view.adviser);
+  };
+  const changeAdviser = (name) => {
+    settings.set("agent", name);
+    changeView(view.seat, name);
+  };
+  const changeLabels = (isOn) => {
+    settings.set("numbers", isOn);
     go(index);
   };
-  const advisers = about.advisers.map((name) => [name, name]);
   fill(
     byId("tools"),
-    select("View", views, view, change("seat", (value) => (seat = value === "all" ? null : Number(value)))),
-    select("Agent", advisers, adviser, change("agent", (name) => (adviser = name))),
-    checkbox("Numbers", labels(), change("numbers", () => {})),
+    select("View", seats, seat, changeSeat),
+    select("Agent", about.advisers.map((name) => [name, name]), view.adviser, changeAdviser),
+    checkbox("Numbers", labels(), changeLabels),
     rulesButton(about),
   );
   startCurve(about, go);
@@ -46,6 +54,14 @@ export async function startReplay(aboutRecord, chosenGame) {
   addEventListener("keydown", onKey);
   addEventListener("redraw", () => go(index));
   await go(Number(settings.get("move")));
+}
+
+function changeView(seat, adviser) {
+  view = newView(seat, adviser);
+  clearCurve();
+  clearAdvice();
+  for (const mark of byId("log").querySelectorAll(".verdict")) fill(mark);
+  go(index);
 }
 
 function buildTransport() {
@@ -76,7 +92,7 @@ function buildTransport() {
 
 function onKey(event) {
   const to = { ArrowLeft: index - 1, ArrowRight: index + 1, Home: 0, End: about.length }[event.key];
-  if (to === undefined || event.altKey || event.metaKey || event.target.matches("select, #rules *")) return;
+  if (to === undefined || event.altKey || event.metaKey || event.target.matches("#rules *")) return;
   event.preventDefault();
   go(to);
 }
@@ -99,11 +115,12 @@ async function go(wanted) {
   try {
     for (let loaded; loaded !== request; ) {
       loaded = request;
-      const [shown, shownSeat] = [index, seat];
-      const lines = log ?? (await call("log", { seat })).log;
-      ({ scene } = await call("show", { index: shown, seat: shownSeat, labels: labels() }));
-      if (shownSeat !== seat) continue;
-      if (log !== lines) buildLog((log = lines));
+      const [shown, asked] = [index, view];
+      const log = asked.log ?? (await call("log", { seat: asked.seat })).log;
+      const answer = await call("show", { index: shown, seat: asked.seat, labels: labels() });
+      if (asked !== view) continue;
+      scene = answer.scene;
+      if (view.log !== log) buildLog((view.log = log));
       render(shown);
     }
   } finally {
@@ -111,13 +128,13 @@ async function go(wanted) {
     document.body.setAttribute("aria-busy", false);
   }
   settings.set("move", index);
-  await Promise.all([advise(request), hasCurve || fetchCurve()]);
+  await Promise.all([advise(request), view.hasCurve || fetchCurve(view)]);
 }
 
-function fetchCurve() {
-  hasCurve = true;
-  return loadCurve({ seat, adviser, log }).catch((failure) => {
-    hasCurve = false;
+function fetchCurve(asked) {
+  asked.hasCurve = true;
+  return loadCurve(asked).catch((failure) => {
+    asked.hasCurve = false;
     throw failure;
   });
 }
@@ -130,7 +147,7 @@ function buildLog(lines) {
       "li",
       { "data-verb": line.verb, onclick: () => go(at) },
       icon(scene.players[line.seat].badge),
-      html("span", {}, line.text, " ", blunderMark(at)),
+      html("span", {}, blunderMark(at), " ", line.text),
       html("small", { class: "verdict" }),
     ),
   );
@@ -138,11 +155,11 @@ function buildLog(lines) {
 }
 
 function render(shown) {
-  const [line, list] = [log[shown], byId("log")];
-  const words = line ? ["Next: ", line.text, " ", blunderMark(shown)] : `${scene.caption}.`;
+  const [line, list] = [view.log[shown], byId("log")];
+  const words = line ? [blunderMark(shown), " Next: ", line.text] : `${scene.caption}.`;
   fill(byId("prompt"), line && icon(scene.players[line.seat].badge), html("span", {}, words));
   counter.textContent = line ? `Move ${shown + 1} of ${about.length}` : "The end of the record";
-  game.render({ scene, viewer: seat, choices: [] });
+  game.render({ scene, viewer: view.seat, choices: [] });
   showLayer("recent", line && trace(line.route));
   fill(byId("tip"));
   clearAdvice();
@@ -156,23 +173,25 @@ function render(shown) {
 
 /** Ask about the move shown, and then about its neighbours, until the person moves on. */
 async function advise(asked) {
+  const { seat, adviser, log, opinions } = view;
   const ahead = Array.from({ length: MOVES_AHEAD }, (_, step) => index + step);
   const wanted = [...ahead, index - 1, index - 2, index - 3].filter((at) => at === index || log[at]);
   for (const at of wanted) {
-    const known = opinions;
-    if (!known.has(at)) {
+    if (!opinions.has(at)) {
       if (at === index) clearAdvice(`${adviser} is thinking…`);
-      const answer = call("advise", { index: at, seat, adviser });
-      answer.catch(() => at === index && clearAdvice());
-      known.set(at, await answer);
+      try {
+        opinions.set(at, await call("advise", { index: at, seat, adviser }));
+      } catch (failure) {
+        if (asked !== request) return;
+        if (at === index) clearAdvice();
+        throw failure;
+      }
     }
     if (asked !== request) return;
-    const opinion = known.get(at);
-    byId("log").children[at]?.querySelector(".verdict").replaceChildren(verdict(opinion));
+    const opinion = opinions.get(at);
+    byId("log").children[at]?.querySelector(".verdict").replaceChildren(opinion.verdict ?? "");
     if (at !== index) continue;
     if (opinion.choices.length) showAdvice(adviser, opinion);
     else clearAdvice(log[at] && "This seat cannot see the mover's choices.");
   }
 }
-
-const verdict = ({ choices: [own], played }) => (!own ? "" : own.action === played ? "agrees" : "differs");

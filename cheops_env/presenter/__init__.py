@@ -1,42 +1,37 @@
 """Cheops for people."""
 
 from collections.abc import Sequence
-from typing import ClassVar
+from importlib import resources
 
 from cheops_env.actions import DIE_FACES
-from cheops_env.board import Board
 from cheops_env.components import BLACK_BLOCKS, COSTS, KIND_NAMES, PYRAMID_BLOCKS, Item
 from cheops_env.drawing import art
-from cheops_env.drawing.board import draw_board
+from cheops_env.drawing.board import draw_board, large_numbers
 from cheops_env.drawing.geometry import measure
+from cheops_env.map_file import map_names
+from cheops_env.presenter import teaching
 from cheops_env.rules.harbours import HARBOUR_TOLL
 from cheops_env.rules.pyramid import BLOCK_TOLL
 from cheops_env.state import Phase
-from cheops_env.summary import Player, caption, summarise
-from pharaoh_app.presenters.base import Data, Position, Presenter, board_document, icon, verb_of
-from pharaoh_app.presenters.cheops_teaching import MEANINGS, PROMPTS, refusals, rules, tip
-from pharaoh_app.presenters.cheops_words import (
-    CARD_EFFECTS,
-    CARD_TITLES,
-    label,
-    offer_in_words,
-    tell,
-)
+from cheops_env.summary import Player, Summary, caption, summarise
+from cheops_env.words.log import tell
+from cheops_env.words.meanings import CARDS, label
 from pharaoh_gym import Game, View
 from pharaoh_gym.drawing import Overlays
+from pharaoh_gym.presenter import Data, Position, Presenter, Setting, board_document, icon, verb_of
 
 _VERBS = {Item.SETTLEMENT: "settle", Item.CARD: "buy"}
 _MINOR = frozenset({"give", "want", "end"})
+_HIDDEN = ("hidden_resources", "hidden_cards")
 _TOLLS = {"trade": HARBOUR_TOLL, "block": BLOCK_TOLL}
 
 
 class CheopsPresenter(Presenter):
     """Cheops' words and shapes. Its `refusals` are by the fields of the action layout."""
 
-    script = "cheops"
-    switches: ClassVar = {"shuffle": "Shuffled board"}
-    revealing = frozenset({"buy", "steal", "monopoly", "offer"})  # Answers tell of hands.
+    static = resources.files(__name__) / "static"
     formalities = frozenset({"reject"})
+    drafting = frozenset({"give", "want"})
     brisk = _MINOR | {"offer", "accept", "reject", "cancel", "discard", "take"}
 
     def __init__(self, game: Game, names: Sequence[str]) -> None:
@@ -50,13 +45,14 @@ class CheopsPresenter(Presenter):
     def scene(self, position: Position, labels: bool) -> Data:
         summary = summarise(position)
         board = draw_board(self.game, summary, Overlays(self.names, labels))
+        board = board._replace(content=board.content + large_numbers(summary))
         seats = zip(self.seats(position), summary.players, strict=True)
         return {
             "board": board_document(board),
             "caption": caption(position, summary, self.names),
             "players": [seat | _player(player) for seat, player in seats],
             "icons": self._icons,
-            "meanings": MEANINGS,
+            "meanings": teaching.MEANINGS,
             "phase": summary.phase.name.lower(),
             "active": summary.active,
             "turn": summary.turn,
@@ -67,6 +63,7 @@ class CheopsPresenter(Presenter):
             "deck": summary.deck,
             "pyramid": [len(summary.blocks), PYRAMID_BLOCKS],
             "pharaoh": [summary.black_blocks, BLACK_BLOCKS],
+            "offer_size": self.game.options["offer_size"],
             "give": summary.give,
             "want": summary.want,
             "costs": _costs(position) if isinstance(position, View) else [],
@@ -76,20 +73,37 @@ class CheopsPresenter(Presenter):
     def cover(self, scene: Data, position: Position) -> Data:
         players = []
         for shown, player in zip(scene["players"], summarise(position).players, strict=True):
-            unseen_points = 0 if position.is_over else player.cards["point"]
             players.append(
-                shown | {"hand": None, "cards": [], "score": player.score - unseen_points}
+                shown | {"hand": None, "cards": [], "score": player.score - player.cards["point"]}
             )
         return scene | {"players": players, "costs": [], "rates": {}}
 
-    def rules(self) -> dict[str, str]:
-        return rules(self.game.options)
+    def settings(self) -> dict[str, Setting]:
+        options = self.game.definition.options
+        return {
+            "map": Setting("Map", map_names(), self.game.board.map.name),
+            "shuffle": Setting("Shuffled board", (False, True), options.shuffle),
+        }
+
+    def goal(self) -> str:
+        first = f"Be first to {self.game.options['target']} points"
+        return f"{first}, or lead when the pyramid or the pharaoh is done."
 
     def tip(self, view: View) -> str:
-        return tip(summarise(view), view.seat)
+        return teaching.tip(summarise(view), view.seat)
 
     def refusals(self, view: View) -> dict[str, str]:
-        return refusals(view)
+        return teaching.refusals(view)
+
+    def reveals(self, before: View, after: View, move: str) -> bool:
+        verb, *words = move.split()
+        saw_a_card = len(words) > {"buy": 0, "steal": 1}.get(verb, len(words))
+        # The answers to an offer tell of hands, even if all of them decline.
+        return (
+            saw_a_card
+            or verb in ("monopoly", "offer")
+            or any((after.fields[name] < before.fields[name]).any() for name in _HIDDEN)
+        )
 
     def turn_of(self, position: Position) -> int:
         return int(position.fields["active"])
@@ -98,25 +112,20 @@ class CheopsPresenter(Presenter):
         return [player.score for player in summarise(position).players]
 
     def prompt(self, view: View) -> str:
-        summary = summarise(view)
-        return PROMPTS[summary.phase].format(
-            discards=summary.players[view.seat].discards,
-            active=self.names[summary.active],
-            offer=offer_in_words(summary),
-        )
+        return teaching.prompt(summarise(view), view.seat, self.names)
 
     def choices(self, position: Position, actions: Sequence[int]) -> list[Data]:
-        board = position.board
-        return [self._choice(position, action, board) for action in actions]
+        summary = summarise(position)
+        return [self._choice(position, action, summary) for action in actions]
 
-    def _choice(self, position: Position, action: int, board: Board) -> Data:
+    def _choice(self, position: Position, action: int, summary: Summary) -> Data:
         move, seat = position.move_text(action), position.to_move
         verb, *words = move.split()
         choice: Data = {
             "action": action,
             "verb": verb,
             "words": words,
-            "label": label(move, board, self.names),
+            "label": label(move, seat, summary, self.names),
             "route": [self._places[action]] if action in self._places else [],
         }
         host = int(words[-1]) if "via" in words else seat
@@ -130,7 +139,7 @@ class CheopsPresenter(Presenter):
 
     def tell(self, before: Position, after: Position, move: str) -> str:
         old, new = summarise(before), summarise(after)
-        return tell(move, before.to_move, old, new, after.board, self.names)
+        return tell(move, before.to_move, old, new, self.names)
 
     def is_minor(self, after: Position, move: str) -> bool:
         return verb_of(move) in _MINOR or (move == "reject" and after.fields["phase"] != Phase.MAIN)
@@ -138,11 +147,12 @@ class CheopsPresenter(Presenter):
 
 def _player(player: Player) -> Data:
     cards = [
-        {"card": card, "count": count, "title": CARD_TITLES[card], "effect": CARD_EFFECTS[card]}
+        {"card": card, "count": count, "title": CARDS[card].title}
+        | {"effect": teaching.sentence(CARDS[card].effect)}
         for card, count in player.cards.items()
         if count
     ]
-    shown = ("score", "resources", "card_count", "knights", "blocks", "honours")
+    shown = ("score", "resources", "card_count", "knights", "blocks", "honours", "discards")
     return {name: getattr(player, name) for name in shown} | {
         "gold": player.hand["gold"],
         "hand": player.hand if player.is_open else None,

@@ -1,7 +1,8 @@
-// The dialogs of Cheops. Each button is a move that the server listed as legal.
+// The dialogs of Cheops. The server checks every move that they send.
 
-import { cardButtons, cardRow, choiceButton, tally, withVerb } from "./cheops-parts.js";
-import { button, byId, counted, fill, html, icon } from "./dom.js";
+import { dropDraft, pickedCounts, pickedMoves, pickers, takeBackButton, total } from "./drafts.js";
+import { cardButtons, cardRow, choiceButton, tally, withVerb } from "./parts.js";
+import { button, byId, counted, fill, html, icon } from "../dom.js";
 
 /** The dialog that the person opened. Others open because the game asks for them. */
 let opened = null;
@@ -11,9 +12,11 @@ export const choicesInQuestion = () => opened?.choices ?? [];
 
 export function closeDialog() {
   opened = null;
+  dropDraft();
 }
 
 export function openDialog(dialog, context) {
+  if (dialog?.name !== opened?.name) dropDraft();
   opened = dialog;
   context.redraw();
   byId("dialog").querySelector("button:not([aria-disabled])")?.focus({ preventScroll: true });
@@ -58,18 +61,38 @@ function terms(giving, getting, { scene }) {
 }
 
 function offer(context) {
-  const { scene, choices, why } = context;
-  const isDraft = scene.phase === "draft";
-  const giveFirst = "First choose a card to give.";
+  const { scene } = context;
+  const [give, want] = [pickedCounts("give", scene.give), pickedCounts("want", scene.want)];
+  const isFull = (side) => total(side) >= scene.offer_size && `Each side takes up to ${counted(scene.offer_size, "card")}.`;
+  const isOn = (side, kind) => side[kind] > 0 && "No kind can be on both sides.";
+  const lacks = (kind) => give[kind] >= handOf(context)[kind] && `You hold no ${give[kind] ? "more " : ""}${kind}.`;
+  const send = total(give) && total(want) ? () => context.playAll([...pickedMoves(), "offer"]) : "Pick a card for each side.";
   return [
     "Offer a trade to the others",
     note("You give (click a card to add one)"),
-    cardButtons(scene.give, withVerb(choices, "give"), why("give"), context, { isPicking: true }),
+    pickers("give", give, (kind) => lacks(kind) || isOn(want, kind) || isFull(give), context),
     note("You get"),
-    cardButtons(scene.want, withVerb(choices, "want"), isDraft ? why("want") : giveFirst, context, { isPicking: true }),
+    pickers("want", want, (kind) => isOn(give, kind) || isFull(want), context),
     buttons(
-      isDraft ? only("offer", context, { class: "primary" }, "Offer") : button("offer", giveFirst, {}, "Offer"),
-      isDraft ? [button("back", context.undo, {}, "Take back"), only("cancel", context, {}, "Cancel")] : close(context),
+      button("send", send, { class: "primary" }, "Offer"),
+      takeBackButton(context),
+      // A game that was saved in a terminal may be in the middle of a draft.
+      scene.phase === "draft" ? only("cancel", context, {}, "Cancel") : close(context),
+    ),
+  ];
+}
+
+function discard(context) {
+  const hand = resources(handOf(context));
+  const chosen = pickedCounts("discard", Object.fromEntries(Object.keys(hand).map((kind) => [kind, 0])));
+  const missing = context.scene.players[context.viewer].discards - total(chosen);
+  const whyNot = (kind) => (chosen[kind] >= hand[kind] ? `You hold no ${chosen[kind] ? "more " : ""}${kind}.` : !missing && "That is enough.");
+  return [
+    missing ? `Pick ${missing} more to discard` : "Discard these?",
+    pickers("discard", chosen, whyNot, context),
+    buttons(
+      button("send", missing ? `Pick ${missing} more.` : () => context.playAll(pickedMoves()), { class: "primary" }, "Discard"),
+      takeBackButton(context),
     ),
   ];
 }
@@ -97,7 +120,7 @@ function bank(context) {
     note("You give"),
     html("div", { class: "row" }, rows),
     note("You get (click a card to trade)"),
-    cardButtons(ones, trades.filter((trade) => deal(trade) === chosen), "You get another kind, and one that the bank has.", context, { word: 1 }),
+    cardButtons(ones, trades.filter((trade) => deal(trade) === chosen), "You get another kind, and one that the bank has.", context, 1),
     html("div", { class: "tally" }, "Rates", tally(rates, scene)),
     buttons(close(context)),
   ];
@@ -118,11 +141,7 @@ const OPENED = {
 
 const ASKED = {
   draft: offer,
-  discard: (context) => [
-    "Discard",
-    note("Click a card to give one back to the bank."),
-    cardButtons(resources(handOf(context)), context.choices, context.why("discard"), context),
-  ],
+  discard,
   plenty: (context) => [
     "Take a free resource",
     note("The bank holds:"),

@@ -1,8 +1,8 @@
 // Any game that has no script of its own: its picture, and a button for each legal move.
 
-import { showBoard } from "./board.js";
-import { button, byId, fill, html } from "./dom.js";
-import { playerCard } from "./players.js";
+import { showBoard } from "../board.js";
+import { button, byId, fill, html } from "../dom.js";
+import { playerCard } from "../players.js";
 
 export const showsNumbers = true;
 

@@ -1,6 +1,6 @@
 // The cards and buttons that Cheops' desk and its dialogs share.
 
-import { button, html, icon } from "./dom.js";
+import { button, html, icon } from "../dom.js";
 
 export const withVerb = (choices, ...verbs) => choices.filter((choice) => verbs.includes(choice.verb));
 
@@ -15,7 +15,7 @@ export const choiceButton = (choice, { play }, attributes, ...children) =>
 
 export const tally = (pairs, scene) => pairs.map(([kind, count]) => html("span", {}, icon(scene.icons[kind]), count));
 
-const face = (kind, count, scene) => [icon(scene.icons[kind]), html("b", {}, count), html("small", {}, kind)];
+export const face = (kind, count, scene) => [icon(scene.icons[kind]), html("b", {}, count), html("small", {}, kind)];
 
 export const cardRow = (counts, scene) =>
   html(
@@ -27,15 +27,10 @@ export const cardRow = (counts, scene) =>
   );
 
 /** A card for each kind. Those that one of the `choices` names can be clicked, and `why` is for the rest. */
-export function cardButtons(counts, choices, why, context, { word = 0, isPicking = false } = {}) {
+export function cardButtons(counts, choices, why, context, word = 0) {
   const cards = Object.entries(counts).map(([kind, count]) => {
     const choice = choices.find(({ words }) => words[word] === kind);
-    const attributes = {
-      class: `card ${isPicking && count ? "picked" : ""}`,
-      "data-kind": kind,
-      "data-repeats": isPicking,
-      "aria-label": choice?.label,
-    };
+    const attributes = { class: "card", "data-kind": kind, "aria-label": choice?.label };
     return choiceButton(choice ?? why, context, attributes, face(kind, count, context.scene));
   });
   return html("div", { class: "cards" }, cards);

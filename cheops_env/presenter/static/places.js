@@ -1,9 +1,9 @@
 // The corners, sides and hexes at which a move can be made, for a mouse and for a finger.
 
-import { distance, placeOf, showLayer, target, zoomIn } from "./board.js";
-import { choicesInQuestion, openDialog } from "./cheops-dialogs.js";
-import { byTouch } from "./clicks.js";
-import { byId, svg } from "./dom.js";
+import { distance, placeOf, showLayer, target, zoomIn } from "../board.js";
+import { choicesInQuestion, openDialog } from "./dialogs.js";
+import { byTouch } from "../clicks.js";
+import { byId, svg } from "../dom.js";
 
 const FINGER_PX = 46;
 /** A tap that is further than this from every place only enlarges the board. */

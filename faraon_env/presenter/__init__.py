@@ -1,15 +1,19 @@
 """Faraon for people."""
 
 from collections.abc import Iterable, Sequence
+from importlib import resources
 
 from faraon_env import drawing
-from faraon_env.board import COURT, ENTRANCES, EXITS, SPACES, THRONE_DOORS, THRONES, UNDERWORLD
+from faraon_env.board import COURT, ENTRANCES, SPACES, THRONE_DOORS, THRONES, UNDERWORLD
 from faraon_env.summary import Summary, caption, summarise
-from pharaoh_agents.faraon import blunders, solver
-from pharaoh_agents.faraon.solver.table import is_solvable
-from pharaoh_app.presenters.base import Data, Position, Presenter, board_document, counted
-from pharaoh_gym import State, View
+from pharaoh_gym import View
 from pharaoh_gym.drawing import Overlays
+from pharaoh_gym.presenter import Data, Position, Presenter, board_document, counted
+
+_KEY = (
+    "The dark field is the underworld, and the green squares are the royal court, with its two "
+    "golden thrones. Arrows mark their doors. Grey stones are neutral."
+)
 
 
 def _space(space: int) -> str:
@@ -25,6 +29,22 @@ def _either(squares: Iterable[int]) -> str:
     return " or ".join(map(str, squares))
 
 
+def _why_not(summary: Summary, start: int, end: int) -> str:
+    """Why a stone that the seat may move cannot end on a space, supposing that it cannot."""
+    steps = f"exactly {counted(summary.count(start), 'step')}"
+    if end in THRONES and summary.stones.get(start) is None:
+        return "Only a claimed stone may enter a throne."
+    if end in THRONES:
+        (door,) = (door for door, throne in THRONE_DOORS.items() if throne == end)
+        return f"That throne is entered only from {door}, and no free path gets there in {steps}."
+    if end == UNDERWORLD:
+        return (
+            f"A stone goes back only by {_either(ENTRANCES)} in {steps}, "
+            "or when it cannot complete its count anywhere."
+        )
+    return f"That stone cannot end there: it takes {steps}, by a free path."
+
+
 def _places() -> list[Data]:
     """The parts of the board that have names, and where each name is written."""
     (x, y), (throne_x, throne_y) = drawing.centre(UNDERWORLD), drawing.centre(THRONES[0])
@@ -37,9 +57,12 @@ def _places() -> list[Data]:
 
 
 class FaraonPresenter(Presenter):
-    """Faraon's words and shapes. Its `refusals` are by the space that a stone would leave."""
+    """Faraon's words and shapes.
 
-    script = "faraon"
+    Its `refusals` are by the space that a stone would leave, as "13", or by both ends, as "13 44".
+    """
+
+    static = resources.files(__name__) / "static"
 
     def scene(self, position: Position, labels: bool) -> Data:
         summary = summarise(position)
@@ -58,29 +81,11 @@ class FaraonPresenter(Presenter):
             "counts": {"underworld": summary.in_underworld, "board": len(summary.stones)},
         }
 
-    def rules(self) -> dict[str, str]:
-        options = self.game.options
-        return {
-            "Goal": "Claim a stone in the royal court, and move it onto a throne.",
-            "The board": f"All {options['stones']} stones start in the underworld, the dark field. "
-            f"They leave it by square {_either(EXITS)}, and can come back by {_either(ENTRANCES)}. "
-            f"The green squares, {COURT[0]} to {COURT[-1]}, are the royal court. Its two golden "
-            f"thrones are entered only from {_either(THRONE_DOORS)}. Arrows mark these doors.",
-            "Your turn": "Move one stone, or claim one. Grey stones are neutral: anyone may move "
-            "them. A claimed stone obeys only its owner.",
-            "The count": "A stone from the underworld takes as many steps as there are stones in "
-            "the underworld. A stone on a square takes as many as there are stones on squares. "
-            "So a stone that comes out, or goes back, changes both counts for everyone.",
-            "Steps": "A stone must take its whole count. It steps to a square beside it, never "
-            "diagonally, and may turn at any step. It enters no square that is occupied, and none "
-            "twice. The underworld or a throne can only be its last step.",
-            "Claiming": "If you own no stone, you may claim a neutral one in the court instead of "
-            "moving. Only a claimed stone may enter a throne.",
-            "Going back": "A stone that cannot take its whole count may be sent back to the "
-            "underworld, as your move. A claimed stone turns neutral there.",
-            "The end": "The first stone on a throne wins. If you can neither move nor claim, you "
-            f"pass. After {counted(options['max_plies'], 'move')} the game ends with no winner.",
-        }
+    def goal(self) -> str:
+        return "Claim a stone in the royal court, and move it onto a throne."
+
+    def rules(self) -> dict[str, list[str]]:
+        return super().rules() | {"On this page": [_KEY]}
 
     def prompt(self, view: View) -> str:
         moves = view.legal_moves()
@@ -96,11 +101,12 @@ class FaraonPresenter(Presenter):
 
     def refusals(self, view: View) -> dict[str, str]:
         summary = summarise(view)
-        reasons = {
-            str(square): f"Only {self.names[owner]} may move that stone."
-            for square, owner in summary.stones.items()
-            if owner is not None and owner != view.seat
-        }
+        reasons = {}
+        for square, owner in summary.stones.items():
+            if owner not in (None, view.seat):
+                reasons[str(square)] = f"Only {self.names[owner]} may move that stone."
+        for start in (UNDERWORLD, *summary.stones):
+            reasons |= {f"{start} {end}": _why_not(summary, start, end) for end in range(SPACES)}
         if not any(move.startswith(f"move {UNDERWORLD} ") for move in view.legal_moves()):
             steps = counted(summary.in_underworld, "step")
             blocked = f"No free path of exactly {steps} leads out of the underworld."
@@ -143,21 +149,3 @@ class FaraonPresenter(Presenter):
             f"{name} moved {stone} from {_space(start)} to {target} "
             f"({_steps(summary, start, end)})."
         )
-
-    def blunders(self, states: Sequence[State], actions: Sequence[int]) -> set[int] | None:
-        if not blunders.has_table(self.game):
-            return None
-        played = enumerate(zip(states, actions, strict=False))
-        return {index for index, (state, action) in played if blunders.is_blunder(state, action)}
-
-    def solved_values(self, states: Sequence[State], seat: int) -> list[float]:
-        if not blunders.has_table(self.game):
-            return []
-        outcome = solver.load_table(self.game).outcome
-        return [outcome(state).value * (1 if state.to_move == seat else -1) for state in states]
-
-    def how_to_solve(self) -> str | None:
-        if blunders.has_table(self.game) or not is_solvable(self.game):
-            return None
-        command = f"pharaoh-gym solve faraon --stones {self.game.options['stones']}"
-        return f"To get blunders marked, run this once and open the replay again: {command}"

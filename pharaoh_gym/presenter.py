@@ -1,11 +1,13 @@
-"""What the page and the terminal need to know of a game."""
+"""How a game is shown to people who play it, in the browser page and in a terminal."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, TypeAlias
+from importlib.metadata import entry_points
+from importlib.resources.abc import Traversable
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
-from pharaoh_gym import Game, State, View
-from pharaoh_gym.drawing import Picture, seat_badge, svg
+from pharaoh_gym.drawing import Overlays, Picture, seat_badge, svg
+from pharaoh_gym.game import Game
+from pharaoh_gym.state import State, View
 
 Position: TypeAlias = State | View
 """A moment of a game, as a watcher of everything or as one seat sees it."""
@@ -13,24 +15,34 @@ Data: TypeAlias = dict[str, Any]
 """Plain values, ready for JSON."""
 
 
-class Presenter(ABC):
-    """A game for people. The sets below hold *verbs*: the first words of moves.
+class Setting(NamedTuple):
+    """An option that a person may choose for a new game. The page can give it no other value."""
+
+    label: str
+    values: Sequence[bool | str]
+    current: bool | str
+    """What the game in play has. It need not be among `values`."""
+
+
+class Presenter:
+    """Shows any game, as its own picture with a button for each legal move.
+
+    A game does better by naming a subclass in the entry points `pharaoh_gym.presenters`. A
+    presenter is handed only what its reader may see. A *verb* is the first word of a move.
 
     Args:
         game: The game with its options.
         names: What each seat is called.
     """
 
-    script: ClassVar[str] = "plain"
-    """The file of `web/static`, without ".js", that draws the game's scene."""
-    switches: ClassVar[Mapping[str, str]] = {}
-    """The game's yes-or-no options that the page offers for a new game, each with its label."""
-    revealing: ClassVar[frozenset[str]] = frozenset()
-    """These show their player a hidden card."""
+    static: ClassVar[Traversable | None] = None
+    """The folder with `game.js` and `game.css`, which draw the `scene` in the page."""
     formalities: ClassVar[frozenset[str]] = frozenset()
-    """Nobody wants to be asked for one of these when it is the only legal move."""
+    """The verbs that a person need not be asked for, when one is the only legal move."""
+    drafting: ClassVar[frozenset[str]] = frozenset()
+    """The verbs that only begin or extend a draft, such as an offer. They involve no chance."""
     brisk: ClassVar[frozenset[str]] = frozenset()
-    """A watcher needs no pause after these."""
+    """The verbs after which a watcher needs no pause."""
 
     def __init__(self, game: Game, names: Sequence[str]) -> None:
         self.game = game
@@ -38,7 +50,18 @@ class Presenter(ABC):
         self.has_secrets = game.full_observation_layout.size > game.observation_layout.size
         """Whether one seat may see what another may not."""
 
-    @abstractmethod
+    def settings(self) -> Mapping[str, Setting]:
+        """The options that the page offers for a new game, by their names."""
+        return {}
+
+    def goal(self) -> str:
+        """How to win, in one sentence."""
+        return ""
+
+    def rules(self) -> dict[str, list[str]]:
+        """The rules under the game's options, as paragraphs by their titles."""
+        return {"Rules": self.game.rules_text.splitlines()}
+
     def scene(self, position: Position, labels: bool) -> Data:
         """Gather what the page draws.
 
@@ -47,8 +70,14 @@ class Presenter(ABC):
             labels: Whether to draw the numbers that moves use.
 
         Returns:
-            The `board` as SVG, a `caption`, the `players`, and whatever else `script` needs.
+            The `board` as SVG, a `caption`, the `players`, and whatever else `game.js` needs.
         """
+        picture = self.game.definition.draw_picture(position, Overlays(self.names, labels))
+        return {
+            "board": board_document(picture),
+            "caption": picture.caption,
+            "players": self.seats(position),
+        }
 
     def cover(self, scene: Data, position: Position) -> Data:
         """Take out of a scene what only one seat may see.
@@ -60,13 +89,8 @@ class Presenter(ABC):
         Returns:
             A scene for anyone at the screen.
         """
-        return scene
+        return scene | {"board": board_document(Picture(1, 1, "")), "caption": "Hands are hidden"}
 
-    def rules(self) -> dict[str, str]:
-        """The rules in short, true to the options: paragraphs by their titles, the goal first."""
-        return {}
-
-    @abstractmethod
     def prompt(self, view: View) -> str:
         """Say what is wanted now.
 
@@ -76,6 +100,7 @@ class Presenter(ABC):
         Returns:
             A short sentence to the seat to move.
         """
+        return "Choose a move."
 
     def tip(self, view: View) -> str:
         """Say what a newcomer should know for the decision at hand.
@@ -95,11 +120,10 @@ class Presenter(ABC):
             view: The view of the seat to move.
 
         Returns:
-            Sentences, by the keys that `script` has for its controls.
+            Sentences, by the keys that `game.js` has for its controls.
         """
         return {}
 
-    @abstractmethod
     def choices(self, position: Position, actions: Sequence[int]) -> list[Data]:
         """Describe moves to choose from.
 
@@ -110,8 +134,12 @@ class Presenter(ABC):
         Returns:
             For each, its `action`, `verb`, `label` and `route`, a list of points on the board.
         """
+        moves = zip(actions, map(position.move_text, actions), strict=True)
+        return [
+            {"action": action, "verb": verb_of(move), "label": move, "route": []}
+            for action, move in moves
+        ]
 
-    @abstractmethod
     def tell(self, before: Position, after: Position, move: str) -> str:
         """Tell a move that was made.
 
@@ -123,6 +151,7 @@ class Presenter(ABC):
         Returns:
             A line for the log.
         """
+        return f"{self.names[before.to_move]}: {move}."
 
     def is_minor(self, after: Position, move: str) -> bool:
         """Judge whether a move is worth a line.
@@ -135,6 +164,19 @@ class Presenter(ABC):
             Whether a live game's log does without it.
         """
         return False
+
+    def reveals(self, before: View, after: View, move: str) -> bool:
+        """Judge whether a move told a seat of something hidden, so that it must not be undone.
+
+        Args:
+            before: The seat's view before the move.
+            after: Its view after the move.
+            move: The move's text, as the seat saw it.
+
+        Returns:
+            Whether it did. Only the game can tell, so by default any move may have.
+        """
+        return True
 
     def turn_of(self, position: Position) -> int:
         """Find whose turn it is.
@@ -158,34 +200,6 @@ class Presenter(ABC):
         """
         return []
 
-    def blunders(self, states: Sequence[State], actions: Sequence[int]) -> set[int] | None:
-        """Find the moves that gave away a win or a draw.
-
-        Args:
-            states: The game's states, in order.
-            actions: The action that was taken in each.
-
-        Returns:
-            Their indices, or `None` if the game is not solved.
-        """
-        return None
-
-    def solved_values(self, states: Sequence[State], seat: int) -> list[float]:
-        """Look up the result of best play.
-
-        Args:
-            states: The game's states, in order.
-            seat: Whose result.
-
-        Returns:
-            The seat's reward from each state. Empty if the game is not solved.
-        """
-        return []
-
-    def how_to_solve(self) -> str | None:
-        """What to do to get `blunders`, if they could be had and are not."""
-        return None
-
     def seats(self, position: Position) -> list[Data]:
         """Describe the players.
 
@@ -206,51 +220,35 @@ class Presenter(ABC):
         ]
 
 
-def counted(count: int, word: str) -> str:
-    """Put a number before a noun.
+def presenter_for(game: Game, names: Sequence[str]) -> Presenter:
+    """Choose how to show a game.
 
     Args:
-        count: How many.
-        word: A noun whose plural adds an "s".
+        game: The game with its options.
+        names: What each seat is called.
 
     Returns:
-        Such as "1 step" or "2 steps".
+        The presenter that the game registers, or else the plain one.
     """
+    found = entry_points(group="pharaoh_gym.presenters", name=game.name)
+    return (found[game.name].load() if found else Presenter)(game, names)
+
+
+def counted(count: int, word: str) -> str:
+    """Put a number before a noun whose plural adds an "s", as in "1 step" or "2 steps"."""
     return f"{count} {word}{'s' * (count != 1)}"
 
 
 def verb_of(move: str) -> str:
-    """Tell a move's kind.
-
-    Args:
-        move: The move's text.
-
-    Returns:
-        Its first word.
-    """
+    """The first word of a move's text."""
     return move.partition(" ")[0]
 
 
 def board_document(picture: Picture) -> str:
-    """Wrap a board for the page.
-
-    Args:
-        picture: The drawn board.
-
-    Returns:
-        An SVG document.
-    """
+    """A drawn board, as an SVG document for the page."""
     return svg.document(round(picture.width), round(picture.height), picture.content, title="Board")
 
 
 def icon(drawn: str, title: str) -> str:
-    """Wrap a small drawing for the page.
-
-    Args:
-        drawn: SVG elements that are centred on 0.
-        title: What it shows, for a screen reader.
-
-    Returns:
-        An SVG document, 40 units square.
-    """
+    """SVG elements that are centred on 0, as a document 40 units square with this title."""
     return svg.document(40, 40, svg.at((20, 20), drawn), title=title)

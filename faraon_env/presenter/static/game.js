@@ -1,11 +1,12 @@
 // Faraon: choose a stone, and then where it ends.
 
-import { showBoard, showLayer, tag, target, trace } from "./board.js";
-import { byTouch } from "./clicks.js";
-import { button, byId, counted, explain, fill, html, svg } from "./dom.js";
-import { playerCard } from "./players.js";
+import { showBoard, showLayer, tag, target, trace } from "../board.js";
+import { byTouch } from "../clicks.js";
+import { button, byId, counted, explain, fill, html, svg } from "../dom.js";
+import { playerCard } from "../players.js";
 
 export const showsNumbers = true;
+document.body.classList.add("faraon");
 
 const UNDERWORLD = 0;
 const phone = matchMedia("(max-width: 640px)");
@@ -29,7 +30,7 @@ export function render(context) {
   showLayer("names", scene.places.map(namePlate));
   showLayer(
     "targets",
-    context.play && others.map((space) => refusal(space, moves[0], context)),
+    context.play && others.map((space) => refusal(space, moves, context)),
     [...starts].map((start) => stoneTarget(start, context)),
     ends.map((move) => endTarget(move, context)),
   );
@@ -51,9 +52,11 @@ function outline(scene, space, attributes) {
 }
 
 /** A space that is not lit says why. */
-function refusal(space, move, { scene, why }) {
-  const unreached = move && `That stone cannot end there: it takes exactly ${counted(move.count, "step")}, by a free path.`;
-  const onclick = () => explain(why(space) ?? unreached ?? "Choose an outlined stone, or the underworld.");
+function refusal(space, moves, { scene, why }) {
+  const [move] = moves;
+  const isOffered = space === UNDERWORLD && moves.some(({ end }) => end === space);
+  const reason = why(move ? `${move.start} ${space}` : space) ?? "Choose an outlined stone, or the underworld.";
+  const onclick = () => explain(isOffered ? "To send it back, use the button." : reason);
   return outline(scene, space, { class: "hit", "data-space": space, onclick });
 }
 

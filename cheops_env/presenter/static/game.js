@@ -1,13 +1,14 @@
 // Cheops: the hand, the costs, the state of the game and the players.
 
-import { showBoard, zoomOut } from "./board.js";
-import { closeDialog, openDialog, renderDialog } from "./cheops-dialogs.js";
-import { cardRow, tally, withVerb } from "./cheops-parts.js";
-import { showPlaces } from "./cheops-places.js";
-import { button, byId, counted, fill, html, icon, term } from "./dom.js";
-import { playerCard } from "./players.js";
+import { showBoard, zoomOut } from "../board.js";
+import { closeDialog, openDialog, renderDialog } from "./dialogs.js";
+import { cardRow, tally, withVerb } from "./parts.js";
+import { showPlaces } from "./places.js";
+import { button, byId, counted, fill, html, icon, term } from "../dom.js";
+import { playerCard } from "../players.js";
 
 export const showsNumbers = false;
+document.body.classList.add("cheops");
 
 /** A click on one of these costs pays at once, so its words say so. */
 const PURCHASES = { card: "Buy a card", block: "Lay a block" };
@@ -128,7 +129,8 @@ function standing(player, seat, { scene, viewer }) {
   const resources = counted(player.resources, "resource");
   const inFull = `${player.name}: ${[counted(player.score, "point"), resources, ...others].join(", ")}.`;
   const held = Object.entries(player.hand ?? {}).filter(([kind, count]) => count && kind !== "gold");
-  const cards = player.cards.map((card) => html("span", {}, icon(scene.icons.card), `${card.count} ${card.title}`));
+  const points = scene.phase === "over" && player.cards.find(({ card }) => card === "point");
+  const cards = player.cards.filter((card) => card !== points).map((card) => html("span", {}, icon(scene.icons.card), `${card.count} ${card.title}`));
   return playerCard(
     player,
     html("b", { class: "score", title: "Points" }, player.score),
@@ -138,6 +140,7 @@ function standing(player, seat, { scene, viewer }) {
       term(`facts-${seat}`, inFull, { class: "faint" }, resources, html("span", {}, others.map((fact) => ` · ${fact}`))),
       player.honours.map((name) => term(`${name}-${seat}`, scene.meanings[name], { class: `pill ${name}` }, name)),
     ),
+    points && html("b", { class: "point-cards" }, counted(points.count, "point card")),
     seat !== viewer && held.length + cards.length > 0 && html("div", { class: "tally" }, tally(held, scene), cards),
   );
 }
