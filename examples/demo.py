@@ -88,9 +88,7 @@ def new_model(lesson: Lesson) -> MaskablePPO:
 
 def count_wins(model: MaskablePPO, lesson: Lesson, games: int) -> int:
     """Play the same games each time, every one to its end: stopping early favours short games."""
-    env = gymnasium.make_vec(
-        lesson.env_id, games, game=lesson.game, autoreset_mode="Disabled", repeat_flags=False
-    )
+    env = gymnasium.make_vec(lesson.env_id, games, game=lesson.game, autoreset_mode="Disabled")
     observations, info = env.reset(seed=TEST_SEED)
     actions, playing, wins = np.zeros(games, np.int64), np.ones(games, np.bool_), 0
     while playing.any():

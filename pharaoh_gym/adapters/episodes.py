@@ -48,6 +48,7 @@ class Episodes:
         on_illegal: OnIllegal,
         opening_moves: int = 0,
         threads: int = 1,
+        logged: bool = False,
     ) -> None:
         if not isinstance(on_illegal, str) or on_illegal not in ("forfeit", "raise"):
             raise ArgumentError(unknown("on_illegal", on_illegal, ("forfeit", "raise")))
@@ -68,6 +69,7 @@ class Episodes:
             rotate=is_drawn,
             skip_forced=skip_forced,
             opening_moves=opening_moves,
+            logged=logged,
         )
         self._raises = on_illegal == "raise"
         self._has_warned = False
@@ -157,10 +159,10 @@ class Episodes:
         }
 
     def state(self, game: int) -> State:
-        """A copy of one game."""
+        """A copy of one game, with its history if that is logged."""
         if self.seated.stages[game] == UNSTARTED:
             raise not_started()
-        return self.seated.batch[game]
+        return self.seated.state(game)
 
     def _rewards(self, is_over: NDArray[np.bool_]) -> NDArray[np.float64]:
         rewards = np.zeros(self.size)

@@ -9,12 +9,16 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from gymnasium.spaces import Box
+
 from pharaoh_gym.errors import FormatError, require_extra
 from pharaoh_gym.files import PathLike
 
 require_extra("train", "sb3_contrib")
 
 from sb3_contrib import MaskablePPO  # noqa: E402
+from stable_baselines3.common.save_util import json_to_data  # noqa: E402
 
 _SCHEDULES = {"learning_rate": 3e-4, "lr_schedule": None, "clip_range": 0.2, "clip_range_vf": None}
 """What only training calls, each with SB3's default."""
@@ -25,12 +29,14 @@ def load_model(path: PathLike, env: Any = None, **settings: Any) -> MaskablePPO:
 
     SB3 stores a function, such as a schedule for the learning rate, as byte code. Under another
     version of Python, `MaskablePPO.load` runs that and may crash the interpreter. This puts SB3's
-    default in the place of such a schedule, so the model plays as it did. A zip file holds
-    pickles: load only those that you trust.
+    default in the place of such a schedule, so the model plays as it did. Like `MaskablePPO.load`,
+    this runs the file's pickles, so it is for models that you trust. To play any other, name it as
+    an agent.
 
     Args:
         path: The file, such as a training run's `model.zip`.
-        env: An environment to train on. With one, a schedule that was lost gives a warning.
+        env: An environment to train on. Its observations may be floats where the model's were
+            bytes. With one, a schedule that was lost gives a warning.
         **settings: For `MaskablePPO.load`, such as `device` or `learning_rate`. Its
             `custom_objects` replace what the file stores.
 
@@ -51,6 +57,8 @@ def load_model(path: PathLike, env: Any = None, **settings: Any) -> MaskablePPO:
                 "is imported from a module, and not defined in the script, is stored by name."
             )
         replaced = {key: _SCHEDULES[key] for key in foreign} | given
+        if env is not None and "observation_space" not in given and _saw_as_bytes(path, env):
+            replaced["observation_space"] = env.observation_space
         model = MaskablePPO.load(Path(path), env, custom_objects=replaced, **settings)
     except FormatError:
         raise
@@ -68,6 +76,16 @@ def load_model(path: PathLike, env: Any = None, **settings: Any) -> MaskablePPO:
             stacklevel=2,
         )
     return model
+
+
+def _saw_as_bytes(path: PathLike, env: Any) -> bool:
+    """Whether the model's observations were the environment's, but as bytes."""
+    with zipfile.ZipFile(path) as archive:
+        entry = json.loads(archive.read("data"))["observation_space"]
+    stored = json_to_data(json.dumps({"space": entry}))["space"]
+    if not isinstance(stored, Box) or stored.dtype != "uint8":
+        return False
+    return env.observation_space == Box(stored.low, stored.high, dtype=np.float32)
 
 
 def _foreign_code(path: PathLike) -> set[str]:

@@ -39,7 +39,7 @@ class SeatEnv(gymnasium.Env[NDArray[Any], Any]):
         skip_forced: Whether the learner's move is played for it where only one is legal.
         opening_moves: How many random moves start each game.
         on_illegal: "forfeit" ends the episode with reward -1. "raise" raises `IllegalMoveError`.
-        dtype: The observations' type, "uint8" or "float32". The values are the same, unscaled.
+        dtype: The observations' type, "float32" or "uint8". The values are the same, unscaled.
         render_mode: "ansi", "rgb_array", "human" or None.
         **options: The game's options, if it is given by name.
 
@@ -59,7 +59,7 @@ class SeatEnv(gymnasium.Env[NDArray[Any], Any]):
         skip_forced: bool = True,
         opening_moves: int = 0,
         on_illegal: OnIllegal = "forfeit",
-        dtype: DTypeLike = "uint8",
+        dtype: DTypeLike = "float32",
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
@@ -77,13 +77,14 @@ class SeatEnv(gymnasium.Env[NDArray[Any], Any]):
             skip_forced=skip_forced,
             opening_moves=opening_moves,
             on_illegal=on_illegal,
+            logged=True,
         )
         self._observation_size, self._num_actions = game.observation_layout.size, game.num_actions
         self._seat = 0
 
     @property
     def game_state(self) -> State:
-        """A copy of the game in play, hidden cards included. Its history is empty."""
+        """A copy of the game in play, with its history and its hidden cards."""
         return self._episodes.state(0)
 
     def action_masks(self) -> NDArray[np.bool_]:
@@ -103,7 +104,7 @@ class SeatEnv(gymnasium.Env[NDArray[Any], Any]):
             options: Ignored.
 
         Returns:
-            The observation, and an info with "action_mask" and "seat".
+            The observation, and an info with the same keys as after a step.
         """
         refuse_normalised_bytes()
         if seed is not None:
@@ -121,8 +122,9 @@ class SeatEnv(gymnasium.Env[NDArray[Any], Any]):
             action: Any kind of integer.
 
         Returns:
-            The observation, the reward, terminated, truncated and an info. At the end, the info
-            also has "scores", "is_success" and "illegal_action".
+            The observation, the reward, terminated, truncated and an info. The info has
+            "action_mask" and "seat". Its "scores", "is_success" and "illegal_action" are zeros
+            and False until the episode ends.
 
         Raises:
             IllegalMoveError: The action is no action's number, or is illegal under "raise".
@@ -138,7 +140,7 @@ class SeatEnv(gymnasium.Env[NDArray[Any], Any]):
         if stage == OPEN_TO_MOVE and self.render_mode != "human":
             if self._dtype is not BYTES:
                 observation = observation.astype(self._dtype)
-            return observation, 0.0, False, False, {"action_mask": mask, "seat": self._seat}
+            return observation, 0.0, False, False, self._info(mask)
         if stage == REFUSED:
             self._refuse(action)
         else:
@@ -166,14 +168,25 @@ class SeatEnv(gymnasium.Env[NDArray[Any], Any]):
         self._episodes.report_illegal(self.game_state._illegal(action))
         self._episodes.step([action])
 
+    def _info(self, mask: NDArray[np.int8]) -> dict[str, Any]:
+        """Recorders such as Minari need the same keys, types and shapes in every step."""
+        return {
+            "action_mask": mask,
+            "seat": self._seat,
+            "scores": np.zeros(self.game.num_players, np.int64),
+            "is_success": False,
+            "illegal_action": False,
+        }
+
     def _report(self) -> Step:
         episodes = self._episodes
         results: tuple[NDArray[Any], ...] = episodes.results()
         reward, terminated, truncated = (column.item(0) for column in results)
-        info = {"action_mask": self.action_masks().view(np.int8), "seat": self._seat}
+        info = self._info(self.action_masks().view(np.int8))
         if terminated or truncated:
             endings = episodes.endings(np.zeros(1, np.int64))
-            info |= {key: rows[0].tolist() for key, rows in endings.items()}
+            info |= {key: endings[key].item() for key in ("is_success", "illegal_action")}
+            info["scores"][:] = endings["scores"][0]
         if self.render_mode == "human":
             self.render()
         observation = episodes.observations()[0].astype(self._dtype, copy=False)

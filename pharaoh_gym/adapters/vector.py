@@ -34,7 +34,7 @@ class SeatVectorEnv(VectorEnv[Array, Any, Array]):
         autoreset_mode: "NextStep", "SameStep", or "Disabled", in which a finished episode sits out
             until it is reset.
         repeat_flags: Whether an episode that sits out is flagged as terminated or truncated in
-            every step. False flags it once, as `RecordEpisodeStatistics` needs.
+            every step, and not only once. `RecordEpisodeStatistics` would then count it again.
         max_episode_steps: Truncates an episode after this many of the learner's steps.
         threads: How many threads share the games. The games do not depend on it.
         render_mode: "ansi", "rgb_array", "human" or None.
@@ -60,7 +60,7 @@ class SeatVectorEnv(VectorEnv[Array, Any, Array]):
         opening_moves: int = 0,
         on_illegal: OnIllegal = "forfeit",
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
-        repeat_flags: bool = True,
+        repeat_flags: bool = False,
         max_episode_steps: int | None = None,
         dtype: DTypeLike = "uint8",
         threads: int = 1,

@@ -33,7 +33,7 @@ def load_agent(spec: Any, game: "Game", seed: int | None = None, **parameters: A
               parameters of those names.
             - "module:name" or "path/to/file.py:name", for anything else in this list.
             - The path of a `.safetensors` file from `pharaoh-gym train`, or of any MaskablePPO's
-              `.zip`. Loading a `.zip` runs code that is stored in it.
+              `.zip`. Nothing in the file is run, unless you add the parameter `trust=true`.
             - An object with `act(view)` or `act_batch(observations, masks)`.
             - A function of `(observations, masks)`, which stands for `act_batch`.
         game: The game that it will play.

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from sb3_contrib import MaskablePPO
-from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
+from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecNormalize
 
 import cheops_env
 from pharaoh_gym import ArgumentError
@@ -31,7 +31,9 @@ def observations_of(env):
 def test_floats_have_the_same_values_and_fit_their_space(kind, settings, dtype):
     env = make(kind, "cheops", dtype=dtype, **OPTIONS, **settings)
     floats = observations_of(env)
-    assert np.array_equal(floats, observations_of(make(kind, "cheops", **OPTIONS, **settings)))
+    assert np.array_equal(
+        floats, observations_of(make(kind, "cheops", dtype="uint8", **OPTIONS, **settings))
+    )
     space = getattr(env, "single_observation_space", env.observation_space)
     assert {each.dtype for each in floats} == {space.dtype} == {np.dtype("float32")}
     assert all(each in space for each in floats)
@@ -68,6 +70,13 @@ def test_normalised_observations_are_stored_whole_or_refused(kind):
     assert learner(kind, "uint8", norm_obs=False).learn(8).num_timesteps >= 8
     with pytest.raises(ArgumentError, match='dtype="float32"'):
         learner(kind, "uint8").learn(8)
+
+
+def test_by_default_normalised_observations_from_other_processes_are_stored_whole():
+    env = VecNormalize(SubprocVecEnv([lambda: make("single", "faraon")], start_method="fork"))
+    model = MaskablePPO("MlpPolicy", env, n_steps=8, batch_size=8, n_epochs=1).learn(8)
+    env.close()
+    assert model.rollout_buffer.observations.min() < 0
 
 
 def test_shaping_reads_floats_but_refuses_scaled_ones():

@@ -14,14 +14,43 @@ from tests.adapters.helpers import SHORT, first_legal, make, random_legal, reset
 def test_the_mask_in_info_is_the_one_that_sample_takes():
     env = make("single", "cheops", on_illegal="raise", **SHORT["cheops"])
     _, info = env.reset(seed=1)
-    while "scores" not in info:
+    is_over = False
+    while not is_over:
         assert (info["action_mask"] == env.game_state.mask).all()
         assert (info["action_mask"] == env.action_masks()).all()
-        *_, info = env.step(np.array(env.action_space.sample(info["action_mask"])))
+        _, _, is_over, _, info = env.step(np.array(env.action_space.sample(info["action_mask"])))
     assert not info["action_mask"].any()
-    assert info["scores"] == env.game_state.scores
+    assert info["scores"].tolist() == env.game_state.scores
     with pytest.raises(gymnasium.error.ResetNeeded, match="episode is over"):
         env.step(0)
+
+
+def test_every_info_has_the_same_keys_types_and_shapes():
+    def form(info):
+        return {key: (type(v), np.shape(v), np.asarray(v).dtype) for key, v in info.items()}
+
+    env = make("single", "cheops", **SHORT["cheops"])
+    infos, is_over = [env.reset(seed=1)[1]], False
+    while not is_over:
+        _, _, is_over, _, info = env.step(env.action_space.sample(infos[-1]["action_mask"]))
+        infos.append(info)
+    assert all(form(info) == form(infos[0]) for info in infos)
+    assert [info["scores"].any() for info in infos] == [False] * (len(infos) - 1) + [True]
+
+
+def test_the_game_state_has_the_history_of_its_episode():
+    env = make("single", "cheops", opening_moves=3, max_turns=60)
+    for seed in (1, 2):
+        env.reset(seed=seed)
+        is_over = False
+        while not is_over:
+            action = int(random_legal(env.action_masks(), np.random.default_rng(seed)))
+            before = env.game_state
+            observation, _, *flags, info = env.step(action)
+            is_over = any(flags)
+        state = env.game_state
+        assert state.history[len(before.history)].startswith(before.move_text(action))
+        assert (state.record().final_state().observe(info["seat"]) == observation).all()
 
 
 @pytest.mark.filterwarnings("ignore:An illegal action")
@@ -38,7 +67,7 @@ def test_a_forfeited_game_cannot_be_played_on():
 def test_the_native_vector_equals_gymnasiums_own_over_single_environments(mode, name):
     native = make("vector", name, 3, autoreset_mode=mode, **SHORT[name])
     synced = {"vectorization_mode": "sync", "vector_kwargs": {"autoreset_mode": mode}}
-    stock = make("vector", name, 3, **synced, **SHORT[name])
+    stock = make("vector", name, 3, **synced, dtype="uint8", **SHORT[name])
     assert native.metadata["autoreset_mode"] is mode
     assert native.observation_space == stock.observation_space
     assert native.action_space == stock.action_space
@@ -49,12 +78,12 @@ def test_the_native_vector_equals_gymnasiums_own_over_single_environments(mode, 
         actions = random_legal(native.action_masks(), rng)
         (*ours, our_info), (*theirs, their_info) = native.step(actions), stock.step(actions)
         np.testing.assert_equal(ours, theirs)
-        assert our_info.keys() == their_info.keys()
+        assert our_info.keys() <= their_info.keys()
         for game in np.flatnonzero(ours[2] | ours[3]):
             ended += 1
             last, expected = (each.get("final_info", each) for each in (our_info, their_info))
             for key in ("scores", "_scores", "seat", "is_success"):
-                np.testing.assert_equal(last[key][game].tolist(), expected[key][game])
+                np.testing.assert_equal(last[key][game], expected[key][game])
             if mode is AutoresetMode.SAME_STEP:
                 assert (our_info["final_obs"][game] == their_info["final_obs"][game]).all()
 
@@ -75,7 +104,9 @@ def test_without_autoreset_a_game_pays_once_and_waits_for_its_reset():
     env.reset(seed=1)
     rng, payments, is_over = np.random.default_rng(0), 0, np.zeros(6, bool)
     while not is_over.all():
-        last, rewards, is_over, _, _ = env.step(random_legal(env.action_masks(), rng))
+        last, rewards, ended, _, _ = env.step(random_legal(env.action_masks(), rng))
+        assert not (ended & is_over).any()
+        is_over |= ended
         payments += rewards != 0
     assert payments.tolist() == [1] * 6
     chosen = np.arange(6) < 2

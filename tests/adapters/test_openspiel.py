@@ -13,12 +13,12 @@ import numpy as np
 import pyspiel
 import pytest
 from open_spiel.python import rl_environment
-from open_spiel.python.algorithms import ismcts, mcts
+from open_spiel.python.algorithms import ismcts, mcts, outcome_sampling_mccfr
 from open_spiel.python.observation import make_observation
 
 import pharaoh_gym
 from pharaoh_agents import arena
-from pharaoh_gym import ArgumentError, IllegalMoveError
+from pharaoh_gym import ArgumentError, FormatError, IllegalMoveError
 from pharaoh_gym.openspiel import BotAgent, to_spiel
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "openspiel_bots.py"
@@ -73,7 +73,7 @@ def test_the_declared_properties():
     assert cheops.get_type().information == kinds.Information.IMPERFECT_INFORMATION
     assert (cheops.max_chance_outcomes(), cheops.num_players()) == (36, 4)
     assert (cheops.get_type().min_num_players, cheops.get_type().max_num_players) == (2, 4)
-    assert cheops.observation_tensor_shape() == [cheops.game.observation_layout.size]
+    assert cheops.observation_tensor_shape() == [cheops.game.observation_layout.size + 4]
     assert cheops.game == pharaoh_gym.load("cheops")
 
 
@@ -96,7 +96,7 @@ def test_a_game_is_the_same_as_outside(options):
     replayed = state.to_state().record().final_state()
     assert replayed.is_over
     assert state.returns() == replayed.rewards
-    assert state.observation_tensor(1) == replayed.observe(1).tolist()
+    assert state.observation_tensor(1) == [*replayed.observe(1), 0, 1, 0, 0]
 
 
 @pytest.mark.parametrize("move", ["roll", "buy", "steal"])
@@ -114,7 +114,7 @@ def test_chance_nodes_deal_a_shuffled_board():
         state = pyspiel.load_game("pharaoh_cheops(shuffle=True)").new_initial_state()
         for digit in digits:
             assert state.is_chance_node()
-            assert not any(state.observation_tensor(0))
+            assert not any(state.observation_tensor(0)[:-4])
             state.apply_action(digit)
         return state.to_state().map
 
@@ -167,6 +167,78 @@ def test_an_observer_has_the_named_fields_and_claims_no_more():
         assert (observer.dict[name] == field).all()
     public = pyspiel.IIGObservationType(True, False, pyspiel.PrivateInfoType.NONE)
     assert make_observation(game, public) is None
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_no_two_seats_have_the_same_tensor(name):
+    state = pyspiel.load_game(name).new_initial_state()
+    seats = range(state.num_players())
+    assert len({tuple(state.observation_tensor(seat)) for seat in seats}) == len(seats)
+
+
+def test_the_information_state_tensor_is_refused():
+    state, _ = before("roll")
+    game = state.get_game()
+    for ask in (state.information_state_tensor, game.information_state_tensor_size):
+        with pytest.raises(NotImplementedError, match="observation_tensor"):
+            ask()
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # Its reach probabilities underflow.
+def test_outcome_sampling_plays_a_game_that_is_longer_than_the_stack(monkeypatch):
+    monkeypatch.setattr(np.random, "choice", np.random.default_rng(1).choice)
+    game, limit = (
+        pyspiel.load_game("pharaoh_cheops(players=2,max_turns=100)"),
+        sys.getrecursionlimit(),
+    )
+    solver = outcome_sampling_mccfr.OutcomeSamplingSolver(game)
+    try:
+        sys.setrecursionlimit(600)
+        solver.iteration()
+        assert sys.getrecursionlimit() > 600
+    finally:
+        sys.setrecursionlimit(limit)
+    first = solver.average_policy().action_probabilities(game.new_initial_state())
+    assert sum(first.values()) == pytest.approx(1)
+
+
+def facts(state):
+    seats = range(state.num_players())
+    return str(state), state.history(), [state.information_state_string(seat) for seat in seats]
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_a_serialised_state_comes_back_whole(name):
+    game = pyspiel.load_game(name)
+    for state in random_states(game, 1):
+        twins = [state] if state.is_chance_node() or state.move_number() % 10 == 0 else []
+        if twins and not state.is_chance_node():
+            others = to_spiel(state.to_state()), state.resample_from_infostate(1, lambda: 0.5)
+            twins += [*others, *(each.child(each.legal_actions()[0]) for each in others)]
+        for twin in twins:
+            assert facts(game.deserialize_state(twin.serialize())) == facts(twin)
+
+
+def test_a_serialised_state_is_read_only_if_it_is_sound_and_holds_no_pickle():
+    state, _ = before("roll")
+    game, text = state.get_game(), state.serialize()
+    pickled = pyspiel.State.serialize(state)
+    assert facts(pyspiel.Game.deserialize_state(game, pickled)) == facts(state)
+    for wrong, reason in {
+        pickled: "holds a pickle",
+        text[:-9]: "no serialised state",
+        text.replace('"actions":[', '"actions":[0,'): "does not replay",
+        text.replace('"version":1', '"version":2', 1): "version",
+        before("roll", "players=2")[0].serialize(): "not of the game",
+    }.items():
+        with pytest.raises(FormatError, match=reason):
+            game.deserialize_state(wrong)
+
+
+def test_the_sample_state_opens():
+    game = pyspiel.load_game("pharaoh_cheops(players=3)")
+    text = (Path(__file__).parents[1] / "samples" / "openspiel-state-v1.json").read_text("utf-8")
+    assert facts(game.deserialize_state(text)) == facts(before("buy")[0])
 
 
 def test_a_wrong_action_or_outcome_changes_nothing():

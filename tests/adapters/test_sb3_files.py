@@ -8,6 +8,7 @@ import zipfile
 from pathlib import Path
 
 import cloudpickle
+import gymnasium
 import pytest
 
 from pharaoh_gym import FormatError
@@ -45,6 +46,16 @@ def test_another_pythons_schedules_are_never_run(python, tmp_path):
     with pytest.warns(UserWarning, match="replaces its clip_range\\."):
         model = load_model(path, env, learning_rate=0.01)
     assert model.learn(64).policy.optimizer.param_groups[0]["lr"] == 0.01
+
+
+def test_a_model_that_was_saved_over_bytes_goes_on_over_floats():
+    path = models.model_path("mlp")
+    env = gymnasium.make("faraon_env:Faraon-v0", game=models.GAME)
+    model = load_model(path, env, learning_rate=0.01)
+    assert choices(model) == choices(load_model(path))
+    assert model.learn(8).rollout_buffer.observations.dtype == "float32"
+    with pytest.raises(FormatError, match="spaces do not match"):
+        load_model(path, gymnasium.make("cheops_env:Cheops-v0"))
 
 
 def test_this_pythons_schedule_is_kept(tmp_path):

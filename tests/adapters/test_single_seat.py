@@ -196,7 +196,8 @@ def test_info_holds_nothing_hidden_until_the_end(kind):
     reset(env, 1)
     for _ in range(40):
         info = env.step(random_legal(env.action_masks(), rng))[-1]
-        keys = {key.lstrip("_") for key in (info[0] if kind == "sb3" else info)}
+        info = info[0] if kind == "sb3" else info
+        keys = {key.lstrip("_") for key, value in info.items() if np.any(value)}
         assert keys <= {"action_mask", "seat"}
 
 

@@ -106,7 +106,7 @@ def play_single(env, steps):
         observation, *outcome, info = env.step(pick(env.unwrapped.action_masks(), step))
         seen.append(checksum(observation, outcome, info["action_mask"], info["seat"]))
         if any(outcome[1:]):
-            results.append(info["scores"])
+            results.append(list(map(int, info["scores"])))
             seen.append(checksum(env.reset()[0]))
     return [f"scores {results}, {checksum(*seen)}"]
 
@@ -209,7 +209,8 @@ def in_gymnasium(game):
 
 def in_vectors(game):
     modes = "NextStep", "SameStep", "Disabled"
-    envs = [vector_env(game, opponents="random-v1", autoreset_mode=mode) for mode in modes]
+    settings = {"opponents": "random-v1", "repeat_flags": True}
+    envs = [vector_env(game, autoreset_mode=mode, **settings) for mode in modes]
     lines = [line for env in envs for line in play_vector(env, 130)]
     envs[0].reset(seed=[4, 5, 6])
     return lines + play_vector(envs[0], 20)

@@ -8,11 +8,17 @@ from typing import Any, overload
 
 import pyspiel
 
-from pharaoh_gym import registry
+from pharaoh_gym import checks, registry
 from pharaoh_gym.adapters.openspiel.observers import Observer
-from pharaoh_gym.adapters.openspiel.states import SEED_BASE, SEED_DIGITS, SpielState
-from pharaoh_gym.errors import ArgumentError
-from pharaoh_gym.game import Game, load
+from pharaoh_gym.adapters.openspiel.serializing import StoredState
+from pharaoh_gym.adapters.openspiel.states import (
+    SEED_BASE,
+    SEED_DIGITS,
+    SpielState,
+    refuse_information_state_tensor,
+)
+from pharaoh_gym.errors import ArgumentError, FormatError
+from pharaoh_gym.game import Game, Record, load
 from pharaoh_gym.state import State
 
 _PACKED = "packed"
@@ -36,6 +42,33 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         by_chance = self.game.definition.starts_by_chance
         return SpielState(self, self.game.new_state(0), awaits_seed=by_chance)
 
+    def deserialize_state(self, text: str) -> SpielState:
+        """Rebuild a state by playing its actions again. Nothing in the text is run.
+
+        Args:
+            text: What a state's `serialize` returned.
+
+        Returns:
+            The state, with its `history()`.
+
+        Raises:
+            FormatError: The text is damaged, is of another game, or holds a pickle.
+        """
+        stored = StoredState.read(text)
+        record = stored.record and Record.from_dict(stored.record)
+        if not (record.game == self.game if record else self.game.definition.starts_by_chance):
+            raise FormatError(f"This state is not of the game {self!s:.200}.")
+        state = SpielState(self, record.final_state(0)) if record else self.new_initial_state()
+        try:
+            state._recalled = {int(seat): moves for seat, moves in stored.recalled.items()}
+            for action in stored.actions:
+                state.apply_action(checks.whole_number(action, "An action", 0, _LONGEST))
+        except ValueError as failure:
+            raise FormatError(f"This state does not replay: {failure}") from None
+        return state
+
+    information_state_tensor_shape = information_state_tensor_size = refuse_information_state_tensor
+
     def make_py_observer(self, kind: Any = None, parameters: Any = None) -> Observer | None:
         """Make the observer that OpenSpiel's `make_observation` returns.
 
@@ -54,7 +87,8 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
             is_own = kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
             if not kind.public_info or (_hides(self.game) and not is_own):
                 return None
-        return Observer(self.game.observation_layout, recalls=bool(kind and kind.perfect_recall))
+        recalls = bool(kind and kind.perfect_recall)
+        return Observer(self.game.observation_layout, self.game.num_players, recalls=recalls)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return SpielGame, (self.game.name, self.get_parameters())

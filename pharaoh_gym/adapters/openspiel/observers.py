@@ -9,9 +9,9 @@ from pharaoh_gym.layout import Layout
 
 
 class Observer:
-    """A seat's observation. With `recalls`, the string also has every move that it has seen."""
+    """A seat's observation and number. With `recalls`, the string has every move that it saw."""
 
-    def __init__(self, layout: Layout, *, recalls: bool) -> None:
+    def __init__(self, layout: Layout, players: int, *, recalls: bool) -> None:
         self._layout, self._recalls = layout, recalls
         self._entries = [
             f"{name}{list(index)}"
@@ -19,12 +19,17 @@ class Observer:
             for index in np.ndindex(field.shape)
         ]
         # A game's moves have no tensor of a useful size.
-        self.tensor: Any = None if recalls else np.zeros(layout.size, np.float32)
-        self.dict = {} if recalls else layout.split(self.tensor)
+        self.tensor: Any = None if recalls else np.zeros(layout.size + players, np.float32)
+        self.dict: dict[str, Any] = {}
+        if not recalls:
+            seen, seat = np.split(self.tensor, [layout.size])
+            self.dict = layout.split(seen) | {"observer": seat}
 
     def set_from(self, state: SpielState, player: int) -> None:
         if not self._recalls:
-            self.tensor[:] = self._observation(state, player)
+            self.tensor[: self._layout.size] = self._observation(state, player)
+            self.dict["observer"][:] = 0
+            self.dict["observer"][player] = 1
 
     def string_from(self, state: SpielState, player: int) -> str:
         """It leaves nothing out, since searches take it for the name of what the seat knows."""

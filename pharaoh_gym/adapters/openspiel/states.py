@@ -1,12 +1,15 @@
 """A state whose chance is explicit: a move that needs it waits at a chance node."""
 
+import contextlib
 import json
+import sys
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 import pyspiel
 
 from pharaoh_gym import checks
+from pharaoh_gym.adapters.openspiel.serializing import StoredState
 from pharaoh_gym.errors import ArgumentError, IllegalMoveError
 from pharaoh_gym.state import State
 
@@ -14,6 +17,26 @@ SEED_DIGITS, SEED_BASE = 6, 32
 """A start that depends on chance is set up from a seed, which chance nodes draw digit by digit."""
 
 _CHANCE, _TERMINAL = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.TERMINAL)
+_MOVES_BETWEEN_CHECKS, _SPARE_FRAMES = 32, 400
+
+
+def refuse_information_state_tensor(*_: Any, **__: Any) -> NoReturn:
+    """There is no information-state tensor, since a game may have many thousands of moves."""
+    raise NotImplementedError(
+        "These games have no information-state tensor, as their histories are too long. Use "
+        "observation_tensor, or information_state_string."
+    )
+
+
+def _make_room_on_the_stack() -> None:
+    """Outcome sampling recurses once a move, and games are longer than Python's limit.
+
+    The limit rises only if the caller is near it. Calls among Python functions use no C stack.
+    """
+    limit = sys.getrecursionlimit()
+    with contextlib.suppress(ValueError):
+        sys._getframe(limit - _SPARE_FRAMES)
+        sys.setrecursionlimit(limit + _SPARE_FRAMES)
 
 
 class SpielState(pyspiel.State):  # type: ignore[misc]
@@ -65,6 +88,19 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         world._recalled = {player: self._moves_seen(player)}
         return world
 
+    def serialize(self) -> str:
+        """The state as JSON, for the game's `deserialize_state`. It holds no pickle."""
+        history, record = self.full_history(), None
+        if self._digits is None and not (history and history[0].player == _CHANCE):
+            played = sum(each.player != _CHANCE for each in history) - (self._pending is not None)
+            record = self._state.record().to_dict()
+            record["moves"] = record["moves"][: len(record["moves"]) - played]
+        recalled = {str(seat): moves for seat, moves in self._recalled.items()}
+        stored = StoredState(record=record, actions=self.history(), recalled=recalled)
+        return stored.model_dump_json()
+
+    information_state_tensor = refuse_information_state_tensor
+
     def current_player(self) -> int:
         if self._pending is not None or self._digits is not None:
             return _CHANCE
@@ -90,6 +126,8 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         return self._state.legal_actions()
 
     def _apply_action(self, action: int) -> None:
+        if self.move_number() % _MOVES_BETWEEN_CHECKS == 0:
+            _make_room_on_the_stack()
         if self._pending is not None or self._digits is not None:
             self._apply_outcome(action)
         elif self._needs_chance(action) and action in self._state.legal_actions():

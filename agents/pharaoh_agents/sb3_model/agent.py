@@ -1,4 +1,4 @@
-"""A saved MaskablePPO as an agent. Importing this module needs the `train` extra."""
+"""The agent that plays a saved MaskablePPO."""
 
 import os
 import pickle
@@ -6,25 +6,21 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import torch
 from gymnasium import spaces
 from numpy.typing import NDArray
+from stable_baselines3.common.utils import obs_as_tensor
+from stable_baselines3.common.vec_env import VecNormalize
 
+from pharaoh_agents.sb3_model.reading import read_normalizer, read_policy
 from pharaoh_gym import ArgumentError, FormatError, Game, View, checks, files
 from pharaoh_gym.agent import NamedAgent
 from pharaoh_gym.agent.importing import import_object
-from pharaoh_gym.errors import require_extra
-
-require_extra("train", "sb3_contrib")
-
-import torch  # noqa: E402
-from stable_baselines3.common.utils import obs_as_tensor  # noqa: E402
-from stable_baselines3.common.vec_env import VecNormalize  # noqa: E402
-
-from pharaoh_gym.sb3 import load_model  # noqa: E402
+from pharaoh_gym.sb3 import load_model
 
 
 class Sb3Model(NamedAgent):
-    """The policy in an SB3 zip file. Such a file holds pickles, so loading it runs its code."""
+    """The policy in an SB3 zip file. Nothing in the file is run, unless it is trusted."""
 
     class Parameters(checks.Schema):
         path: str
@@ -33,21 +29,24 @@ class Sb3Model(NamedAgent):
         normalize: Any = None
         """What training did to observations: the file that `VecNormalize.save` wrote, the
         `VecNormalize` itself, a function of a float array or its "module:name", or "none"."""
+        trust: bool = False
+        """Load both files as SB3 does, which runs code from them. A model with classes of its own
+        needs this."""
 
     _normalize: Callable[[Any], Any] | None = None
 
     def __init__(self, game: Game, seed: int | None = None, **parameters: Any) -> None:
         super().__init__(game, seed, **parameters)
-        with torch.random.fork_rng(devices=[]):
-            # A stored seed would reseed the global generators, and no rollout buffer is needed.
-            model = load_model(self.parameters.path, device="cpu", seed=None, n_envs=1, n_steps=2)
-        self._policy: Any = model.policy
+        self._policy: Any
+        with torch.random.fork_rng(devices=[]):  # New layers draw from the global generator.
+            load = _trusted_policy if self.parameters.trust else read_policy
+            self._policy, last_seen = load(self.parameters.path)
         self._policy.set_training_mode(False)
         self._check_spaces()
-        self._normalize = _normalizer(self.parameters.normalize)
+        self._normalize = _normalizer(self.parameters.normalize, self.parameters.trust)
         if self._normalize:
             self._check_normalizer()
-        elif self.parameters.normalize is None and _saw_scaled_values(model):
+        elif self.parameters.normalize is None and _are_scaled(last_seen):
             raise FormatError(
                 f"{self.parameters.path} was trained on scaled observations, and would play badly "
                 f"on raw ones. Give it the scaling, as in {self.parameters.path}:normalize="
@@ -105,19 +104,26 @@ def _own(seen: Any) -> Any:
     return seen["observation"] if isinstance(seen, dict | spaces.Dict) else seen
 
 
-def _saw_scaled_values(model: Any) -> bool:
+def _trusted_policy(path: str) -> tuple[Any, Any]:
+    # A stored seed would reseed the global generators, and no rollout buffer is needed.
+    model = load_model(path, device="cpu", seed=None, n_envs=1, n_steps=2)
+    return model.policy, model._last_obs
+
+
+def _are_scaled(last_seen: Any) -> bool:
     """A saved model keeps its last observations. Ours are whole numbers of 0 or more."""
-    last = np.zeros(1) if model._last_obs is None else _own(model._last_obs)
+    last = np.zeros(1) if last_seen is None else _own(last_seen)
     return bool((last % 1).any() or (last < 0).any())
 
 
-def _normalizer(given: Any) -> Callable[[Any], Any] | None:
+def _normalizer(given: Any, trust: bool) -> Callable[[Any], Any] | None:
     if given is None or given is False or (isinstance(given, str) and given.lower() == "none"):
         return None
     if isinstance(given, str | os.PathLike):
         source, _, name = os.fspath(given).rpartition(":")
         is_function = source and name.isidentifier() and not files.as_path(given).is_file()
-        given = import_object(source, name) if is_function else _unpickled(given)
+        read = _unpickled if trust else read_normalizer
+        given = import_object(source, name) if is_function else read(given)
     if isinstance(given, VecNormalize):
         return given.normalize_obs
     if not callable(given):
