@@ -28,38 +28,50 @@ def _grid() -> str:
 
 
 def rules_text(options: Options) -> str:
-    """The whole rules, for these options."""
+    """The whole rules, and the board with its squares."""
+    grid = ["The squares, with 0 for the underworld:", _grid()]
+    return telling.paragraphs(*telling.bulleted(rule_sections(options)), grid)
+
+
+def rule_sections(options: Options) -> dict[str, list[str]]:
+    """The rules by title. A typed move stands only in a parenthesis, which the page leaves out."""
     doors = ", and ".join(f"{throne} only from {door}" for door, throne in THRONE_DOORS.items())
-    return f"""\
-Faraon is a race for {options.players} players, with no chance and nothing hidden. \
-You win by claiming a stone and moving it onto a throne.
-
-The board:
-{_grid()}
-- The cells marked 0 are one space, the underworld, which holds any number of stones. \
-Every other square holds one.
-- A step goes up, down, left or right. A move may turn at any step.
-- The underworld is left only onto {_either(EXITS)}, and entered only from {_either(ENTRANCES)}.
-- The court is squares {COURT[0]} to {COURT[-1]}. \
-Its two thrones are entered by one way each: {doors}.
-
-Play:
-- All {options.stones} stones start neutral, in the underworld. \
-Seat 0 begins, and the seats take one action each in turn.
-- `move A B` moves a stone from A to B. Anyone may move a neutral stone. \
-Only its owner may move an owned one.
-- A stone leaving the underworld takes as many steps as there are stones in the underworld, \
-itself included. The step out is the first.
-- A stone on a square takes as many steps as there are stones on squares, itself included.
-- A move uses its whole count. It enters no occupied square, and no square twice, \
-nor the one that it left. The underworld and a throne can only be its last step.
-- Only an owned stone may enter a throne. Its owner wins at once.
-- `claim A`: instead of moving, a player who owns no stone may claim a neutral one in the court.
-- `move A 0` also sends back a stone that you may move, if it cannot complete its count. \
-For a neutral stone, a path that ends on a throne does not count.
-- An owned stone that returns to the underworld turns neutral. Its former owner may claim again.
-- `pass` is allowed only to a player who can neither move nor claim.
-- The game is cut off, with no winner, after {options.max_plies} actions in all."""
+    return {
+        "Goal": [
+            f"Faraon is a race for {options.players} players, with no chance and nothing hidden. "
+            "You win by claiming a stone and moving it onto a throne.",
+            f"The game is cut off, with no winner, after {options.max_plies} actions in all.",
+        ],
+        "The board": [
+            "The underworld is one space, which holds any number of stones. A square holds one.",
+            "A step goes up, down, left or right. A move may turn at any step.",
+            f"The underworld is left only onto {_either(EXITS)}, and entered only from "
+            f"{_either(ENTRANCES)}.",
+            f"The court is squares {COURT[0]} to {COURT[-1]}. Its two thrones are entered by one "
+            f"way each: {doors}.",
+        ],
+        "Play": [
+            f"All {options.stones} stones start neutral, in the underworld. Seat 0 begins, and the "
+            "seats take one action each in turn.",
+            "Anyone may move a neutral stone (`move A B` from A to B). Only its owner may move an "
+            "owned one.",
+            "A stone leaving the underworld takes as many steps as there are stones in the "
+            "underworld, itself included. The step out is the first.",
+            "A stone on a square takes as many steps as there are stones on squares, itself "
+            "included.",
+            "A move uses its whole count. It enters no occupied square, and no square twice, nor "
+            "the one that it left. The underworld and a throne can only be its last step.",
+            "Only an owned stone may enter a throne. Its owner wins at once.",
+            "Instead of moving, a player who owns no stone may claim a neutral one in the court "
+            "(`claim A`).",
+            "If a stone that you may move cannot complete its count, you may send it back to the "
+            "underworld (`move A 0`). For a neutral stone, a path that ends on a throne does not "
+            "count.",
+            "An owned stone that returns to the underworld turns neutral. Its former owner may "
+            "claim again.",
+            "Only a player who can neither move nor claim may pass (`pass`).",
+        ],
+    }
 
 
 def describe(view: View) -> str:

@@ -9,7 +9,6 @@ from cheops_env.rules.pyramid import BLOCK_TOLL
 from cheops_env.state import Phase
 from cheops_env.summary import Summary, in_words
 from cheops_env.words.places import corner_words, direction, hex_words, land_words, tile_words
-from cheops_env.words.rules import cost
 from cheops_env.words.sight import Sight
 
 
@@ -131,7 +130,7 @@ def meaning(move: str, sight: Sight) -> str:
         case "monopoly":
             return f"play the card, and {CARDS[verb].effect}"
         case "buy":
-            return f"pay {cost(Item.CARD)} for a development card"
+            return f"pay {in_words(sight.rules.price(Item.CARD))} for a development card"
         case "accept":
             return f"agree to pay {in_words(sight.summary.want)} for {in_words(sight.summary.give)}"
         case "trade":
@@ -139,7 +138,7 @@ def meaning(move: str, sight: Sight) -> str:
             return f"pay the bank {sight.rates(host)[words[0]]} {words[0]}{toll} for 1 of the other"
         case "block":
             toll = f", and {BLOCK_TOLL} gold to seat {host}" * ("via" in words)
-            return f"lay a block for {cost(Item.BLOCK)}{toll}"
+            return f"lay a block for {in_words(sight.rules.price(Item.BLOCK))}{toll}"
         case "robber":
             return _robber(sight.board.hex_names.index(words[0]), sight)
         case "settle" | "city":

@@ -1,4 +1,4 @@
-"""A whole offer or discard as one line, where the rules take it card by card."""
+"""A whole offer, counter-offer or discard as one line, where the rules take it card by card."""
 
 import itertools
 import re
@@ -8,9 +8,10 @@ from typing import Any
 from cheops_env.components import KIND_NAMES
 from cheops_env.state import GIVE, WANT, Phase
 from cheops_env.summary import in_words
+from pharaoh_gym.errors import IllegalMoveError
 
 _NUMBERS = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
-_CARD = rf"(?:(\d\d?|{'|'.join(_NUMBERS)}) (?:x )?)?({'|'.join(KIND_NAMES)})s?"
+_CARD = rf"(?:([1-9]\d?|{'|'.join(_NUMBERS)}) (?:x )?)?({'|'.join(KIND_NAMES)})s?"
 
 
 def _cards(verb: str) -> str:
@@ -18,17 +19,28 @@ def _cards(verb: str) -> str:
     return rf"{_CARD}(?: (?:and )?(?:{verb} )?{_CARD})*"
 
 
-_OFFER = re.compile(
-    rf"(?:offer|give) (?P<give>{_cards('give')}) (?:for|(?:and )?want) (?P<want>{_cards('want')})"
-    r"(?: offer)?"
-)
+_GIVE, _WANT = rf"(?P<give>{_cards('give')})", rf"(?P<want>{_cards('want')})"
+_OFFER = re.compile(rf"(?:offer|give) {_GIVE} for {_WANT}")
+_OFFER_BY_CARD = re.compile(rf"give {_GIVE} (?:and )?want {_WANT} offer")
+_COUNTER = re.compile(rf"counter(?: - offer| ?offer| with)? {_GIVE} for {_WANT}")
 _DISCARD = re.compile(rf"discard (?P<discard>{_cards('discard')})")
 
 
 def spell_out(fields: Any, words: list[str]) -> list[str] | None:
-    """The moves of "offer 2 wool for 1 ore" or "discard 2 wool 1 ore"; otherwise `None`."""
-    line = " ".join(words)
-    found = _OFFER.fullmatch(line) or _DISCARD.fullmatch(line)
+    """Read "offer 2 wool for 1 ore", "counter 1 ore for 1 wool" or "discard 2 wool 1 ore".
+
+    Args:
+        fields: The position in which it was said.
+        words: The words, in lower case and without commas.
+
+    Returns:
+        The moves that they stand for, or `None` if they are not wholly such a line.
+
+    Raises:
+        IllegalMoveError: They contradict a counter-offer that is in draft.
+    """
+    line, forms = " ".join(words), (_OFFER, _OFFER_BY_CARD, _COUNTER, _DISCARD)
+    found = next(filter(None, (form.fullmatch(line) for form in forms)), None)
     if found is None:
         return None
     moves = [
@@ -38,22 +50,30 @@ def spell_out(fields: Any, words: list[str]) -> list[str] | None:
         for _ in range(_NUMBERS.get(count) or int(count or 1))
     ]
     if found.re is _DISCARD:
-        return moves or None
-    return [*(_after_draft(fields, moves) if fields["phase"] == Phase.DRAFT else moves), "offer"]
+        return moves
+    is_drafting = fields["phase"] == Phase.DRAFT
+    is_countering = is_drafting and fields["to_move"] != fields["active"]
+    if found.re is _COUNTER and not is_countering:
+        return ["counter", *moves, "offer"]
 
-
-def _after_draft(fields: Any, moves: list[str]) -> list[str]:
-    """A whole offer means just what it says, so it completes the draft or replaces it."""
-    drafted = Counter(
-        {
-            f"{verb} {kind}": count
-            for verb, side in (("give", GIVE), ("want", WANT))
-            for kind, count in zip(KIND_NAMES, fields["offer"][side].tolist(), strict=True)
-        }
-    )
+    # A whole offer means just what it says, so it completes a draft or replaces it.
+    drafted = _drafted(fields) if is_drafting else Counter()
     if drafted <= Counter(moves):
-        return list((Counter(moves) - drafted).elements())
-    return ["cancel", *moves]
+        return [*(Counter(moves) - drafted).elements(), "offer"]
+    if is_countering:  # To drop this draft would be to reject.
+        so_far = ", ".join(drafted.elements())
+        raise IllegalMoveError(f"The counter-offer must keep what its draft has: {so_far}.")
+    return ["cancel", *moves, "offer"]
+
+
+def _drafted(fields: Any) -> Counter[str]:
+    """The moves that made the draft of the seat to move."""
+    if fields["to_move"] == fields["active"]:
+        gains = fields["offer"][WANT] - fields["offer"][GIVE]
+    else:
+        gains = fields["offers"][fields["offers_made"] - 1]["gains"][fields["to_move"]]
+    kinds = zip(KIND_NAMES, gains.tolist(), strict=True)
+    return Counter({f"{'want' if n > 0 else 'give'} {kind}": abs(n) for kind, n in kinds if n})
 
 
 def shorten(moves: list[str]) -> list[str]:
@@ -65,6 +85,8 @@ def shorten(moves: list[str]) -> list[str]:
             told.append(f"discard {_counted(run, 'discard')}")
         elif part == "draft":
             told.append(f"draft {_counted(run, 'give')} for {_counted(run, 'want')}")
+        elif part == "offer" and told[-2:-1] == ["counter"]:
+            told[-2:] = [told[-1].replace("draft", "counter")]
         elif part == "offer" and told:  # Only its draft can come before it.
             told[-1] = told[-1].replace("draft", "offer")
         elif part == "roll":

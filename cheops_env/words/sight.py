@@ -5,7 +5,7 @@ from typing import Any
 
 from cheops_env.board import Board
 from cheops_env.components import KIND_NAMES
-from cheops_env.options import Options
+from cheops_env.options import HexOptions
 from cheops_env.summary import Counts, summarise
 from pharaoh_gym.state import View, telling
 
@@ -16,19 +16,22 @@ class Sight:
     def __init__(self, view: View) -> None:
         self.view = view
         self.board: Board = view.board
-        self.options: Options = view.game.definition.options
+        self.options: HexOptions = view.game.definition.options
         self.fields = view.fields
         self.summary = summarise(view)
+        self.rules = self.summary.rules
         self.names = telling.names_for(view)
         self._seen = view.game.observation_layout.split(view.observation)
 
     @staticmethod
     def counts(names: Iterable[str], row: Any) -> Counts:
-        return dict(zip(names, row.tolist(), strict=True))
+        """The first entries of `row`, as many as have names."""
+        return dict(zip(names, row.tolist(), strict=False))
 
     def rates(self, host: int) -> Counts:
         """What the observer pays for one card at the harbours of `host`, who may be itself."""
-        return self.counts(KIND_NAMES, self._seen["rates"][self._steps_to(host)])
+        rates = self._seen["rates"]
+        return self.counts(KIND_NAMES, rates[self._steps_to(host)] if rates.ndim > 1 else rates)
 
     def reaches_rim(self, host: int) -> bool:
         """Whether the observer owns, or is linked to, a building of `host` on the rim."""

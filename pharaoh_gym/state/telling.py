@@ -24,6 +24,11 @@ def paragraphs(*blocks: list[str]) -> str:
     return "\n\n".join("\n".join(lines) for lines in blocks if lines)
 
 
+def bulleted(sections: dict[str, list[str]]) -> list[list[str]]:
+    """A block of lines for each title and its points."""
+    return [[f"{title}:", *(f"- {it}" for it in points)] for title, points in sections.items()]
+
+
 def latest_moves(view: "View", shorten: Callable[[list[str]], list[str]] = list) -> list[str]:
     """Lines on what happened since the seat last had a choice, one for each run of a seat's moves.
 
