@@ -9,7 +9,7 @@ from rich.progress import track
 from cheops_env.board import Board
 from cheops_env.components import KIND_NAMES
 from cheops_env.hexes import TERRAINS
-from pharaoh_agents.arena.statistics import mean_share
+from pharaoh_agents.results import mean_share
 from pharaoh_gym import Game
 
 _GAMES_AT_ONCE = 100

@@ -4,6 +4,7 @@ from pharaoh_gym.migrations import keep_stored_names
 
 keep_stored_names(
     {
+        "pharaoh_agents.arena.statistics:Estimate": "pharaoh_agents.results:Estimate",
         "pharaoh_agents.learned.cheops_search:PpoSearch": (
             "pharaoh_agents.cheops.ppo_search_v1:PpoSearch"
         ),

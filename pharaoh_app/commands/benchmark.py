@@ -43,7 +43,11 @@ def command(
     json: contests.Json = False,
     save: Annotated[
         list[Path] | None,
-        Option(metavar="FILE", dir_okay=False, help="Write a .json, .md, .tex, .svg or .png file."),
+        Option(
+            metavar="FILE",
+            dir_okay=False,
+            help="Write a .json, .csv, .md, .tex, .svg or .png file.",
+        ),
     ] = None,
     workers: contests.Workers = None,
     ray: contests.Ray = False,
@@ -53,11 +57,10 @@ def command(
 ) -> None:
     """Score an agent at a frozen list of tables, or compare several."""
     from pharaoh_agents import benchmark
-    from pharaoh_agents.arena.report import suffix_among
-    from pharaoh_agents.benchmark.output import SUFFIXES
+    from pharaoh_agents.results.result import check_suffix
 
     for path in save or []:
-        suffix_among(path, SUFFIXES)
+        check_suffix(path)
     options: dict[str, Any] = {
         "quick": quick,
         "tracks": track or [],

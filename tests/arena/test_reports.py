@@ -1,4 +1,5 @@
 import csv
+import dataclasses
 import io
 import json
 from xml.etree import ElementTree
@@ -46,5 +47,19 @@ def test_a_terminal_shows_names_as_text(report):
 def test_the_suffix_chooses_the_kind_of_file(report, tmp_path):
     report.save(tmp_path / "new" / "a.SVG")
     assert (tmp_path / "new" / "a.SVG").read_text("utf-8") == report.to_svg()
-    with pytest.raises(ArgumentError, match=r"\.csv, \.json, \.svg"):
-        report.save(tmp_path / "a.png")
+    with pytest.raises(ArgumentError, match=r"\.csv, \.json, \.md"):
+        report.save(tmp_path / "a.pdf")
+
+
+def test_random_moves_in_an_agents_place_are_marked_in_every_form(report):
+    marked = dataclasses.replace(report.players[4], fallbacks=37, decisions=412)
+    shown = dataclasses.replace(report, players=[*report.players[:4], marked, report.players[5]])
+    for form in (str, arena.Report.to_markdown, arena.Report.to_latex, arena.Report.to_svg):
+        assert "37 of the 412 decisions of Žofie were random" in form(shown)
+        assert "were random" not in form(report)
+    assert shown.to_rows()[4]["fallbacks"] == shown.to_dict()["players"][4]["fallbacks"] == 37
+
+
+def test_the_rules_that_were_changed_are_shown_and_stored(report):
+    assert "Options: stones=3, max_plies=150" in str(report)
+    assert report.to_dict()["options"] == {"players": 2, "stones": 3, "max_plies": 150}

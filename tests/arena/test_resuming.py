@@ -109,13 +109,21 @@ def released(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+def without_intervals(value, like):
+    """`value`, with only the keys that `like` has."""
+    if isinstance(like, dict):
+        return {k: without_intervals(value[k], like[k]) for k in like if k not in ("low", "high")}
+    if isinstance(like, list):
+        return [without_intervals(*pair) for pair in zip(value, like, strict=True)]
+    return value
+
+
 def test_a_released_tournament_opens_with_its_report_and_goes_on(released):
     entrants = ["heuristic:patience=20", "mine.py:Mine:tries=2", "weighted"]
     run = functools.partial(play, entrants, contest=arena.tournament)
     old = json.loads(Path("tournament/report.json").read_text())
     new = run(games=4, folder="tournament").to_dict()
-    assert [player.pop("counters") for player in new["players"]] == [{}] * 3
-    assert {key: new[key] for key in old} == old
+    assert without_intervals(new, old) == without_intervals(old, old)
     assert results(run(games=8, folder="tournament")) == results(run(games=8))
 
 

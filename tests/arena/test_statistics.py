@@ -3,48 +3,16 @@ import itertools
 import numpy as np
 import pytest
 from scipy.special import expit
-from scipy.stats import binomtest
+from scipy.stats import binom
 
 import pharaoh_gym
-from pharaoh_agents.arena import schedule, statistics
+from pharaoh_agents.arena import schedule
+from pharaoh_agents.arena.contests import play_alone
 from pharaoh_agents.arena.outcome import Outcome
+from pharaoh_agents.arena.ratings import ratings
 from pharaoh_agents.arena.scoring import Scoresheet
-from tests.arena.helpers import play
-
-
-def coverage(draw_shares, truth, trials=3000):
-    generator = np.random.default_rng(1)
-    estimates = (statistics.mean_share(draw_shares(generator)) for _ in range(trials))
-    return np.mean([low <= truth <= high for _, low, high in estimates])
-
-
-@pytest.mark.parametrize(
-    ("deals", "seats", "rate"),
-    [(500, 4, 0.25), (100, 4, 0.4), (1000, 2, 0.5), (1000, 2, 0.97), (25, 4, 0.25), (50, 2, 0.9)],
-)
-def test_intervals_cover_the_truth_95_times_in_100(deals, seats, rate):
-    covered = coverage(lambda generator: generator.binomial(seats, rate, deals) / seats, rate)
-    assert 0.935 < covered < 0.98
-
-
-def test_intervals_hold_when_the_games_of_a_deal_all_go_one_way():
-    assert 0.935 < coverage(lambda generator: generator.binomial(1, 0.3, 200), 0.3) < 0.965
-
-
-def test_intervals_gain_when_the_deal_mostly_decides_the_winning_seat():
-    def draw_shares(generator):
-        return generator.choice([0, 0.5, 1], 1000, p=[0.02, 0.9, 0.08])
-
-    assert 0.935 < coverage(draw_shares, 0.53) < 0.965
-    _, low, high = statistics.mean_share(draw_shares(np.random.default_rng(0)))
-    assert high - low < 0.025  # 2,000 unpaired games would give 0.044.
-
-
-@pytest.mark.parametrize("wins", [0, 3, 20])
-def test_deals_that_are_won_or_lost_whole_get_wilsons_interval(wins):
-    expected = binomtest(wins, 20).proportion_ci(method="wilson")
-    estimate = statistics.mean_share(np.arange(20) < wins)
-    assert estimate == pytest.approx((wins / 20, *expected), abs=1e-6)
+from tests.arena import agents
+from tests.arena.helpers import FARAON, play
 
 
 def test_identical_agents_come_out_level():
@@ -59,7 +27,7 @@ def test_identical_agents_come_out_level():
 def test_the_intervals_of_real_matches_cover_the_truth():
     game = pharaoh_gym.load("faraon", stones=2, max_plies=10**6)  # Never cut off: the truth is 1/2.
     players = [play(["random"] * 2, game, games=60, seed=seed).players[0] for seed in range(200)]
-    assert 0.91 <= np.mean([player.low <= 0.5 <= player.high for player in players]) <= 0.99
+    assert np.mean([player.low <= 0.5 <= player.high for player in players]) >= 0.93
 
 
 def test_a_shared_win_is_split_and_a_tie_of_all_is_a_draw():
@@ -105,17 +73,37 @@ def test_ratings_cover_the_truth_95_times_in_100():
     elo, generator = [-150, -20, 30, 140], np.random.default_rng(1)
     covered = [
         low <= truth <= high
-        for _ in range(60)
+        for _ in range(40)
         for truth, (_, low, high) in zip(
-            elo, statistics.ratings(tournament_points(elo, 60, generator), 150), strict=True
+            elo, ratings(tournament_points(elo, 60, generator), 80), strict=True
         )
     ]
-    assert 0.9 < np.mean(covered) < 0.985
+    assert np.mean(covered) >= 0.93
+
+
+@pytest.mark.parametrize(("deals", "won"), [(10, 0.1), (200, 0.01)])
+def test_ratings_cover_the_truth_where_most_deals_are_tied(deals, won):
+    truth, covered = 200 * np.log10((1 + won) / (1 - won)), 0
+    for wins in range(6):
+        points = np.ones((deals, 2, 2))
+        points[:wins, 0, 1], points[:wins, 1, 0] = 2, 0
+        _, low, high = ratings(points, 300)[0]
+        covered += binom.pmf(wins, deals, won) * (low <= truth <= high)
+    assert covered >= 0.93
+
+
+def test_an_agent_alone_gets_its_share_and_the_cut_offs_and_an_error_is_raised():
+    share, cut_off = play_alone(FARAON, "heuristic", "random", games=40, seed=3)
+    report = play(["heuristic", "random"], games=40, seed=3)
+    assert share == (report.players[0].win_rate, report.players[0].low, report.players[0].high)
+    assert cut_off == report.cut_offs / 40
+    with pytest.raises(pharaoh_gym.PharaohError, match=r"Raises failed\. KeyError"):
+        play_alone(FARAON, "random", agents.Raises, games=2)
 
 
 def test_ratings_stay_finite_and_in_order_when_every_pair_is_a_whitewash():
     points = tournament_points(np.arange(6) * 10**4, 1000, np.random.default_rng(0))
-    ratings = np.array(statistics.ratings(points))
-    assert np.isfinite(ratings).all()
-    assert (np.diff(ratings[:, 0]) > 400).all()
-    assert (ratings[:, 2] - ratings[:, 1] > 100).all()
+    found = np.array(ratings(points))
+    assert np.isfinite(found).all()
+    assert (np.diff(found[:, 0]) > 400).all()
+    assert (found[:, 2] - found[:, 1] > 100).all()

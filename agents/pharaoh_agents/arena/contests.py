@@ -12,7 +12,7 @@ from pharaoh_agents.arena.report import Estimate, Report, Standing
 from pharaoh_agents.arena.running import Contest, RunOptions, RunSettings
 from pharaoh_agents.arena.schedule import MOST_GAMES, Schedule
 from pharaoh_agents.arena.setup import ContestSetup
-from pharaoh_gym import ArgumentError, Game, checks
+from pharaoh_gym import ArgumentError, Game, PharaohError, checks
 from pharaoh_gym.batch.seated import MAX_OPENING_MOVES
 
 OPENING_MOVES = 6
@@ -100,6 +100,28 @@ def tournament(
     seats = game.num_players
     fixtures = schedule.tournament_fixtures(len(entrants), seats, settings.games, lopsided)
     return _run("lopsided tournament" if lopsided else "tournament", setup, fixtures, settings)
+
+
+def play_alone(
+    game: Game, lone: Any, others: Any, *, games: int, seed: int = 0
+) -> tuple[Estimate, float]:
+    """Play one agent against copies of another, in this process, as a trainer's evaluation does.
+
+    Returns:
+        The lone agent's share of the wins, and the share of the games that were cut off.
+
+    Raises:
+        PharaohError: An agent cannot be made, or it failed in a game.
+    """
+    settings = checks.parse(Settings, {"games": games, "seed": seed}, "argument")
+    fixtures = schedule.lone_fixtures(game.num_players, games)
+    contest = Contest("alone", setup_of(game, [lone, others], settings), fixtures, None)
+    with running.playing([contest], RunSettings(workers=1, progress=False)):
+        for forfeit in contest.forfeits():
+            raise PharaohError(f"{contest.setup.names[forfeit.player]} failed. {forfeit.reason}")
+    found = contest.sheet.figures(0)
+    share = Estimate(found["win_rate"], found["low"], found["high"])
+    return share, found["cut_offs"] / found["games"]
 
 
 def setup_of(game: Game, entrants: Entrants, settings: Settings) -> ContestSetup:

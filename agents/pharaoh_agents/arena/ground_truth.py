@@ -15,7 +15,7 @@ from pharaoh_agents.arena.entrants import (
     protected_globals,
     seed_global_generators,
 )
-from pharaoh_agents.arena.statistics import Estimate
+from pharaoh_agents.results import Estimate
 from pharaoh_gym import Game, View
 from pharaoh_gym.errors import AgentUnavailableError
 

@@ -1,7 +1,7 @@
-"""Checking agents against the folders of version 0.1.0, which recorded them in another way.
+"""Reading the results of version 0.1.0, which recorded its agents in another way.
 
-Such a folder has a hash of each agent's source and parameters under "agents". From the second
-release on, it also has hashes of the agent's "parts". Some of those took in the names of our own
+Its folders have a hash of each agent's source and parameters under "agents". From the second
+release on, they also have hashes of the agent's "parts". Some of those took in the names of our own
 classes, and are checked only where nothing else would tell two agents apart.
 """
 
@@ -34,6 +34,11 @@ _PARAMETERS = {
 """By agent, the parameters that there were, in order. The last are those of a saved model."""
 _INCIDENTAL_DEFAULTS = {"transcripts": None, "key_variable": None, "timeout": 300, "retries": 4}
 _INCIDENTAL_TYPES = {"transcripts": Path, "key_variable": str, "timeout": float, "retries": int}
+
+
+def fallbacks(counters: Mapping[str, int], forfeits: int) -> int:
+    """The random moves that were played for a language model, which only its counters told."""
+    return max(0, counters.get("failures", 0) - forfeits) if "illegal_replies" in counters else 0
 
 
 def changed_part(stored: Mapping[str, Any], index: int, spec: Any, agent: Any) -> str | None:

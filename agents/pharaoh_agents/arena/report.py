@@ -1,21 +1,14 @@
 """The results of a contest, as data."""
 
-import csv
 import dataclasses
-import io
-import json
-from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rich.console import RenderableType
-
-from pharaoh_agents.arena import picture, terminal
-from pharaoh_agents.arena.statistics import Estimate
-from pharaoh_gym import ArgumentError, Game, Record
-from pharaoh_gym.errors import unknown
-from pharaoh_gym.files import PathLike, write_atomically
+from pharaoh_agents.arena import migrations, picture, summary
+from pharaoh_agents.results import Estimate, Result
+from pharaoh_agents.results.document import Block
+from pharaoh_gym import Game, Record
 
 __all__ = ["Estimate", "Forfeit", "Report", "Standing"]
 
@@ -47,6 +40,8 @@ class Standing:
         blunder_rate: In a solved game: the share of fixed positions in which it throws away a
             win or a draw.
         counters: How far the agent's own `counters` rose, such as a language model's tokens.
+        fallbacks: How many of its decisions were random moves in place of its own, as a language
+            model's may be when it finds no legal one.
     """
 
     name: str
@@ -67,9 +62,12 @@ class Standing:
     rating: Estimate | None
     blunder_rate: Estimate | None
     counters: dict[str, int] = dataclasses.field(default_factory=dict)
+    fallbacks: int = 0
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, counters=state.get("counters", {}))  # Older pickles lack it.
+        counters = state.get("counters", {})  # The pickles of 0.1.0 lack fields.
+        fallbacks = migrations.fallbacks(counters, state["forfeits"])
+        vars(self).update({"counters": counters, "fallbacks": fallbacks} | state)
 
 
 @dataclass(frozen=True)
@@ -92,7 +90,7 @@ class Forfeit:
 
 
 @dataclass(frozen=True)
-class Report:
+class Report(Result):
     """What `match` and `tournament` return. Printing it gives tables.
 
     Attributes:
@@ -143,47 +141,17 @@ class Report:
         }
         return labels | _plain(self)
 
-    def to_json(self) -> str:
-        """The text of `to_dict` as JSON."""
-        return json.dumps(self.to_dict(), indent=1) + "\n"
-
-    def to_csv(self) -> str:
-        """The text of a CSV file, with a row for each entrant."""
-        rows = [_csv_row(player) for player in self.players]
-        text = io.StringIO()
-        writer = csv.DictWriter(text, dict.fromkeys(key for row in rows for key in row))
-        writer.writeheader()
-        writer.writerows(rows)
-        return text.getvalue()
+    def to_rows(self) -> list[dict[str, Any]]:
+        """A row for each entrant."""
+        return list(map(_row, self.players))
 
     def to_svg(self) -> str:
         """A picture of `head_to_head`."""
         return picture.draw(self)
 
-    def save(self, path: PathLike) -> None:
-        """Write the report to a file.
-
-        Args:
-            path: Its suffix chooses the form: `.json`, `.csv` or `.svg`.
-
-        Raises:
-            ArgumentError: The suffix is another.
-        """
-        writers = {".json": self.to_json, ".csv": self.to_csv, ".svg": self.to_svg}
-        write_atomically(path, writers[suffix_among(path, writers)]())
-
-    def __rich__(self) -> RenderableType:
-        return terminal.draw(self)
-
-    def __str__(self) -> str:
-        return terminal.as_text(self)
-
-
-def suffix_among(path: PathLike, suffixes: Collection[str]) -> str:
-    suffix = Path(path).suffix.lower()
-    if suffix not in suffixes:
-        raise ArgumentError(unknown("kind of report file", suffix, suffixes))
-    return suffix
+    def blocks(self) -> list[Block]:
+        """The report's headings, notes and tables."""
+        return summary.blocks(self)
 
 
 def _plain(value: Any) -> Any:
@@ -197,21 +165,15 @@ def _plain(value: Any) -> Any:
     return str(value) if isinstance(value, Path) else value
 
 
-def _csv_row(player: Standing) -> dict[str, Any]:
+def _row(player: Standing) -> dict[str, Any]:
     row: dict[str, Any] = {}
     for key, value in vars(player).items():
         if key in ("rating", "blunder_rate"):
             row |= zip((key, f"{key}_low", f"{key}_high"), value or [None] * 3, strict=True)
         elif key == "counters":
-            row |= {f"count_{terminal.escaped(name)}": count for name, count in value.items()}
+            row |= {f"count_{name}": count for name, count in value.items()}
         elif key == "win_rate_by_seat":
             row |= {f"win_rate_seat_{seat}": rate for seat, rate in enumerate(value)}
         else:
-            row[key] = _spreadsheet_text(value) if isinstance(value, str) else value
+            row[key] = value
     return row
-
-
-def _spreadsheet_text(text: str) -> str:
-    """A spreadsheet would take "=1+1" for a formula and "1e5" for a number, but for the quote."""
-    text = terminal.escaped(text)
-    return text if text[:1].isalpha() or text.startswith(("/", "./", "../")) else f"'{text}"

@@ -80,6 +80,11 @@ def match_fixtures(seats: int, games: int) -> Schedule:
     return rotated_fixtures(tuple(range(seats)), games)
 
 
+def lone_fixtures(seats: int, games: int) -> Schedule:
+    """At least `games` games of entrant 0 against copies of entrant 1."""
+    return rotated_fixtures((0,) + (1,) * (seats - 1), games)
+
+
 def rotated_fixtures(seating: Seating, games: int) -> Schedule:
     """At least `games` games. Each deal has the rotations of one order of `seating`."""
     # Rotation alone would keep each entrant behind the same neighbour.

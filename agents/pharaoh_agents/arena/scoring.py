@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pharaoh_agents.arena import statistics
+from pharaoh_agents.arena import migrations, ratings
 from pharaoh_agents.arena.outcome import Outcome
 from pharaoh_agents.arena.schedule import Schedule
-from pharaoh_agents.arena.statistics import Estimate, Floats
+from pharaoh_agents.results.estimates import Estimate, Floats, mean_share, per_seat_score
 
 _NOBODY = -1
 
@@ -49,6 +49,7 @@ class Scoresheet:
         for seat, entrant in enumerate(self._seatings[number].tolist()):
             self._effort[entrant]["decisions"] += outcome.decisions[seat]
             self._effort[entrant]["nanoseconds"] += outcome.nanoseconds[seat]
+            self._effort[entrant]["fallbacks"] += _fallbacks(outcome, seat)
             if outcome.counters:
                 self._counters[entrant].update(outcome.counters[seat])
 
@@ -71,7 +72,7 @@ class Scoresheet:
         """The fields of a `Standing` that the outcomes settle."""
         games = self._games_of[entrant]
         sits, shares = self._seatings[games] == entrant, self._shares(entrant, games)
-        win_rate, low, high = statistics.mean_share(self.shares_by_deal(entrant))
+        win_rate, low, high = mean_share(self.shares_by_deal(entrant))
         forfeiting, effort = self._forfeiting_seat[games, None], self._effort[entrant]
         decisions = effort["decisions"]
         return {
@@ -88,22 +89,25 @@ class Scoresheet:
             "mean_score": _mean(self._scores[games][sits & (forfeiting == _NOBODY)]),
             "decisions": decisions,
             "seconds_per_decision": effort["nanoseconds"] / 1e9 / decisions if decisions else None,
+            "fallbacks": effort["fallbacks"],
             "counters": dict(sorted(self._counters[entrant].items())),
         }
 
     def without_winner(self) -> int:
         return int((~self._won.any(axis=1)).sum())
 
-    def shares_by_deal(self, entrant: int) -> Floats:
-        """The entrant's share of the wins in each deal."""
-        return self._by_deal(self._shares(entrant, self._games_of[entrant])).mean(axis=1)
+    def shares_by_deal(self, entrant: int, with_unwon: bool = False) -> Floats:
+        """The entrant's share of the wins in each deal; if asked, with the games that none won."""
+        games = self._games_of[entrant]
+        unwon = with_unwon & ~self._won[games].any(axis=1)
+        return self._by_deal(self._shares(entrant, games) + unwon).mean(axis=1)
 
     def ratings(self) -> list[Estimate]:
         points = np.zeros((self._deals, len(self._entrants), len(self._entrants)))
         for row, column in np.ndindex(points.shape[1:]):
             if row != column:
                 points[:, row, column] = self._points(row, column).sum(axis=1)
-        return statistics.ratings(points)
+        return ratings.ratings(points)
 
     def alone(self) -> list[list[Estimate | None]] | None:
         """The row's score alone against copies of the column, if there were such games."""
@@ -132,14 +136,14 @@ class Scoresheet:
         return [[None if a == b else measure(a, b, among) for b in everyone] for a in everyone]
 
     def _score(self, entrant: int, rival: int, among: int) -> Estimate:
-        return statistics.mean_share(self._points(entrant, rival).mean(axis=1), among)
+        return mean_share(self._points(entrant, rival).mean(axis=1), among)
 
     def _score_alone(self, entrant: int, rival: int, among: int) -> Estimate:
         games, seats = self._meetings(entrant, rival), self._seatings.shape[1]
         games = games[np.count_nonzero(self._seatings[games] == entrant, axis=1) == 1]
         shares = self._shares(entrant, games) + ~self._won[games].any(axis=1) / seats
-        share = statistics.mean_share(self._by_deal(shares).mean(axis=1), among)
-        return statistics.per_seat_score(share, 1, seats - 1)
+        share = mean_share(self._by_deal(shares).mean(axis=1), among)
+        return per_seat_score(share, 1, seats - 1)
 
     def _points(self, entrant: int, rival: int) -> Floats:
         """By deal, the entrant's score in each game that it has with `rival`."""
@@ -171,6 +175,13 @@ class Scoresheet:
     @cached_property
     def _is_draw(self) -> NDArray[np.bool_]:
         return (self._won.all(axis=1) | ~self._won.any(axis=1)) & ~self._is_cut_off
+
+
+def _fallbacks(outcome: Outcome, seat: int) -> int:
+    if outcome.fallbacks:
+        return outcome.fallbacks[seat]
+    has_forfeited = bool(outcome.fault and outcome.fault.seat == seat)
+    return migrations.fallbacks(outcome.counters[seat], has_forfeited) if outcome.counters else 0
 
 
 def _mean(values: NDArray[Any]) -> float | None:

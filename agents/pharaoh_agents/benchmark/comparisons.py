@@ -4,12 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
 import pharaoh_gym
-from pharaoh_agents.arena.statistics import Estimate
-from pharaoh_agents.benchmark import statistics
 from pharaoh_agents.benchmark.output import Output
 from pharaoh_agents.benchmark.page import Page, score_text
 from pharaoh_agents.benchmark.scorecard import Scorecard, TableResult, worst_and_mean
 from pharaoh_agents.benchmark.scores import Scores, TableScore, figures, summaries
+from pharaoh_agents.results import Estimate, estimates
 
 
 class Difference(Scores):
@@ -67,25 +66,30 @@ def comparison_of(cards: list[Scorecard]) -> Comparison:
 
 def aggregate_of(cards: list[Scorecard]) -> Aggregate:
     def score(results: Sequence[TableResult]) -> Estimate:
-        return statistics.over_seeds([result.sample.score() for result in results])
+        return _over_seeds([result.sample.score() for result in results])
 
     def measure(chosen: list[int]) -> tuple[Estimate, Estimate]:
         worsts, means = zip(*(worst_and_mean(card.tables, chosen) for card in cards), strict=True)
-        return statistics.over_seeds(worsts, len(chosen) > 1), statistics.over_seeds(means)
+        return _over_seeds(worsts), _over_seeds(means)
 
     tables = _joined(cards, score)
     labels = _labels(cards[0], f"{len(cards)} training seeds")
     return Aggregate(**labels, **summaries(tables, measure), tables=tables, scorecards=cards)
 
 
+def _over_seeds(scores: Sequence[Estimate]) -> Estimate:
+    value, low, high = estimates.over_seeds(scores)
+    return Estimate(value, max(low, 0.0), min(high, 1.0))
+
+
 def _difference(first: Scorecard, second: Scorecard) -> Difference:
     def score(pair: Sequence[TableResult]) -> Estimate:
-        return statistics.paired_difference(pair[0].sample, pair[1].sample)
+        return pair[0].sample.less(pair[1].sample)
 
     def measure(chosen: list[int]) -> tuple[Estimate, Estimate]:
         ours, theirs = (worst_and_mean(card.tables, chosen)[0] for card in (first, second))
         paired = [score([first.tables[index], second.tables[index]]) for index in chosen]
-        return statistics.difference(ours, theirs), statistics.mean(paired)
+        return estimates.difference(ours, theirs), estimates.mean_of(paired)
 
     tables = _joined([first, second], score)
     labels = _labels(first, f"{first.agent} less {second.agent}")

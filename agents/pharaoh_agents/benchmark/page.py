@@ -1,10 +1,11 @@
 """What a result says, in words that every form of output shares."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from pharaoh_agents.arena.statistics import Estimate
 from pharaoh_agents.benchmark.scores import Score, Scores, Summary, TableScore
+from pharaoh_agents.results import Estimate
+from pharaoh_agents.results.document import Block, Heading, Notes, ResultTable
 
 SEATINGS = ("Alone", "Two and two", "Against one")
 NOT_PLAYED = "not played"
@@ -64,18 +65,25 @@ class Page(NamedTuple):
             grid.setdefault(table.track, {}).setdefault(name, {})[seating] = table
         return grid
 
-    def rows(self) -> list[tuple[str, list[list[str]]]]:
-        """Each track's heading, and its rows: an opponent, and a cell for each seating."""
-        sections = []
+    def blocks(self) -> list[Block]:
+        blocks: list[Block] = [Heading(self.title, is_title=True), Notes(self.headlines())]
         for track, opponents in self.grid().items():
             summary = self.scores.tracks.get(track)
+            blocks.append(Heading(f"{track}: {self.summary(summary) if summary else NOT_PLAYED}"))
             rows = [
-                [name, *(self.text(row[s].estimate) if s in row else "" for s in SEATINGS)]
+                {"Opponent": name}
+                | {each: self.text(row[each].estimate) if each in row else "" for each in SEATINGS}
                 for name, row in opponents.items()
             ]
-            heading = f"{track}: {self.summary(summary) if summary else NOT_PLAYED}"
-            sections.append((heading, rows if summary else []))
-        return sections
+            blocks += [ResultTable.of_rows(rows)] if summary else []
+        return [*blocks, Notes(self.footnotes())]
+
+    def rows(self) -> list[dict[str, Any]]:
+        labels = {"benchmark": self.scores.benchmark, "agent": self.scores.agent}
+        return [
+            labels | table.model_dump(exclude={"shares"}) | {"opponents": " ".join(table.opponents)}
+            for table in self.scores.tables
+        ]
 
     def summary(self, summary: Summary) -> str:
         return f"worst {self.text(summary.worst)}, mean {self.text(summary.mean)}"

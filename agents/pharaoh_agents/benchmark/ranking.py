@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 
-from pharaoh_agents.arena.terminal import duration_text
 from pharaoh_agents.benchmark.page import NOT_PLAYED, Page, describe, number_text, score_text
 from pharaoh_agents.benchmark.scorecard import ALL_POSITIONS, Scorecard
-from pharaoh_agents.benchmark.texts import markdown_table, markdown_text
+from pharaoh_agents.results.document import Block, Heading, ResultTable
+from pharaoh_agents.results.wording import duration_text
+from pharaoh_agents.results.writers import as_markdown
 
 _INTRODUCTION = """\
 # Leaderboard
@@ -36,10 +37,11 @@ def _section(benchmark: str, cards: list[Scorecard]) -> str:
     overall = [_overall(rank, card) for rank, card in enumerate(cards, 1)]
     tracks = dict.fromkeys(table.track for card in cards for table in card.tables)
     by_track = [{"Agent": c.agent} | {track: _track(c, track) for track in tracks} for c in cards]
-    parts = [f"## {markdown_text(benchmark)}", _table(overall)]
+    blocks: list[Block] = [Heading(benchmark, is_title=True), ResultTable.of_rows(overall)]
     if len(tracks) > 1:
-        parts += ["The worst table and the mean in each track:", _table(by_track)]
-    return "\n\n".join(parts) + "\n"
+        heading = Heading("The worst table and the mean in each track")
+        blocks += [heading, ResultTable.of_rows(by_track)]
+    return as_markdown(blocks)
 
 
 def _overall(rank: int, card: Scorecard) -> dict[str, str]:
@@ -64,11 +66,6 @@ def _track(card: Scorecard, track: str) -> str:
     if summary := card.tracks.get(track):
         return f"{number_text(summary.worst.score)}, {number_text(summary.mean.score)}"
     return NOT_PLAYED
-
-
-def _table(rows: list[dict[str, str]]) -> str:
-    headings = [heading for heading in rows[0] if any(row[heading] for row in rows)]
-    return markdown_table(headings, ([row[heading] for heading in headings] for row in rows))
 
 
 def _is_whole(card: Scorecard) -> bool:

@@ -6,13 +6,12 @@ from typing import Annotated, ClassVar, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from pharaoh_agents.arena.statistics import Estimate
-from pharaoh_agents.arena.terminal import duration_text
-from pharaoh_agents.benchmark import statistics
 from pharaoh_agents.benchmark.output import VERSION, Output
 from pharaoh_agents.benchmark.page import Page
 from pharaoh_agents.benchmark.scores import Scores, TableScore
 from pharaoh_agents.benchmark.statistics import Sample
+from pharaoh_agents.results import Estimate, estimates
+from pharaoh_agents.results.wording import duration_text
 from pharaoh_gym import FormatError, checks
 from pharaoh_gym.checks import Schema
 from pharaoh_gym.files import PathLike, check_format, read_json
@@ -156,4 +155,6 @@ class Scorecard(Scores, Output):
 
 def worst_and_mean(tables: Sequence[TableResult], chosen: list[int]) -> tuple[Estimate, Estimate]:
     samples = [tables[index].sample for index in chosen]
-    return statistics.worst(samples), statistics.mean([sample.score() for sample in samples])
+    return estimates.lowest([each.score for each in samples]), estimates.mean_of(
+        [each.score() for each in samples]
+    )

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, Self
 
-from pharaoh_agents.arena.statistics import Estimate
+from pharaoh_agents.results import Estimate
 from pharaoh_gym.checks import Schema
 
 
