@@ -32,18 +32,20 @@ def command(
     from pharaoh_gym import ArgumentError
     from pharaoh_training import load_recipe, stored_recipe
     from pharaoh_training.reporting import train_with_report
+    from pharaoh_training.run_folder import recipe_to_resume
 
     if recipe is None and not (resume and folder):
         raise ArgumentError("Name a recipe, such as cheops, or give --resume with a --folder.")
     folder = folder or Path("runs") / Path(recipe or "").stem
-    chosen = stored_recipe(folder) if resume else load_recipe(recipe or "")
+    named = load_recipe(recipe) if recipe else None
+    chosen = named or stored_recipe(folder)
 
     flags = {"steps": steps, "seed": seed, "device": device}
     changes: dict[str, Any] = {key: value for key, value in flags.items() if value is not None}
     if option:
         game = load_game(chosen.game, option, **chosen.options)
-        typed = dict(game.definition.options) | dict(
-            game.options
-        )  # The second omits some defaults.
+        typed = dict(game.definition.options) | dict(game.options)  # The second omits defaults.
         changes["options"] = {name: typed[name] for name in split_settings(option)}
-    train_with_report(chosen.changed(split_settings(settings) | changes), folder, resume=resume)
+    changes = split_settings(settings) | changes
+    chosen = recipe_to_resume(folder, named, changes) if resume else chosen.changed(changes)
+    train_with_report(chosen, folder, resume=resume)

@@ -30,12 +30,14 @@ def test_an_update_sees_each_decision_as_it_was_made(game, policy):
         for parameter in model.policy.parameters():
             parameter += 0.15 * torch.randn_like(parameter)
     seat_league(model, recipe, Progress(), {})
-    model.league.collect(3)  # The next lesson then begins with decisions of this one.
-    (sample,) = model.league.collect(40).get(10_000)
-    values, log_probs, _ = model.policy.evaluate_actions(*sample[:2], sample.action_masks)
-    torch.testing.assert_close(log_probs, sample.old_log_prob, atol=2e-3, rtol=1e-3)
-    torch.testing.assert_close(values[:, 0], sample.old_values, atol=2e-3, rtol=1e-3)
-    assert sample.old_log_prob.std() > 0.1
+    model.league.collect(3)  # The next rollout then begins with decisions of this one.
+    samples = model.league.collect(40)
+    model.league.collect(200)  # It must not take the memory that `samples` still needs.
+    (batch,) = samples.minibatches(model.policy, 10_000, imitates=False)
+    torch.testing.assert_close(batch.outputs.log_probs, batch.old_log_probs, atol=2e-3, rtol=1e-3)
+    values = batch.outputs.values.detach().numpy()
+    np.testing.assert_allclose(np.sort(values), np.sort(samples.values), atol=2e-3, rtol=1e-3)
+    assert batch.old_log_probs.std() > 0.1
 
 
 def test_one_board_network_trains_on_many_maps_and_an_mlp_on_one(tmp_path):
@@ -73,7 +75,7 @@ def test_a_run_starts_from_a_shipped_network(tmp_path):
 def test_challengers_are_trained_at_checkpoints_and_take_their_seats(tmp_path):
     tables = [{"games": 16, "opponents": "challenger"}]
     model = train(tiny(tables=tables, challenger_steps=256), tmp_path)
-    seated = model.league.stand_ins["challenger"][0].agent.weights.record
+    seated = model.league.snapshots["challenger"][0].agent.weights.record
     own = model.policy.export().record
     model.policy.load_state_dict(RunFolder(tmp_path).restore(model.policy).challenger)
     assert seated == model.policy.export().record != own

@@ -39,7 +39,7 @@ def test_a_recipe_from_windows_is_the_same(tmp_path, encoding):
     [
         ('game = "faraon"\nlearning_rat = 0.1', "Did you mean 'learning_rate'"),
         ('game = "faraon"\n[[tables]]\nopponent = "random"', "Did you mean 'opponents'"),
-        ('game = "faraon"\nversion = 3', "Upgrade"),
+        ('game = "faraon"\nversion = 4', "Upgrade"),
         ('game = "faraon"\nsteps = 0', "'steps' cannot be 0"),
         ('game = "faraon"\npolicy = "os:system"', "'board' or 'mlp'"),
         ('game = "fara', "cut short"),

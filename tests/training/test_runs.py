@@ -1,4 +1,5 @@
 import base64
+import io
 import json
 import shutil
 import subprocess
@@ -15,10 +16,12 @@ from stable_baselines3.common.callbacks import BaseCallback
 
 import pharaoh_agents
 import pharaoh_gym
+from pharaoh_agents.networks import TrainedWeights
 from pharaoh_gym import ArgumentError, FormatError
 from pharaoh_gym.files import lock_folder
-from pharaoh_training import stored_recipe, train
-from pharaoh_training.run_folder import RunFolder
+from pharaoh_training import callbacks, stored_recipe, train
+from pharaoh_training.reporting import train_with_report
+from pharaoh_training.run_folder import RunFolder, recipe_to_resume
 from tests.training.helpers import tiny
 
 ROOT = Path(__file__).parents[2]
@@ -130,7 +133,7 @@ def test_shaping_fades_and_imitation_ends(tmp_path):
 
 def test_the_pools_seats_get_past_weights(tmp_path):
     def look(model):
-        opponent = model.league.stand_ins["pool"][0].agent.weights.record
+        opponent = model.league.snapshots["pool"][0].agent.weights.record
         return model.policy.export().record.tobytes(), opponent.tobytes()
 
     watch = Watch(look)
@@ -174,6 +177,60 @@ def test_a_run_is_never_overwritten_or_resumed_as_another(tmp_path):
     with pytest.raises(ArgumentError, match="another game"):
         train(tiny("cheops"), tmp_path, resume=True)
     assert before == {path: path.read_bytes() for path in tmp_path.glob("*.*")}
+
+
+def test_a_folder_under_the_home_folder_is_guarded_too(tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    train(tiny(steps=16), "~/run")
+    assert stored_recipe("~/run").steps == 16
+    with pytest.raises(ArgumentError, match="already holds a run"):
+        train(tiny(), "~/run")
+
+
+@pytest.mark.parametrize("resume", [False, True])
+def test_results_with_no_checkpoint_are_not_overwritten(tmp_path, resume):
+    (tmp_path / "ppo.safetensors").write_text("kept")
+    with pytest.raises(ArgumentError, match="no checkpoint"):
+        train(tiny(), tmp_path, resume=resume)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["kept"]
+
+
+def test_resuming_checks_the_named_recipe_and_the_sizes(tmp_path):
+    train(tiny(steps=16), tmp_path)
+    assert recipe_to_resume(tmp_path, tiny(), {"steps": 32}).steps == 32
+    with pytest.raises(ArgumentError, match="differs from this recipe in steps, gamma"):
+        recipe_to_resume(tmp_path, tiny(gamma=0.5), {})
+    with pytest.raises(ArgumentError, match="of faraon, not of cheops"):
+        recipe_to_resume(tmp_path, tiny("cheops"), {})
+    with pytest.raises(ArgumentError, match="may be up to"):
+        train(tiny(n_steps=100_000, tables=[{"games": 64}]), tmp_path, resume=True)
+
+
+def test_a_rollout_stops_where_the_imitation_or_the_run_ends(tmp_path):
+    watch = Watch(lambda model: (model.num_timesteps, model.is_imitating))
+    train(tiny(steps=200, imitation_steps=48), tmp_path, callbacks=[watch])
+    assert watch.seen == [(48, True), (176, False), (208, False)]
+
+
+@pytest.mark.parametrize("failing", ["draw_curve", "evaluate"])
+def test_a_failure_at_a_checkpoint_loses_no_steps(tmp_path, monkeypatch, failing):
+    with monkeypatch.context() as patch:
+        patch.setattr(callbacks, failing, lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            train(tiny(steps=128), tmp_path)
+    watch = Watch(lambda model: model.num_timesteps)
+    train(tiny(steps=128), tmp_path, resume=True, callbacks=[watch])
+    assert watch.seen == []
+    assert TrainedWeights.load(tmp_path / "ppo.safetensors").about["steps"] == 128
+
+
+def test_the_report_prints_on_a_console_that_lacks_a_letter(tmp_path, monkeypatch):
+    console = io.TextIOWrapper(io.BytesIO(), "cp1252")
+    monkeypatch.setattr(sys, "stdout", console)
+    train_with_report(tiny(steps=16), tmp_path / "běh")
+    console.seek(0)
+    assert "b\\u011bh" in console.read()
 
 
 def test_the_command_resumes_after_it_is_killed(tmp_path):

@@ -5,7 +5,7 @@ import pytest
 
 import pharaoh_gym
 from pharaoh_agents.cheops.growth import Growth
-from pharaoh_training.shaping import Lead
+from pharaoh_training.shaping import potential_for
 
 GAME = pharaoh_gym.load("cheops", players=2, max_offers=0)
 
@@ -43,5 +43,5 @@ def test_the_lead_is_over_the_opponents_mean():
     far_apart = np.flatnonzero(game.board.corner_is_start)[[0, -1]].tolist()
     players = [{"cities": far_apart[:1]}, {"settlements": far_apart[1:]}, {}]
     seen = np.stack([game.state_from_dict({"players": players}).observe(s) for s in range(3)])
-    assert Lead(game)(seen).tolist() == [1.5, 0, -1.5]
-    assert Lead(game, 2)(seen) == pytest.approx([1.5, 0, -1.5] + 2 * Growth(game)(seen))
+    assert potential_for(game, 0)(seen).tolist() == [1.5, 0, -1.5]
+    assert potential_for(game, 2)(seen) == pytest.approx([1.5, 0, -1.5] + 2 * Growth(game)(seen))

@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import torch
 
-from pharaoh_agents.networks import NetworkAgent
+from pharaoh_agents.networks import NetworkAgent, TrainedWeights
 from pharaoh_agents.networks.encoding import parts_of
+from pharaoh_agents.networks.provenance import stages_of
 from pharaoh_agents.networks.weights import LOOKAHEAD
-from pharaoh_gym import ArgumentError, Game
+from pharaoh_gym import ArgumentError, Game, load
 from pharaoh_gym.agent import load_agent
 from pharaoh_gym.sb3 import SeatVecEnv
 from pharaoh_training.algorithm import LeaguePPO
@@ -59,11 +61,16 @@ def build_model(
         settings = {"net_arch": recipe.net_arch, "bfloat16": recipe.bfloat16}
         if policy is BoardPolicy:
             settings |= {"game": game, "action_width": recipe.action_width}
-            if recipe.teacher == LOOKAHEAD:
-                settings["encoder"] = len(parts_of(game.name).encoders)
+            newest = len(parts_of(game.name).encoders) if recipe.teacher == LOOKAHEAD else None
+            settings |= {"encoder": recipe.encoder or newest, "chances": recipe.chance_coef > 0}
+    if recipe.chance_coef and policy is not BoardPolicy:
+        raise ArgumentError("chance_coef would have no effect, as the policy is not BoardPolicy.")
     if recipe.optimizer == "muon":
         settings["optimizer_class"] = MuonAndAdam
     torch.set_num_threads(recipe.threads)
+    # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise every
+    # minibatch gets new pages from the system, which takes a tenth of a run's time.
+    np.empty(31 * 2**20, np.uint8)
     rates = recipe.imitation_learning_rate, recipe.learning_rate, recipe.final_learning_rate
     return (LookaheadPPO if recipe.teacher == LOOKAHEAD else LeaguePPO)(
         policy,
@@ -81,18 +88,28 @@ def seat_league(
     model: LeaguePPO, recipe: Recipe, progress: Progress, agents: Mapping[str, Any]
 ) -> None:
     """Give a model, whose weights are in place, its tables."""
+    if isinstance(model.policy.optimizer, MuonAndAdam):
+        model.policy.optimizer.find_hidden_layers(model.policy)
+    model.chance_coef = recipe.chance_coef
     model.league = League(recipe, model.policy, progress, agents)
     model.n_envs = sum(map(len, model.league.tables))
     model.num_timesteps, model.overlaps = progress.steps, recipe.workers > 1
     model.set_random_seed((recipe.seed + progress.steps) % 2**32)
 
 
-def take_start(policy: Any, recipe: Recipe, game: Game) -> None:
-    """Give `policy` the weights of the recipe's `start`."""
-    agent = load_agent(recipe.start, game)
+def take_start(policy: Any, recipe: Recipe, game: Game) -> Progress:
+    """Give `policy` the weights of the recipe's `start`. The progress tells how those were made."""
+    is_weights_file = recipe.start.endswith(".safetensors")
+    owner = load(recipe.start_game) if recipe.start_game else game
+    agent = None if is_weights_file else load_agent(recipe.start, owner)
     refusal = f"start={recipe.start!r} has no weights that fit this run's {type(policy).__name__}"
-    if isinstance(agent, NetworkAgent) and isinstance(policy, BoardPolicy):
-        policy.adopt(agent.weights)
+    about: Mapping[str, Any] = {}
+    if (is_weights_file or isinstance(agent, NetworkAgent)) and isinstance(policy, BoardPolicy):
+        weights = (
+            agent.weights if isinstance(agent, NetworkAgent) else TrainedWeights.load(recipe.start)
+        )
+        policy.adopt(weights.carried_to(game, recipe.encoder), chances=recipe.chance_coef > 0)
+        about = weights.about
     elif isinstance(source := getattr(agent, "_policy", None), torch.nn.Module):
         try:
             policy.load_state_dict(source.state_dict())
@@ -101,9 +118,10 @@ def take_start(policy: Any, recipe: Recipe, game: Game) -> None:
     else:
         raise ArgumentError(f"{refusal}. Give a network's name or file, such as ppo.")
     if isinstance(policy, BoardPolicy):
-        for key, found in zip(("net_arch", "action_width"), policy.shape[1:], strict=True):
+        for key, found in zip(("net_arch", "action_width"), policy.shape[1:3], strict=True):
             if recipe.sets(key) and getattr(recipe, key) != found:
                 raise ArgumentError(f"{key} would have no effect: the start's is {found}.")
+    return Progress(earlier_stages=stages_of(about))
 
 
 def _device(name: str) -> Any:

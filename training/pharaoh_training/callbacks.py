@@ -14,7 +14,7 @@ from pharaoh_training.evaluation import draw_curve, evaluate
 from pharaoh_training.policies import BoardPolicy
 from pharaoh_training.recipe import POOL, Recipe
 from pharaoh_training.run_folder import Progress, RunFolder, Tensors, check_finite
-from pharaoh_training.stand_ins import StandIn
+from pharaoh_training.snapshots import Snapshot
 
 
 class Checkpoints(BaseCallback):
@@ -49,13 +49,28 @@ class Checkpoints(BaseCallback):
     def _on_training_end(self) -> None:
         if self.model.num_timesteps > self._progress.steps:
             self._save()
+        else:  # The last run may have stopped just after its last checkpoint.
+            self._write_results()
 
     def _save(self) -> None:
         policy, recipe, progress = self.model.policy, self._recipe, self._progress
         check_finite(policy)
         progress.steps = steps = self.model.num_timesteps
         policy.set_training_mode(False)
-        agent = StandIn(policy, self._game, deterministic=True).agent
+        if POOL in recipe.opponent_names():
+            progress.pool.append(copy.deepcopy(policy.state_dict()))
+            del progress.pool[: -recipe.pool_size]
+        try:
+            self._evaluate(policy, steps)
+            if recipe.challenger_steps and recipe.imitation_steps <= steps < recipe.steps:
+                progress.challenger = self._challenge(policy, steps)
+        finally:  # Whatever fails, the steps are kept.
+            progress.seconds = time.process_time() - self._started
+            self._folder.save(policy, progress)
+        self._write_results()
+
+    def _evaluate(self, policy: Any, steps: int) -> None:
+        recipe, agent = self._recipe, Snapshot(policy, self._game, deterministic=True).agent
         if recipe.teacher == LOOKAHEAD:
             agent = Ppo(self._game, 0, weights=policy.export(), temperature=LOOKAHEAD_TEMPERATURE)
         results = list(evaluate(agent, self._game, self._opponents, recipe.evaluation_games, steps))
@@ -63,24 +78,19 @@ class Checkpoints(BaseCallback):
             self.logger.record(f"win_rate/{result.opponent}", result.win_rate)
             self.logger.record(f"conceded/{result.opponent}", result.conceded)
         self.logger.dump(steps)
-        progress.evaluations += results
-        if POOL in recipe.opponent_names():
-            progress.pool.append(copy.deepcopy(policy.state_dict()))
-            del progress.pool[: -recipe.pool_size]
-        if recipe.challenger_steps and recipe.imitation_steps <= steps < recipe.steps:
-            progress.challenger = self._challenge(policy, steps)
-        progress.seconds = time.process_time() - self._started
+        self._progress.evaluations += results
 
-        if results:
-            draw_curve(
-                progress.evaluations, self._game.num_players, self._folder.path / "curve.png"
-            )
+    def _write_results(self) -> None:
+        policy, progress, folder = self.model.policy, self._progress, self._folder.path
         if type(policy) is BoardPolicy:
+            latest = [each for each in progress.evaluations if each.steps == progress.steps]
             weights = policy.export(
-                recipe=recipe.model_dump(),
-                steps=steps,
+                recipe=self._recipe.model_dump(),
+                steps=progress.steps,
                 seconds=round(progress.seconds),
-                results=[result.model_dump() for result in results],
+                results=[each.model_dump() for each in latest],
+                earlier_stages=progress.earlier_stages,
             )
-            weights.save(self._folder.path / "ppo.safetensors")
-        self._folder.save(policy, progress)
+            weights.save(folder / "ppo.safetensors")
+        if progress.evaluations:
+            draw_curve(progress.evaluations, self._game.num_players, folder / "curve.png")

@@ -42,4 +42,6 @@ def train_challenger(
     train(
         recipe.for_challenger(steps).changed(changes), folder, resume=True, agents={TARGET: agent}
     )
-    return Path(folder) / ("ppo.safetensors" if recipe.policy == "board" else "model.zip")
+    return Path(folder).expanduser() / (
+        "ppo.safetensors" if recipe.policy == "board" else "model.zip"
+    )

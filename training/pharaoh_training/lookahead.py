@@ -19,7 +19,7 @@ from pharaoh_agents.networks.weights import LOGITS_PER_VALUE
 from pharaoh_gym import ArgumentError, Game
 from pharaoh_gym.native.structs import Array
 from pharaoh_training.algorithm import LeaguePPO
-from pharaoh_training.policies import BoardPolicy, Legal
+from pharaoh_training.policies import BoardPolicy
 
 _KEPT = 2**17
 """How many of the latest samples an update draws from."""
@@ -162,7 +162,7 @@ class LookaheadPPO(LeaguePPO):
             self._set_up_lookahead()
         self.is_imitating = True
         callback.on_rollout_start()
-        for _ in range(n_steps):
+        for _ in range(self._rollout_length()):
             for explorer in self._explorers:
                 explorer.explore(self)
                 self.num_timesteps += len(explorer.batch)
@@ -176,7 +176,6 @@ class LookaheadPPO(LeaguePPO):
             return super().train()
         for group in self._optimizer.param_groups:
             group["lr"] = group["scale"] * self.lr_schedule(self._current_progress_remaining)
-        no_actions = Legal.of(np.zeros(0, np.int64), np.zeros(0, np.int64), self.device)
         for number in range(_REPLAYS * -(-self.n_steps * self.n_envs // self.batch_size)):
             self._optimizer.zero_grad()
             if self.moves:
@@ -186,8 +185,7 @@ class LookaheadPPO(LeaguePPO):
                 loss.backward()  # type: ignore[no-untyped-call]
             if number % _REPLAYS == 0:
                 summaries, targets = self.positions.draw(self.batch_size)
-                no_rows = summaries.new_zeros((0, self.layers["action_1"].in_features))
-                values = self.policy._score_encoded(summaries, no_rows, no_actions)[1]
+                values = self.policy.head("value", self.policy.trunk(summaries))
                 loss = functional.mse_loss(values[:, 0], targets)
                 loss.backward()  # type: ignore[no-untyped-call]
                 self.logger.record_mean("train/value_loss", loss.item())

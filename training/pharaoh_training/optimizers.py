@@ -8,8 +8,10 @@ from typing import Any
 
 import torch
 
+_OUTPUT_LAYERS = ("action_net", "value_net")
+"""SB3's names for them."""
 _LEAST_MATRIX = 16
-"""A layer with fewer outputs is a head, whose steps Muon would blow up."""
+"""A layer with fewer outputs is an output layer under any name."""
 _MOMENTUM, _WEIGHT_DECAY = 0.9, 0.02
 _ADAMS_STEP = 0.2
 """The root mean square of a usual Adam step. Muon's get the same, so one learning rate serves."""
@@ -33,17 +35,30 @@ class MuonAndAdam(torch.optim.Adam):
     def __init__(self, parameters: Iterable[torch.Tensor], lr: float) -> None:
         super().__init__(parameters, lr, eps=1e-5)
 
+    def find_hidden_layers(self, policy: torch.nn.Module) -> None:
+        """Give Muon the policy's hidden layers. Outputs, embeddings and biases stay with Adam."""
+        hidden = {
+            layer.weight
+            for name, layer in policy.named_modules()
+            if isinstance(layer, torch.nn.Linear)
+            and name.partition(".")[0] not in _OUTPUT_LAYERS
+            and min(layer.weight.shape) >= _LEAST_MATRIX
+        }
+        for each in policy.parameters():
+            if each in hidden:
+                self.state[each].setdefault("momentum", torch.zeros_like(each))
+                self.state[each].setdefault("step", torch.zeros(()))  # Adam's loading wants one.
+            elif "momentum" in self.state.get(each, ()):  # Older checkpoints gave Muon more.
+                del self.state[each]
+
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
         (group,) = self.param_groups
-        for each in group["params"]:
-            if each.grad is not None and each.ndim == 2 and min(each.shape) >= _LEAST_MATRIX:
-                momentum = self.state[each].setdefault("momentum", torch.zeros_like(each))
-                self.state[each].setdefault("step", torch.zeros(()))  # Adam's loading wants one.
-                direction = each.grad.lerp(momentum.lerp_(each.grad, 1 - _MOMENTUM), _MOMENTUM)
+        for each, state in self.state.items():
+            if each.grad is not None and "momentum" in state:
+                momentum = state["momentum"].lerp_(each.grad, 1 - _MOMENTUM)
+                direction = _orthogonalised(each.grad.lerp(momentum, _MOMENTUM))
                 size = group["lr"] * _ADAMS_STEP * max(each.shape) ** 0.5
-                each.mul_(1 - group["lr"] * _WEIGHT_DECAY).sub_(
-                    _orthogonalised(direction), alpha=size
-                )
+                each.mul_(1 - group["lr"] * _WEIGHT_DECAY).sub_(direction, alpha=size)
                 each.grad = None  # So Adam passes it over.
         return super().step(closure)

@@ -14,6 +14,7 @@ from pharaoh_agents.networks.encoding import TOKENS, encoder_for, parts_of
 from pharaoh_agents.networks.network import HIDDEN, MAX_DEPTH, STATE, TRUNK
 from pharaoh_agents.networks.weights import TrainedWeights, fit_of
 from pharaoh_gym import ArgumentError, Game
+from pharaoh_gym.engine import MAX_SEATS
 
 _IMPOSSIBLE = -1e8
 
@@ -155,14 +156,16 @@ class Shape(NamedTuple):
     encoder: int
     widths: list[int]
     action_width: int
+    has_chances: bool = False
 
 
-class EncodedDecisions(NamedTuple):
-    """In place of observations and masks. An action is then its place among the legal ones."""
+class Outputs(NamedTuple):
+    """What a policy says now of decisions that were made earlier."""
 
-    summaries: Tensor
-    rows: Tensor
-    legal: Legal
+    values: Tensor
+    log_probs: Tensor
+    entropies: Tensor
+    chance_logits: Tensor | None = None
 
 
 class BoardPolicy(LegalActionPolicy):
@@ -177,6 +180,7 @@ class BoardPolicy(LegalActionPolicy):
         net_arch: The widths of the trunk's layers.
         action_width: The width of the two layers that score an action, a multiple of 64.
         encoder: The version of the game's encoder. By default, the one that the game names.
+        chances: Whether it has a head for each seat's chance to win.
         **settings: As for any SB3 policy, and `bfloat16`.
     """
 
@@ -189,16 +193,17 @@ class BoardPolicy(LegalActionPolicy):
         net_arch: Sequence[int] = (TRUNK, STATE),
         action_width: int = HIDDEN,
         encoder: int | None = None,
+        chances: bool = False,
         **settings: Any,
     ) -> None:
         self.game = game
         parts = parts_of(game.name)
         encoder = encoder or parts.default_encoder or len(parts.encoders)
-        self.shape = Shape(encoder, [*net_arch], action_width)
+        self.shape = Shape(encoder, [*net_arch], action_width, chances)
         super().__init__(*args, **settings)
 
     def _build(self, lr_schedule: Any) -> None:
-        version, widths, hidden = self.shape
+        version, widths, hidden, has_chances = self.shape
         self._encoder = encoder = encoder_for(self.game, version)
         self._fit = fit_of(self.game, version)
         sizes = itertools.pairwise([encoder.summary_size, *widths])
@@ -211,9 +216,10 @@ class BoardPolicy(LegalActionPolicy):
                 "logit": nn.Linear(hidden, 1, bias=False),
                 "value": nn.Linear(widths[-1], 1),
             }
+            | ({"chances": nn.Linear(widths[-1], MAX_SEATS)} if has_chances else {})
         )
         for name, layer in self.layers.items():
-            self.init_weights(layer, gain={"logit": 0.1, "value": 0.1}.get(name, 1.0))
+            self.init_weights(layer, gain={"logit": 0.1, "value": 0.1, "chances": 0}.get(name, 1))
         self.tokens = nn.Parameter(0.1 * torch.randn(TOKENS if encoder.tokens.size else 0, hidden))
         self.register_buffer("action_tokens", torch.tensor(encoder.tokens), persistent=False)
         self.register_buffer("encoder_version", torch.tensor(version))
@@ -230,33 +236,67 @@ class BoardPolicy(LegalActionPolicy):
     def score(self, observations: Tensor, legal: Legal) -> tuple[Tensor, Tensor]:
         arrays = (each.cpu().numpy() for each in (observations, legal.games, legal.actions))
         summaries, rows = map(torch.from_numpy, self._encoder.encode(*arrays))
-        return self._score_encoded(summaries.to(self.device), rows.to(self.device), legal)
+        state = self.trunk(summaries.to(self.device))
+        return self._logits(state, rows.to(self.device), legal), self.head("value", state)
 
-    def _score_encoded(
-        self, summaries: Tensor, rows: Tensor, legal: Legal
-    ) -> tuple[Tensor, Tensor]:
-        layers, state = self.layers, summaries
+    def trunk(self, summaries: Tensor) -> Tensor:
+        """Run the trunk.
+
+        Args:
+            summaries: The encoder's summary of each position.
+
+        Returns:
+            The last hidden layer, which the heads read.
+        """
         for number in range(len(self.shape.widths)):
-            state = layers[f"trunk_{number + 1}"](state).relu_()
+            summaries = self.layers[f"trunk_{number + 1}"](summaries).relu_()
+        return summaries
+
+    def head(self, name: str, inputs: Tensor) -> Tensor:
+        """Run an output layer, in full precision.
+
+        Args:
+            name: "value", "chances" or "logit".
+            inputs: The hidden layer before it.
+
+        Returns:
+            Its outputs, in a row for each input.
+        """
+        with torch.autocast(self.device.type, enabled=False):
+            return self.layers[name](inputs.float())
+
+    def _logits(self, state: Tensor, rows: Tensor, legal: Legal) -> Tensor:
+        layers = self.layers
         hidden = layers["context"](state).index_select(0, legal.games)
         if len(self.tokens):
             tokens = functional.embedding(self.action_tokens, self.tokens).sum(dim=1)
             hidden = hidden + tokens.index_select(0, legal.actions)
         hidden = torch.addmm(hidden, rows, layers["action_1"].weight.t())  # type: ignore[operator]
-        last = layers["action_2"](hidden.relu_()).relu_()
-        with torch.autocast(self.device.type, enabled=False):  # Half precision is too coarse here.
-            return layers["logit"](last.float())[:, 0], layers["value"](state.float())
+        return self.head("logit", layers["action_2"](hidden.relu_()).relu_())[:, 0]
 
-    def evaluate_actions(
-        self, obs: Any, actions: Tensor, action_masks: Tensor | None = None
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        if not isinstance(obs, EncodedDecisions):
-            return super().evaluate_actions(obs, actions, action_masks)
+    def evaluate_encoded(
+        self, summaries: Tensor, rows: Tensor, legal: Legal, places: Tensor
+    ) -> Outputs:
+        """As SB3's `evaluate_actions`, for decisions that are already encoded.
+
+        Args:
+            summaries: One for each decision.
+            rows: One for each action in `legal`.
+            legal: The actions to score.
+            places: Where the action to evaluate stands among its decision's.
+
+        Returns:
+            The outputs for each decision.
+        """
         with self._precision():
-            logits, values = self._score_encoded(*obs)
-        log_probs = log_softmax_rows(obs.legal, logits, len(actions))
-        entropy = -(log_probs.exp() * log_probs).sum(dim=1)
-        return values, log_probs.gather(1, actions[:, None])[:, 0], entropy
+            state = self.trunk(summaries)
+            log_probs = log_softmax_rows(legal, self._logits(state, rows, legal), len(places))
+        return Outputs(
+            self.head("value", state)[:, 0],
+            log_probs.gather(1, places[:, None])[:, 0],
+            -(log_probs.exp() * log_probs).sum(dim=1),
+            self.head("chances", state) if self.shape.has_chances else None,
+        )
 
     def export(self, **about: Any) -> TrainedWeights:
         """Copy the weights out.
@@ -273,26 +313,32 @@ class BoardPolicy(LegalActionPolicy):
         tensors = {name: tensor.cpu().numpy() for name, tensor in self._by_file_name().items()}
         return TrainedWeights.from_tensors(tensors, self._fit, about)
 
-    def adopt(self, weights: TrainedWeights) -> None:
+    def adopt(self, weights: TrainedWeights, *, chances: bool | None = None) -> None:
         """Take exported weights, to train on from them.
 
         Args:
             weights: Such as a shipped agent's `weights`.
+            chances: Whether to have a head for the chances to win. By default, as `weights` do.
 
         Raises:
             FormatError: They are for another game or board.
         """
         weights.check_fit(self.game)
-        self._reshape(Shape(weights.encoder_version, weights.widths, weights.action_width))
-        for name, tensor in self._by_file_name().items():
-            tensor.copy_(torch.tensor(weights.record[name][0]))
+        sizes = weights.encoder_version, weights.widths, weights.action_width
+        self._reshape(Shape(*sizes, weights.has_chances if chances is None else chances))
+        own, given = self._by_file_name(), weights.tensors
+        for name in own.keys() & given.keys():
+            own[name].copy_(torch.tensor(given[name]))
 
     def load_state_dict(self, state_dict: Mapping[str, Any], *args: Any, **settings: Any) -> Any:
         stored = {"encoder_version": torch.tensor(1), **state_dict}  # The first had no label.
         biases = (stored.get(f"layers.trunk_{number + 1}.bias") for number in range(MAX_DEPTH))
         if widths := [len(bias) for bias in biases if bias is not None]:
-            hidden = len(stored["layers.context.bias"])
-            self._reshape(Shape(int(stored["encoder_version"]), widths, hidden))
+            hidden, has_chances = (
+                len(stored["layers.context.bias"]),
+                "layers.chances.bias" in stored,
+            )
+            self._reshape(Shape(int(stored["encoder_version"]), widths, hidden, has_chances))
         return super().load_state_dict(stored, *args, **settings)
 
     def _by_file_name(self) -> dict[str, Tensor]:
@@ -303,7 +349,9 @@ class BoardPolicy(LegalActionPolicy):
         }
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
-        shape = dict(zip(("encoder", "net_arch", "action_width"), self.shape, strict=True))
+        shape = dict(
+            zip(("encoder", "net_arch", "action_width", "chances"), self.shape, strict=True)
+        )
         return super()._get_constructor_parameters() | shape | {"game": self.game}
 
     def __getstate__(self) -> dict[str, Any]:

@@ -10,10 +10,11 @@ from pydantic import Field
 import pharaoh_gym
 from pharaoh_agents.networks.network import HIDDEN, MAX_DEPTH, MAX_WIDTH, STATE, STRIP, TRUNK
 from pharaoh_gym import ArgumentError, FormatError, Game, checks
+from pharaoh_gym.data.rollouts import SELF
 from pharaoh_gym.errors import unknown
 from pharaoh_gym.files import PathLike, check_format, parse_toml, read_text
 
-FORMAT, VERSION = "pharaoh-gym recipe", 2
+FORMAT, VERSION = "pharaoh-gym recipe", 3
 POOL = "pool"
 """As an opponent: a past checkpoint of the learner."""
 CHALLENGER = "challenger"
@@ -48,6 +49,12 @@ class Table(checks.Schema):
     def opponent_names(self) -> set[str]:
         return {self.opponents} if isinstance(self.opponents, str) else set(self.opponents)
 
+    def has_self_play(self) -> bool:
+        """Whether the learner holds every seat in some of these games."""
+        if isinstance(self.opponents, dict):
+            return self.opponents.get(SELF, 0) > 0
+        return self.opponent_names() == {SELF}
+
 
 class Recipe(checks.Schema):
     """docs/training.md describes each key."""
@@ -63,7 +70,9 @@ class Recipe(checks.Schema):
     policy: Literal["board", "mlp"] = "board"
     net_arch: list[_Width] = Field(default=[256, 256], max_length=16)
     action_width: int = Field(default=HIDDEN, ge=STRIP, le=MAX_WIDTH, multiple_of=STRIP)
+    encoder: int = Field(default=0, ge=0)
     start: str = ""
+    start_game: str = ""
     bfloat16: bool = False
     device: str = "cpu"
     threads: int = Field(default=1, ge=1, le=1024)
@@ -72,6 +81,7 @@ class Recipe(checks.Schema):
     n_steps: int = Field(default=32, ge=2, le=100_000)
     batch_size: int = Field(default=1024, ge=2, le=MAX_ROLLOUT)
     n_epochs: int = Field(default=1, ge=1, le=10_000)
+    update_share: float = Field(default=1.0, gt=0, le=1)
     optimizer: Literal["adam", "muon"] = "adam"
     learning_rate: _Weight = 5e-4
     final_learning_rate: _Weight = 5e-5
@@ -81,6 +91,7 @@ class Recipe(checks.Schema):
     clip_range: _Weight = 0.2
     ent_coef: _Weight = 0.005
     vf_coef: _Weight = 1.0
+    chance_coef: _Weight = 0.0
     early_decisions: _Steps = 0
     early_repeats: int = Field(default=1, ge=1, le=64)
 
@@ -141,7 +152,8 @@ class Recipe(checks.Schema):
             overlong = {key: steps for key, steps in phases.items() if steps >= recipe.steps}
             recipe = follow({k: -(-n * recipe.steps // self.steps) for k, n in overlong.items()})
         if recipe.start and recipe.start != self.start:
-            keys = ["imitation_steps", *(["net_arch", "action_width"] * (recipe.policy == "board"))]
+            keys = ["imitation_steps", "start_game"]
+            keys += ["net_arch", "action_width"] * (recipe.policy == "board")
             recipe = follow({key: _default(key) for key in keys})
         return follow({key: _default(key) for key in recipe._idle().keys() - self._idle().keys()})
 
@@ -159,6 +171,14 @@ class Recipe(checks.Schema):
         rate = self.learning_rate / 3  # It starts from weights that are already good.
         changes = {"steps": steps, "tables": tables, "learning_rate": rate, "shaping": 0}
         return self.changed(changes | {"imitation_steps": 0, "challenger_steps": 0})
+
+    def with_all_options(self) -> "Recipe":
+        """Fill in the game's options, as a run's folder stores them.
+
+        Returns:
+            A new recipe.
+        """
+        return self.changed({"options": self.load_game().definition.stored_options()})
 
     def opponent_names(self) -> set[str]:
         """List whom the tables name.
@@ -194,6 +214,13 @@ class Recipe(checks.Schema):
             )
         if CHALLENGER in self.opponent_names() and not self.challenger_steps:
             raise ArgumentError(f"The opponent {CHALLENGER!r} needs challenger_steps.")
+
+    def check_sizes(self) -> None:
+        """Refuse a rollout or a network that is past its limit.
+
+        Raises:
+            ArgumentError: It names the setting and the limit.
+        """
         if self.n_steps * sum(table.games for table in self.tables) > MAX_ROLLOUT:
             raise ArgumentError(f"n_steps times the tables' games may be up to {MAX_ROLLOUT:,}.")
         widths = self.net_arch
@@ -210,7 +237,17 @@ class Recipe(checks.Schema):
         needs = [
             (["teacher", "imitation_learning_rate"], self.imitation_steps, "imitation_steps is 0"),
             (["shaping_steps", "growth_points"], self.shaping, "shaping is 0"),
-            (["action_width"], self.policy == "board", "the policy is not the board network"),
+            (
+                ["action_width", "encoder", "chance_coef"],
+                self.policy == "board",
+                "the policy is not the board network",
+            ),
+            (
+                ["chance_coef"],
+                any(table.has_self_play() for table in self.tables),
+                f"no game has {SELF!r} in every seat",
+            ),
+            (["start_game"], self.start, "there is no start"),
             (["pool_size"], POOL in names, f"no table has the opponent {POOL!r}"),
             (
                 ["challenger_steps"],
@@ -290,4 +327,4 @@ def _find(source: PathLike) -> Path:
         return next(path for folder in _FOLDERS for path in folder.glob(f"{name.lower()}.toml"))
     if not Path(name).suffix and not Path(name).is_file():
         raise ArgumentError(f"{unknown('recipe', name, recipe_names())} Or give a file's path.")
-    return Path(name)
+    return Path(name).expanduser()

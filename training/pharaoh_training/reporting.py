@@ -1,5 +1,6 @@
 """A run in a terminal: a progress bar, each evaluation, and what to do next."""
 
+import io
 import sys
 from pathlib import Path
 from typing import Any
@@ -49,16 +50,21 @@ class _Report(BaseCallback):
 
 def train_with_report(recipe: Recipe, folder: Path, *, resume: bool = False) -> None:
     """As `train`, for a script."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A console may lack a letter of a name or path.
+        sys.stdout.reconfigure(errors="backslashreplace")
     if recipe.imitation_steps and not resume:
         print(
             f"It copies {recipe.teacher} for {recipe.imitation_steps:,} of {recipe.steps:,} steps."
         )
     try:
-        train(recipe, folder, resume=resume, callbacks=[_Report(recipe.steps, RunFolder(folder))])
+        model = train(
+            recipe, folder, resume=resume, callbacks=[_Report(recipe.steps, RunFolder(folder))]
+        )
     except KeyboardInterrupt:
         print(f"\nStopped. To go on: pharaoh-gym train --resume --folder {folder}", file=sys.stderr)
         sys.exit(INTERRUPTED)
     agent = folder / ("ppo.safetensors" if recipe.policy == "board" else "model.zip")
     rival = next(iter(recipe.evaluate_against[-1:]), "random")
     rivals = f" {rival}" * (recipe.load_game().num_players - 1)
-    print(f"Done. To measure it: pharaoh-gym arena {recipe.game} {agent}{rivals}")
+    print(f"Done after {model.num_timesteps:,} steps.")
+    print(f"To measure it: pharaoh-gym arena {recipe.game} {agent}{rivals}")

@@ -2,12 +2,14 @@
 
 import json
 import platform
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 import torch
+from pydantic import Field
 
 from pharaoh_agents.networks.tensor_files import read_tensors, write_tensors
 from pharaoh_agents.networks.weights import fit_of
@@ -15,9 +17,10 @@ from pharaoh_gym import ArgumentError, FormatError, checks
 from pharaoh_gym.files import PathLike, read_json, write_atomically
 from pharaoh_training.recipe import Recipe, read_recipe
 
-_CHECKPOINT_FORMAT, _CHECKPOINT_VERSION = "pharaoh-gym checkpoint", 2
+_CHECKPOINT_FORMAT, _CHECKPOINT_VERSION = "pharaoh-gym checkpoint", 3
 _SETTINGS = "recipe.json"
-_FIXED_KEYS = ("net_arch", "action_width", "optimizer")
+_RESULTS = ("ppo.safetensors", "model.zip", "evaluations.json", "curve.png")
+_FIXED_KEYS = ("net_arch", "action_width", "encoder", "optimizer")
 _PACKAGES = ("pharaoh-gym", "numba", "numpy", "gymnasium", "sb3-contrib", "torch")
 
 Tensors = dict[str, torch.Tensor]
@@ -44,6 +47,7 @@ class _Labels(checks.Schema):
     seconds: float
     pool_size: int
     evaluations: list[Evaluation]
+    earlier_stages: list[dict[str, Any]] = Field(default_factory=list)
 
 
 @dataclass
@@ -56,6 +60,8 @@ class Progress:
     pool: list[Tensors] = field(default_factory=list)
     evaluations: list[Evaluation] = field(default_factory=list)
     challenger: Tensors = field(default_factory=dict)
+    earlier_stages: list[dict[str, Any]] = field(default_factory=list)
+    """The runs that made the start's weights."""
 
 
 def check_finite(policy: Any) -> None:
@@ -79,7 +85,7 @@ def stored_recipe(folder: PathLike) -> Recipe:
         ArgumentError: The folder holds no run.
         FormatError: Its recipe is damaged.
     """
-    path = Path(folder) / _SETTINGS
+    path = Path(folder).expanduser() / _SETTINGS
     if not path.is_file():
         raise ArgumentError(f"{folder} holds no run to resume.")
     data = read_json(path)
@@ -88,9 +94,27 @@ def stored_recipe(folder: PathLike) -> Recipe:
     return read_recipe(data)
 
 
+def recipe_to_resume(folder: PathLike, named: Recipe | None, changes: Mapping[str, Any]) -> Recipe:
+    """The run's own recipe with `changes`. A `named` one must come to the same."""
+    own = stored_recipe(folder).changed(changes)
+    if named is None:
+        return own
+    if named.game != own.game:
+        raise ArgumentError(f"The run in {folder} is of {own.game}, not of {named.game}.")
+    wanted, stored = (
+        each.with_all_options().model_dump() for each in (named.changed(changes), own)
+    )
+    if differing := [key for key in wanted if wanted[key] != stored[key]]:
+        raise ArgumentError(
+            f"The run in {folder} differs from this recipe in {', '.join(differing)}. To go on "
+            f"with the run's own settings, name no recipe: --resume --folder {folder}"
+        )
+    return own
+
+
 class RunFolder:
     def __init__(self, path: PathLike) -> None:
-        self.path = Path(path)
+        self.path = Path(path).expanduser()
         self._evaluations = self.path / "evaluations.json"
         self._checkpoint = self.path / "checkpoint.safetensors"
 
@@ -105,6 +129,11 @@ class RunFolder:
     def check_usable(self, recipe: Recipe, resume: bool) -> None:
         """Refuse to overwrite a run, or to go on from one whose weights mean something else."""
         if not self.has_checkpoint():
+            for name in (name for name in _RESULTS if (self.path / name).exists()):
+                raise ArgumentError(
+                    f"{self.path} holds {name}, but no checkpoint to go on from. A new run would "
+                    "overwrite it, so use another folder."
+                )
             return
         if not resume:
             raise ArgumentError(
@@ -114,7 +143,7 @@ class RunFolder:
             raise ArgumentError(f"The run in {self.path} is of another game or map.")
 
     def write_settings(self, recipe: Recipe) -> None:
-        whole = recipe.changed({"options": recipe.load_game().definition.stored_options()})
+        whole = recipe.with_all_options()
         versions = {name: metadata.version(name) for name in _PACKAGES}
         write_atomically(self.path / _SETTINGS, whole.model_dump_json(indent=1))
         versions["python"] = platform.python_version()
@@ -138,6 +167,7 @@ class RunFolder:
             seconds=progress.seconds,
             pool_size=len(progress.pool),
             evaluations=progress.evaluations,
+            earlier_stages=progress.earlier_stages,
         ).model_dump()
         write_tensors(
             self._checkpoint, tensors, _CHECKPOINT_FORMAT, _CHECKPOINT_VERSION, run=labels
@@ -162,8 +192,17 @@ class RunFolder:
                 raise ArgumentError(
                     f"{key} cannot change in the run in {self.path}. Start another."
                 )
+        if recipe and bool(recipe.chance_coef) != bool(stored_recipe(self.path).chance_coef):
+            raise ArgumentError(
+                f"chance_coef cannot be turned on or off in the run in {self.path}. Start another."
+            )
         moments = {int(g.partition(".")[2]): each for g, each in groups.items() if "optimizer" in g}
         policy.optimizer.load_state_dict(policy.optimizer.state_dict() | {"state": moments})
         return Progress(
-            labels.steps, labels.seconds, pool, labels.evaluations, groups.get("challenger", {})
+            labels.steps,
+            labels.seconds,
+            pool,
+            labels.evaluations,
+            groups.get("challenger", {}),
+            labels.earlier_stages,
         )

@@ -15,7 +15,7 @@ from pharaoh_training.building import build_model, seat_league, take_start
 from pharaoh_training.callbacks import Checkpoints
 from pharaoh_training.recipe import TARGET, Recipe
 from pharaoh_training.run_folder import Progress, RunFolder, Tensors
-from pharaoh_training.stand_ins import StandIn
+from pharaoh_training.snapshots import Snapshot
 
 
 def train(
@@ -55,12 +55,13 @@ def train(
     run, agents = RunFolder(folder), agents or {}
     run.check_usable(recipe, resume)
     goes_on = run.has_checkpoint()
+    recipe.check_sizes()
     if not goes_on:
         recipe.check_effects()
     model = build_model(recipe, policy, policy_kwargs)
-    if recipe.start and not goes_on:
-        take_start(model.policy, recipe, recipe.load_game())
     progress = run.restore(model.policy, recipe) if goes_on else Progress()
+    if recipe.start and not goes_on:
+        progress = take_start(model.policy, recipe, recipe.load_game())
     seat_league(model, recipe, progress, agents)
     challenge = functools.partial(_challenge, recipe, policy, policy_kwargs)
     checkpoints = Checkpoints(recipe, run, progress, agents, challenge)
@@ -93,7 +94,7 @@ def _challenge(
         own.changed({"seed": (own.seed + steps) % 2**32}), policy_class, policy_kwargs
     )
     model.policy.load_state_dict(policy.state_dict())
-    target = StandIn(policy, recipe.load_game(), deterministic=True).agent
+    target = Snapshot(policy, recipe.load_game(), deterministic=True).agent
     seat_league(model, own.changed({"seed": model.seed}), Progress(), {TARGET: target})
     model.set_logger(logger.Logger(None, []))
     return dict(model.learn(own.steps).policy.state_dict())

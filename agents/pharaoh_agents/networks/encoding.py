@@ -23,7 +23,7 @@ from pharaoh_gym.native.structs import (
     scratch,
 )
 
-MAX_SUMMARY, MAX_ROW = 512, 128
+MAX_SUMMARY, MAX_ROW = 768, 192
 SUMMARY, FEATURES = 320, 64
 """The sizes of a summary and of a row, unless an encoder states its own."""
 TOKENS = 256
@@ -51,6 +51,8 @@ class Encoder(NamedTuple):
     row_size: int = FEATURES
     fits_any_board: bool = False
     """Whether its output means the same on every board, so that weights are tied to none."""
+    extends: tuple[Any, ...] = ()
+    """The kernels of other encoders whose summary and rows are the start of this one's."""
 
     def encode(
         self,

@@ -2,6 +2,7 @@
 
     state  = relu(relu(summary @ trunk_1) @ trunk_2), and so on through the trunk
     value  = state @ value
+    chances = softmax(state @ chances), over the seats, if the weights have that head
     hidden = relu(row @ action_1 + the action's tokens + state @ context)
     logit  = relu(hidden @ action_2) @ logit
 
@@ -9,11 +10,13 @@ Every action is scored by the same weights, from the places that it touches. The
 is part of how the released agents play, so it stays as it is.
 """
 
+import math
+
 import numpy as np
 
 from pharaoh_agents.networks.encoding import Encoded, Encoder
 from pharaoh_gym import ArgumentError, Game
-from pharaoh_gym.engine import MAX_CHOICES, Choices, Header
+from pharaoh_gym.engine import MAX_CHOICES, MAX_SEATS, Choices, Header
 from pharaoh_gym.native import bits, floats
 from pharaoh_gym.native.floats import Floats
 from pharaoh_gym.native.kernels import call_at, inline, kernel, kernel_address
@@ -50,6 +53,8 @@ class Network(Struct):
     action_2: int = field(np.int64)
     logit: int = field(np.int64)
     value: int = field(np.int64)
+    chances: int = field(np.int64)  # 0 if the weights have no such head.
+    players: int = field(np.int64)
     token_count: int = field(np.int64)
     action_tokens: Array = field(np.int16, MAX_ACTIONS, 2)
 
@@ -61,10 +66,12 @@ def build_network(game: Game, encoder: Encoder, record: Array, widths: list[int]
             f"The board network takes up to {MAX_OBSERVATION} bytes and {MAX_ACTIONS} actions."
         )
     networks, depth, token_count = Network.zeros(), len(widths), encoder.tokens.shape[1]
-    for name in ("observe", "tables", "observation_size"):
+    for name in ("observe", "tables", "observation_size", "players"):
         networks[name] = game.engine[name]
     for name in ("context", "tokens", "action_1", "action_2", "logit", "value"):
         networks[name] = record[name].ctypes.data
+    if "chances" in (record.dtype.names or ()):
+        networks["chances"] = record["chances"].ctypes.data
     networks["encode"] = kernel_address(encoder.kernel)
     networks["geometry"], networks["row_size"] = encoder.geometry.ctypes.data, encoder.row_size
     networks["action_width"] = record["logit"].size
@@ -77,6 +84,8 @@ def build_network(game: Game, encoder: Encoder, record: Array, widths: list[int]
 
 class Logits(Struct):
     values: Array = field(np.float32, MAX_CHOICES)
+    chances: Array = field(np.float32, MAX_SEATS)
+    """Each seat's chance to win, counted from the observer, if the network has that head."""
 
 
 class _Strip(Struct):
@@ -137,6 +146,19 @@ def _dot(inputs: Array, address: int) -> float:
 
 
 @kernel
+def _write_chances(network: Network, state: Array, out: Array) -> None:
+    scores, highest, total = scratch(_Strip).values, -np.inf, 0.0
+    _layer(state, network.chances, MAX_SEATS, -np.inf, scores)
+    for seat in range(network.players):
+        highest = max(highest, scores[seat])
+    for seat in range(MAX_SEATS):
+        out[seat] = math.exp(scores[seat] - highest) if seat < network.players else 0.0
+        total += out[seat]
+    for seat in range(MAX_SEATS):
+        out[seat] /= total
+
+
+@kernel
 def forward(network: Network, summary: Array, rows: Array, legal: Choices, logits: Logits) -> float:
     """The value of a summary. The logit of each action in `legal`, by its row, goes to `logits`."""
     layers, state = scratch(_Layers), summary[: network.sizes[0]]
@@ -144,6 +166,8 @@ def forward(network: Network, summary: Array, rows: Array, legal: Choices, logit
         out, width = layers.trunk[layer & 1], network.sizes[layer + 1]
         _layer(state, network.trunk[layer], width, 0.0, out)
         state = out[:width]
+    if network.chances:
+        _write_chances(network, state, logits.chances)
     width = network.action_width
     if legal.count:
         _layer(state, network.context, width, -np.inf, layers.context)
@@ -176,6 +200,17 @@ def best_index(logits: Logits, count: int) -> int:
         if logits.values[index] > logits.values[best]:
             best = index
     return best
+
+
+@inline
+def write_probabilities(logits: Logits, count: int, out: Array) -> None:
+    """The softmax of the first `count` logits."""
+    highest, total = logits.values[best_index(logits, count)], 0.0
+    for index in range(count):
+        out[index] = math.exp(np.float64(logits.values[index]) - highest)
+        total += out[index]
+    for index in range(count):
+        out[index] /= total
 
 
 @kernel

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from pydantic import Field
 
 from pharaoh_agents.networks.encoding import Encoder
-from pharaoh_agents.networks.judging import judge_all, value_all
+from pharaoh_agents.networks.judging import judge_all, outlook_all
 from pharaoh_agents.networks.network import Logits, Network, best_index, build_network, evaluate
 from pharaoh_agents.networks.weights import LOOKAHEAD_TEMPERATURE, SHIPPED, TrainedWeights
 from pharaoh_gym import ArgumentError, Batch, Game, View, checks
@@ -162,10 +162,7 @@ class NetworkAgent(CompiledAgent):
         Raises:
             ArgumentError: If this is no view of the agent's game.
         """
-        if not isinstance(view, View):
-            raise ArgumentError(f"Give state.view(seat), not {type(view).__name__}.")
-        self.check_game(view.game)
-        return float(self._values(np.array([view.fields]), view.seat)[0])
+        return float(self._outlook(self._view_state(view), view.seat)[0][0])
 
     def value_batch(self, batch: Batch, seats: ArrayLike) -> NDArray[np.float64]:
         """As `value`, for many games.
@@ -180,16 +177,73 @@ class NetworkAgent(CompiledAgent):
         Raises:
             ArgumentError: If the batch is of another game, or a seat is out of range.
         """
+        return self._outlook(self._batch_states(batch), seats)[0]
+
+    def chances(self, view: View) -> NDArray[np.float64]:
+        """Estimate each seat's chance to win, from what one seat knows.
+
+        The estimate is for a game in which this network plays every seat. It is free of shaping,
+        and a shared win or a draw counts in equal parts. A seat that is not to move is treated as
+        in `value`.
+
+        Args:
+            view: Any seat's view, at any moment.
+
+        Returns:
+            A chance for each seat, by its number. They sum to 1.
+
+        Raises:
+            ArgumentError: If this is no view of the agent's game, or the weights have no head for
+                chances.
+        """
+        self._check_chances()
+        return self._outlook(self._view_state(view), view.seat)[1][0]
+
+    def chances_batch(self, batch: Batch, seats: ArrayLike) -> NDArray[np.float64]:
+        """As `chances`, for many games.
+
+        Args:
+            batch: The games.
+            seats: The seat whose view is judged: one, or one for each game.
+
+        Returns:
+            Chances of shape (games, players).
+
+        Raises:
+            ArgumentError: If the batch is of another game, a seat is out of range, or the weights
+                have no head for chances.
+        """
+        self._check_chances()
+        return self._outlook(self._batch_states(batch), seats)[1]
+
+    def _check_chances(self) -> None:
+        if not self.weights.has_chances:
+            raise ArgumentError(
+                "These weights have no head for chances. Train with chance_coef, or fit one with "
+                "`pharaoh-gym calibrate`."
+            )
+
+    def _view_state(self, view: View) -> Array:
+        if not isinstance(view, View):
+            raise ArgumentError(f"Give state.view(seat), not {type(view).__name__}.")
+        self.check_game(view.game)
+        return np.array([view.fields])
+
+    def _batch_states(self, batch: Batch) -> Array:
         if not isinstance(batch, Batch):
             raise ArgumentError(f"Give a Batch, not {type(batch).__name__}.")
         self.check_game(batch.game)
-        return self._values(batch.states.copy(), seats)
+        return batch.states.copy()
 
-    def _values(self, states: Array, seats: ArrayLike) -> NDArray[np.float64]:
-        viewers = checks.indices(seats, "seats", self.game.num_players, len(states))
-        records, values = states.view(np.uint8).reshape(len(states), -1), np.empty(len(states))
-        value_all(self.game.engine, self.network, records, viewers, values)
-        return values
+    def _outlook(self, states: Array, seats: ArrayLike) -> tuple[Array, Array]:
+        size, players = len(states), self.game.num_players
+        viewers = checks.indices(seats, "seats", players, size)
+        records, found = (
+            states.view(np.uint8).reshape(size, -1),
+            (np.empty(size), np.zeros((size, players))),
+        )
+        outlook_all(self.game.engine, self.network, records, viewers, *found)
+        return found
 
     def __getstate__(self) -> dict[str, Any]:
         return super().__getstate__() | {"_network": None}

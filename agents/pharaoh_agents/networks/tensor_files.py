@@ -30,10 +30,11 @@ def write_tensors(
 
 def read_tensors(path: PathLike, name: str, newest: int) -> tuple[dict[str, Array], dict[str, Any]]:
     """The tensors and the labels that `write_tensors` saved."""
-    if not Path(path).is_file():
+    path = Path(path).expanduser()
+    if not path.is_file():
         raise FormatError(f"Cannot read {path}: there is no such file.")
     try:
-        with safetensors.safe_open(Path(path), "numpy") as file:
+        with safetensors.safe_open(path, "numpy") as file:
             labels = json.loads((file.metadata() or {}).get("pharaoh-gym", "{}"))
             check_format(labels, name, newest)
             tensors = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118 - No dict.

@@ -17,13 +17,15 @@ from pharaoh_agents.networks.encoding import (
 )
 from pharaoh_agents.networks.network import HIDDEN, MAX_DEPTH, MAX_WIDTH, STATE, STRIP, TRUNK
 from pharaoh_agents.networks.tensor_files import read_tensors, write_tensors
-from pharaoh_gym import FormatError, Game
+from pharaoh_gym import FormatError, Game, load
+from pharaoh_gym.engine import MAX_SEATS
 from pharaoh_gym.files import PathLike
 from pharaoh_gym.native.structs import Array
 
 FORMAT = "pharaoh-gym weights"
-VERSION = 2
-"""Version 1 has the first encoder, and one shape. Version 2 may have any of either."""
+VERSION = 3
+"""Version 1 has the first encoder, and one shape. Version 2 may have any of either, and version 3
+a head for the chances to win."""
 
 LOOKAHEAD = "lookahead"
 """As a recipe's teacher: the network's own values of the positions one move ahead."""
@@ -50,12 +52,14 @@ def fit_of(game: Game, encoder: int | None = None) -> dict[str, Any]:
 
 
 def _dtype(
-    summary: int, widths: Sequence[int], tokens: int, row: int, hidden: int
+    summary: int, widths: Sequence[int], tokens: int, row: int, hidden: int, has_chances: bool
 ) -> np.dtype[np.void]:
     """Each matrix is (inputs, outputs), so that an input of zero skips a whole row."""
     shapes: dict[str, tuple[int, ...]] = {}
     for number, (inputs, outputs) in enumerate(zip([summary, *widths], widths, strict=False), 1):
         shapes |= {f"trunk_{number}": (inputs, outputs), f"trunk_{number}_bias": (outputs,)}
+    if has_chances:
+        shapes |= {"chances": (widths[-1], MAX_SEATS), "chances_bias": (MAX_SEATS,)}
     shapes |= {
         "context": (widths[-1], hidden),
         "context_bias": (hidden,),
@@ -73,7 +77,7 @@ def _dtype(
 class Weights:
     """The record of version 1."""
 
-    dtype = _dtype(SUMMARY, (TRUNK, STATE), TOKENS, FEATURES, HIDDEN)
+    dtype = _dtype(SUMMARY, (TRUNK, STATE), TOKENS, FEATURES, HIDDEN, has_chances=False)
 
     @classmethod
     def zeros(cls, count: int = 1) -> Array:
@@ -116,6 +120,16 @@ class TrainedWeights:
         return isinstance(recipe, dict) and recipe.get("teacher") == LOOKAHEAD
 
     @property
+    def has_chances(self) -> bool:
+        """Whether they have a head for each seat's chance to win."""
+        return "chances" in (self.record.dtype.names or ())
+
+    @property
+    def tensors(self) -> dict[str, Array]:
+        """Views of the tensors, by name."""
+        return {name: self.record[name][0] for name in self.record.dtype.names or ()}
+
+    @property
     def widths(self) -> list[int]:
         """The sizes of the trunk's layers."""
         return _widths({name: self.record[name].size for name in self.record.dtype.names or ()})
@@ -152,7 +166,7 @@ class TrainedWeights:
         widths = _widths({name: tensor.size for name, tensor in tensors.items()})
         if max(summary, tokens, row, hidden) > MAX_WIDTH:
             raise FormatError(f"No tensor of the weights has more than {MAX_WIDTH} rows.")
-        record = np.zeros(1, _dtype(summary, widths, tokens, row, hidden))
+        record = np.zeros(1, _dtype(summary, widths, tokens, row, hidden, "chances" in tensors))
         for name in record.dtype.names or ():
             shape = record[name].shape[1:]
             if name not in tensors or tensors[name].shape != shape:
@@ -187,8 +201,7 @@ class TrainedWeights:
         Args:
             path: Where. A file that is there is replaced in one step.
         """
-        tensors = {name: self.record[name][0] for name in self.record.dtype.names or ()}
-        write_tensors(path, tensors, FORMAT, VERSION, fit=self.fit, about=self.about)
+        write_tensors(path, self.tensors, FORMAT, VERSION, fit=self.fit, about=self.about)
 
     def check_fit(self, game: Game) -> Encoder:
         """Check that these weights can play a game.
@@ -209,13 +222,49 @@ class TrainedWeights:
             self._check_labels(plain)
         tokens = TOKENS if encoder.tokens.size else 0
         wanted = _dtype(
-            encoder.summary_size, self.widths, tokens, encoder.row_size, self.action_width
+            encoder.summary_size,
+            self.widths,
+            tokens,
+            encoder.row_size,
+            self.action_width,
+            self.has_chances,
         )
         if self.record.dtype != wanted or self.record.shape != (1,):
             raise FormatError(
                 f"These weights' tensors do not fit {game.name}'s encoder {self.encoder_version}."
             )
         return encoder
+
+    def carried_to(self, game: Game, version: int | None = None) -> "TrainedWeights":
+        """Make weights that play as these do, for another game or a larger encoder.
+
+        Args:
+            game: The game. If it is another, the two must share an encoder that fits any board.
+            version: The encoder to read, which is the present one or extends it. Its further
+                inputs get weights of zero. By default it is the oldest that will do.
+
+        Returns:
+            The weights.
+
+        Raises:
+            FormatError: If no such encoder reads what these weights read.
+        """
+        name, own = self.fit.get("game"), self.encoder_version
+        is_same_game = name == game.name
+        source = self.check_fit(game) if is_same_game else encoder_for(load(str(name)), own)
+        versions = [own] if is_same_game else range(1, len(parts_of(game.name).encoders) + 1)
+        for number in [version] if version else versions:
+            target = encoder_for(game, number)
+            is_movable = is_same_game or source.fits_any_board
+            if is_movable and source.kernel in (target.kernel, *target.extends):
+                tensors = self.tensors
+                for key, size in ("trunk_1", target.summary_size), ("action_1", target.row_size):
+                    tensors[key] = np.pad(tensors[key], ((0, size - len(tensors[key])), (0, 0)))
+                return self.from_tensors(tensors, fit_of(game, number), self.about)
+        wanted = f"{game.name}'s encoder {version}" if version else f"any of {game.name}'s"
+        raise FormatError(
+            f"These weights read {name}'s encoder {own}, which is not the start of {wanted}."
+        )
 
     def _check_labels(self, labels: Mapping[str, Any]) -> None:
         for what, wanted in labels.items():

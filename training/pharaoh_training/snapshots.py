@@ -28,8 +28,8 @@ class PolicyAgent:
             return self._policy._predict(seen, self._deterministic, masks).cpu().numpy()
 
 
-class StandIn:
-    """An `agent` whose weights can be swapped while it plays. A board network runs compiled."""
+class Snapshot:
+    """A copy of a policy as an `agent`, whose weights can be swapped while it plays."""
 
     def __init__(self, policy: Any, game: Game, *, deterministic: bool) -> None:
         # SB3's policies keep their last distribution, whose tensors cannot be copied.

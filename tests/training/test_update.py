@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+import torch
+
+import pharaoh_agents
+from pharaoh_gym import ArgumentError
+from pharaoh_training import train
+from pharaoh_training.building import build_model, seat_league
+from pharaoh_training.run_folder import Progress
+from pharaoh_training.samples import inclusion_chances
+from tests.training.helpers import positions, tiny
+
+
+def ready(recipe):
+    model = build_model(recipe)
+    seat_league(model, recipe, Progress(), {})
+    return model
+
+
+def test_inclusion_follows_the_priorities_up_to_certainty():
+    chances = inclusion_chances(np.array([1.0, 100, 2, 1]), 0.5)
+    assert chances == pytest.approx([0.25, 1, 0.5, 0.25])
+
+
+def test_a_share_of_the_samples_is_weighted_to_stand_for_all():
+    model = ready(tiny(update_share=0.25, tables=[{"games": 32, "opponents": "self"}]))
+    samples = model.league.collect(64)
+    with torch.no_grad():
+        drawn = [next(samples.minibatches(model.policy, 10**6, imitates=False)) for _ in range(50)]
+    assert all(abs(len(each.weights) - len(samples.values) / 4) <= 1 for each in drawn)
+    assert np.mean([each.advantages.square().mean() for each in drawn]) > 1.5
+    weighted = np.mean([each.weights @ each.advantages.square() for each in drawn])
+    assert weighted == pytest.approx(1, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("policy", "hidden"),
+    [
+        ("board", ["trunk_1", "context", "action_1", "action_2"]),
+        ("mlp", ["policy_net.0", "value_net.0"]),
+    ],
+)
+def test_muon_takes_the_hidden_layers_and_adam_the_rest(tmp_path, policy, hidden):
+    trained = train(tiny(policy=policy, optimizer="muon"), tmp_path).policy
+    states = {name: trained.optimizer.state[each] for name, each in trained.named_parameters()}
+    by_muon = [name for name, state in states.items() if "momentum" in state]
+    assert [name.split(".", 1)[1] for name in by_muon] == [f"{name}.weight" for name in hidden]
+    assert all(("exp_avg" in state) != (name in by_muon) for name, state in states.items())
+
+
+def test_the_head_for_chances_learns_only_from_games_of_the_learner_alone():
+    tables = [{"games": 4, "opponents": "self"}, {"games": 12, "opponents": "random"}]
+    model = ready(tiny(chance_coef=1, tables=tables))
+    (batch,) = model.league.collect(20).minibatches(model.policy, 10**6, imitates=False)
+    totals = batch.chances.sum(dim=1)
+    assert set(totals.round(decimals=4).tolist()) == {0, 1}
+    assert 0.2 < totals.mean() < 0.3
+    with pytest.raises(ArgumentError, match="no game has 'self' in every seat"):
+        tiny(chance_coef=1).check_effects()
+
+
+def test_the_head_learns_who_wins_and_plays_without_torch(tmp_path):
+    tables = [{"games": 128, "opponents": "self", "opening_moves": 30}]
+    settings = {"steps": 20_000, "batch_size": 128, "checkpoint_steps": 10**6, "value_lambda": 1}
+    recipe = tiny(tables=tables, evaluation_games=0, learning_rate=3e-3, **settings)
+    recipe = recipe.changed({"start": "ppo-v2", "chance_coef": 1, "options": {"max_plies": 400}})
+    policy, game = train(recipe, tmp_path).policy, recipe.load_game()
+    agent = pharaoh_agents.load("ppo", game, weights=str(tmp_path / "ppo.safetensors"))
+    batch = positions(game, 48)
+    chances = agent.chances_batch(batch, batch.to_move)[np.arange(48), batch.to_move]
+    summaries = torch.tensor(agent.judge(batch.observations, batch.masks).summaries)
+    wanted = policy.head("chances", policy.trunk(summaries))[:, :2].softmax(dim=1)[:, 0]
+    np.testing.assert_allclose(chances, wanted.detach(), atol=1e-4)
+    assert np.corrcoef(chances, agent.value_batch(batch, batch.to_move))[0, 1] > 0.7

@@ -1,0 +1,101 @@
+"""One rollout of all the game groups, as the minibatches of an update."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from pharaoh_gym.data import Experience
+from pharaoh_gym.engine import MAX_SEATS
+from pharaoh_gym.native.structs import Array
+from pharaoh_training.actors import Actor
+from pharaoh_training.policies import Outputs
+from pharaoh_training.recipe import Recipe
+
+_POLICY_PART, _VALUE_PART, _EVEN_PART = 0.6, 0.3, 0.1
+"""How much of a sample's priority follows its policy gradient, its value error, and neither."""
+
+
+class Minibatch(NamedTuple):
+    """The policy's present outputs for some decisions, and what they should have been."""
+
+    outputs: Outputs
+    weights: Tensor
+    """They sum to 1, and undo the bias of the draw."""
+    old_log_probs: Tensor
+    advantages: Tensor
+    """Standardised over the rollout."""
+    returns: Tensor
+    chances: Tensor | None
+    """A row of zeros where there is nothing to learn."""
+
+
+def inclusion_chances(priorities: Array, share: float) -> Array:
+    """Chances in proportion to `priorities`, but at most 1, whose mean is `share`."""
+    falling = np.sort(priorities)[::-1].astype(np.float64)
+    # With the first k certain, the others share what is left.
+    scales = (share * len(falling) - np.arange(len(falling))) / falling[::-1].cumsum()[::-1]
+    return np.minimum(priorities * scales[np.argmax(scales * falling <= 1)], 1)
+
+
+def _for_all_seats(chances: Array) -> Array:
+    return np.pad(chances.astype(np.float32), ((0, 0), (0, MAX_SEATS - chances.shape[1])))
+
+
+class RolloutSamples:
+    """It takes the place of SB3's buffer. `steps` holds what a callback sees of each step."""
+
+    def __init__(
+        self, parts: list[Experience], actor: Actor, recipe: Recipe, steps: list[dict[str, Any]]
+    ) -> None:
+        self._actor, self.steps, self._share = actor, steps, recipe.update_share
+        self.values, self.advantages, self.returns, self.rewards, numbers = (
+            np.concatenate([getattr(part, name) for part in parts])
+            for name in ("values", "advantages", "returns", "rewards", "numbers")
+        )
+        self._kept = {
+            name: np.concatenate([part.extras[name] for part in parts]) for name in parts[0].extras
+        }
+        self.log_probs = self._kept["log_probs"]
+        self._repeats = np.where(numbers < recipe.early_decisions, recipe.early_repeats, 1)
+        self._chances = None
+        if recipe.chance_coef:
+            # Against weaker players, every seat would learn that it is the favourite.
+            targets = np.concatenate([_for_all_seats(part.win_targets) for part in parts])
+            self._chances = targets * self._kept["is_self_play"][:, None]
+
+    def minibatches(self, policy: Any, batch_size: int, *, imitates: bool) -> Iterator[Minibatch]:
+        """One epoch, shuffled. Each minibatch stands for about `batch_size` decisions."""
+        advantages = (self.advantages - self.advantages.mean()) / (self.advantages.std() + 1e-8)
+        included = np.ones(len(advantages))
+        if self._share < 1 and not imitates:
+            included = inclusion_chances(self._priorities(advantages), self._share)
+        order = torch.randperm(len(included)).numpy()
+        # Evenly spaced marks on the running total draw each sample with its chance.
+        marks = np.floor(included[order].cumsum() + torch.rand(()).item())
+        drawn = order[np.diff(marks, prepend=0) > 0]
+        columns = np.stack([self._repeats / included, self.log_probs, advantages, self.returns])
+        count = min(-(-self._repeats.sum() // batch_size), len(drawn))
+        for rows in np.array_split(drawn, count) if count else ():
+            weights, *others = torch.from_numpy(columns[:, rows]).to(policy.device, torch.float32)
+            chances = None if self._chances is None else torch.from_numpy(self._chances[rows])
+            yield Minibatch(
+                self._actor.evaluate(policy, self._kept, rows, "advice" if imitates else "chosen"),
+                weights / weights.sum(),
+                others[0],
+                others[1],
+                others[2],
+                None if chances is None else chances.to(policy.device),
+            )
+
+    def _priorities(self, advantages: Array) -> Array:
+        """About the size of each sample's gradient: a draw by that adds the least noise."""
+        policy = np.abs(advantages) * -np.expm1(self.log_probs)
+        value = np.abs(self.returns - self.values)
+        return self._repeats * (
+            _POLICY_PART * policy / (policy.mean() + 1e-12)
+            + _VALUE_PART * value / (value.mean() + 1e-12)
+            + _EVEN_PART
+        )
