@@ -1,14 +1,14 @@
-"""How far a seat has spread over a Cheops board: a reward for learning with no teacher."""
+"""How far a seat has spread over a board of hexes: a reward for learning with no teacher."""
 
 import numpy as np
 
 from cheops_env.board import NONE
-from cheops_env.components import RESOURCES, SUPPLY, Item
+from cheops_env.components import RESOURCES, Item
 from pharaoh_agents.cheops.pips import PIPS
 from pharaoh_gym import Game
 from pharaoh_gym.native.structs import Array
 
-_PIECES = [Item.ROAD, Item.SHIP]
+_PIECES = slice(Item.ROAD, Item.BLOCK)
 _WORTH_OF_A_PIECE = 0.1
 
 
@@ -17,6 +17,7 @@ class Growth:
 
     def __init__(self, game: Game) -> None:
         self._layout, self._board = game.observation_layout, game.board
+        self._pieces = game.definition.tables["supply"][0, _PIECES].sum()
 
     def __call__(self, observations: Array) -> Array:
         layout, board = self._layout, self._board
@@ -32,7 +33,7 @@ class Growth:
         pips = PIPS[numbers] * sizes[rows, corners, None] * ((hexes != NONE) & (kinds < RESOURCES))
         cells = rows[:, None] * RESOURCES + np.minimum(kinds, RESOURCES - 1)
         income = np.bincount(cells.ravel(), pips.ravel(), len(observations) * RESOURCES)
-        placed = np.take(SUPPLY, _PIECES) - layout["supply"].of(observations)[:, 0, _PIECES]
+        left = layout["supply"].of(observations)[:, 0, _PIECES].sum(axis=1, dtype=np.int64)
         # The root favours a new resource, and the pieces pay for the long way to it.
         growth: Array = np.sqrt(income).reshape(-1, RESOURCES).sum(axis=1)
-        return growth + _WORTH_OF_A_PIECE * placed.sum(axis=1)
+        return growth + _WORTH_OF_A_PIECE * (self._pieces - left)

@@ -1,9 +1,10 @@
-"""What the board network and its training need of Cheops."""
+"""What the board network and its training need of Cheops and of Catan."""
 
 import hashlib
 import json
 
 from pharaoh_agents.cheops import encoder, encoder_v1
+from pharaoh_agents.cheops.encoder import third
 from pharaoh_agents.cheops.growth import Growth
 from pharaoh_agents.networks import NetworkParts
 from pharaoh_gym import Game
@@ -16,7 +17,8 @@ def _label_map(game: Game) -> dict[str, str]:
 
 
 PARTS = NetworkParts(
-    encoders=[encoder_v1.build_encoder, encoder.build_encoder],
+    encoders=[encoder_v1.build_encoder, encoder.build_encoder, third.build_encoder],
     label_board=_label_map,
     growth=Growth,
 )
+CATAN_PARTS = PARTS._replace(encoders=[third.build_encoder])

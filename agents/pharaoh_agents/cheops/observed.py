@@ -53,6 +53,12 @@ def shortfall(tables: Tables, table: Any, change: Array, item: int) -> tuple[int
 
 
 @inline
+def active_seat(table: Any) -> int:
+    """The seat whose turn it is."""
+    return 0 if table.active[0] else 1 if table.active[1] else 2 if table.active[2] else 3
+
+
+@inline
 def add_offer(table: Any, change: Array) -> None:
     """Add to `change` what the offer on the table would do to the observer's hand."""
     sign = 1 if table.active[0] else -1

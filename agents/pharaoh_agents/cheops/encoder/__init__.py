@@ -1,4 +1,4 @@
-"""The second Cheops encoder. It names no place, so its weights play any map, fixed or shuffled.
+"""The second Cheops encoder, which `third` extends. It names no place, so it reads any map.
 
 Each number is scaled to about 1. `ppo-v2` reads them, so they never change.
 """
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from cheops_env.actions import Verb
-from cheops_env.components import BLACK_BLOCKS, CARDS, DECK, KINDS, PYRAMID_BLOCKS
+from cheops_env.components import BLACK_BLOCKS, CARDS, KINDS, PYRAMID_BLOCKS
 from cheops_env.state import GIVE, PHASES, WANT, Phase
 from cheops_env.tables import BANK_RATE, Tables
 from pharaoh_agents.cheops.encoder.geometry import Geometry, build_geometry
@@ -95,7 +95,7 @@ def _summarise_cards(tables: Tables, table: Any, survey: Survey, out: _Summary) 
         )
     for card in range(CARDS):
         out.cards[card], out.new_cards[card] = min(table.cards[card], 3), table.new_cards[card] > 0
-        out.unseen_cards[card] = 1 - table.unseen_cards[card] / DECK[card]
+        out.unseen_cards[card] = 1 - table.unseen_cards[card] / max(tables.deck[card], 1)
 
 
 @kernel
@@ -105,7 +105,7 @@ def _summarise_game(tables: Tables, table: Any, out: _Summary) -> None:
     height = int(np.int64(table.black_blocks[0]))
     for seat in range(tables.players):
         out.accepted += table.accepted[seat] / 2
-        height += blocks_of(table, seat)
+        height += blocks_of(tables, table, seat)
     out.offers_left = min(int(np.int64(table.max_offers[0]) - table.offers_made[0]), 3) / 2
     out.rolled, out.card_played = table.rolled[0], table.card_played[0]
     out.ship_may_move = table.ship_moves[0] > table.ship_moved[0]
@@ -119,14 +119,21 @@ def _summarise_game(tables: Tables, table: Any, out: _Summary) -> None:
 
 
 @kernel
-def encode(geometry: Geometry, observation: Bytes, legal: Choices, out: Encoded) -> None:
-    tables, survey, sites = struct_at(Tables, geometry.tables), scratch(Survey), scratch(Sites)
-    table = table_of(tables, observation)
+def summarise(
+    geometry: Geometry,
+    tables: Tables,
+    observation: Bytes,
+    table: Any,
+    survey: Survey,
+    sites: Sites,
+    out: Array,
+) -> Needs:
+    """Fill `survey` and `sites`, blank `out` and write `SUMMARY` numbers there."""
     take_survey(geometry, tables, observation, survey)
     rate_corners(tables, table, survey, sites)
 
-    fill(out.summary, 0)
-    summary = struct_at(_Summary, out.summary.ctypes.data)
+    fill(out, 0)
+    summary = struct_at(_Summary, out.ctypes.data)
     needs = struct_at(Needs, summary.needs.ctypes.data)
     find_needs(tables, table, survey, needs)
     describe_seats(tables, table, survey, sites, summary.seats)
@@ -138,7 +145,14 @@ def encode(geometry: Geometry, observation: Bytes, legal: Choices, out: Encoded)
         fill(change, 0)
         add_offer(table, change)
         judge_change(tables, table, survey, needs, change, summary.exchange)
+    return needs
 
+
+@kernel
+def encode(geometry: Geometry, observation: Bytes, legal: Choices, out: Encoded) -> None:
+    tables, survey, sites = struct_at(Tables, geometry.tables), scratch(Survey), scratch(Sites)
+    table = table_of(tables, observation)
+    needs = summarise(geometry, tables, observation, table, survey, sites, out.summary)
     has_followed = False
     for choice in range(legal.count):
         action = legal.actions[choice]

@@ -4,9 +4,12 @@ import numpy as np
 from scipy.sparse import csgraph
 
 from cheops_env.board import NONE, Board
+from cheops_env.components import BANK_RATE
 from cheops_env.hexes import TRADES
 from cheops_env.state import MAX_CORNERS, MAX_HARBOURS, MAX_HEXES, MAX_SIDES
+from pharaoh_agents.cheops.observed import TABLE_SIZE, Table
 from pharaoh_gym import Game
+from pharaoh_gym.layout import Layout
 from pharaoh_gym.native.structs import Array, Struct, field
 
 FAR = 31
@@ -19,6 +22,13 @@ FADES = np.append(FADE ** np.arange(FAR), 0).astype(np.float32)
 class Geometry(Struct):
     tables: int = field(np.int64)  # The address of the game's own.
     harbours: int = field(np.int64)
+    # Where the fields that options add begin in the observation.
+    tiles_start: int = field(np.int64)
+    roads_start: int = field(np.int64)
+    offers_start: int = field(np.int64)
+    # By entry of a `Table`: its place in the observation, or 0 and a value if the game lacks it.
+    table_sources: Array = field(np.int16, TABLE_SIZE)
+    table_blanks: Array = field(np.uint8, TABLE_SIZE)
     # A fixed map's terrain, numbers and harbours, laid out as in a shuffled game's observation.
     tiles: Array = field(np.uint8, 2 * MAX_HEXES + MAX_HARBOURS)
     harbour_corners: Array = field(np.uint8, MAX_HARBOURS, 2)
@@ -34,6 +44,17 @@ class Geometry(Struct):
     distances: Array = field(np.uint8, MAX_CORNERS, MAX_CORNERS)  # On an empty board.
 
 
+def _table_places(layout: Layout) -> dict[str, Array]:
+    sources, blanks = np.zeros(TABLE_SIZE, np.int16), np.zeros(TABLE_SIZE, np.uint8)
+    for name, (kind, start) in Table.dtype.fields.items():
+        if name in layout:
+            places = np.array(layout[name].of(np.arange(layout.size)), ndmin=kind.ndim)
+            entries = sources[start:][: kind.itemsize].reshape(kind.shape)
+            entries[tuple(map(slice, places.shape))] = places
+    blanks.view(Table.dtype)["rates"] = BANK_RATE
+    return {"table_sources": sources, "table_blanks": blanks}
+
+
 def build_geometry(game: Game) -> Array:
     board: Board = game.board
     corners, sides = np.arange(board.num_corners)[:, None], np.arange(board.num_sides)
@@ -45,12 +66,16 @@ def build_geometry(game: Game) -> Array:
 
     records = Geometry.zeros()
     records["tables"], records["harbours"] = game.definition.tables.ctypes.data, len(trades)
+    layout = game.observation_layout
+    for key, first in {"tiles": "terrain", "roads": "road_lengths", "offers": "terms"}.items():
+        records[f"{key}_start"] = layout[first].start if first in layout else 0
+    # B4: without the scenario's river, a founding may be anywhere.
+    can_found = board.corner_is_start if board.has_water else board.corner_is_land
     fields: dict[str, Array] = {
+        **_table_places(layout),
         "tiles": np.concatenate([board.hex_terrain, board.hex_number, trades]),
         "harbour_corners": board.side_corners[board.harbour_sides],
-        "hex_is_by_start": np.isin(
-            range(board.num_hexes), board.corner_hexes[board.corner_is_start]
-        ),
+        "hex_is_by_start": np.isin(range(board.num_hexes), board.corner_hexes[can_found]),
         "side_ways": (board.corner_sides[board.side_corners] == sides[:, None, None]).argmax(
             axis=2
         ),

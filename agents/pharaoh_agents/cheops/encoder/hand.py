@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from cheops_env.components import CARDS, ITEMS, KINDS, Item, Kind
-from cheops_env.rules.robber import HAND_LIMIT
 from cheops_env.state import RIM
 from cheops_env.tables import Tables
 from pharaoh_agents.cheops.encoder.survey import Survey
@@ -80,4 +79,4 @@ def judge_change(
         scarcity += change[kind] * 2 / (survey.income[0, kind] + 3)
         spares += (change[kind] < 0) * min(table.hands[0, kind] + change[kind], 4)
     out.cards, out.scarcity, out.spares_left = cards / 2, scarcity, spares / 2
-    out.is_over_limit = table.resource_counts[0] + cards - change[Kind.GOLD] > HAND_LIMIT
+    out.is_over_limit = table.resource_counts[0] + cards - change[Kind.GOLD] > tables.discard_limit

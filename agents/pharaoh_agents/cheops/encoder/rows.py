@@ -7,8 +7,8 @@ import numpy as np
 from cheops_env.actions import Verb
 from cheops_env.board import NONE
 from cheops_env.components import KINDS, PYRAMID_BLOCKS, Kind
+from cheops_env.rules.cards import SMALLEST_ARMY
 from cheops_env.rules.harbours import HARBOUR_TOLL, trade_parts
-from cheops_env.rules.scoring import ARMY_POINTS, BLESSING_POINTS, CURSE_POINTS
 from cheops_env.state import Phase
 from cheops_env.tables import Tables
 from pharaoh_agents.cheops.encoder.geometry import FADE, FADES, Geometry
@@ -25,7 +25,7 @@ from pharaoh_agents.cheops.encoder.sites import (
     write_merits,
 )
 from pharaoh_agents.cheops.encoder.survey import Survey
-from pharaoh_agents.cheops.observed import FIRST_VERBS, add_offer, lead
+from pharaoh_agents.cheops.observed import FIRST_VERBS, active_seat, add_offer, lead
 from pharaoh_gym.engine import MAX_SEATS, NOBODY, fill
 from pharaoh_gym.native import floats
 from pharaoh_gym.native.kernels import inline, kernel
@@ -33,7 +33,6 @@ from pharaoh_gym.native.structs import Array, Struct, field, scratch
 
 _PURCHASES = tuple(map(int, (Verb.SETTLE, Verb.CITY, Verb.ROAD, Verb.SHIP, Verb.BLOCK, Verb.BUY)))
 """The verb that buys each `Item`."""
-_SMALLEST_ARMY = 3
 _ZERO = np.float32(0)
 
 
@@ -81,9 +80,9 @@ ROW = Row.dtype.itemsize // 4
 
 
 @inline
-def _describe_opponent(table: Any, survey: Survey, seat: int, out: Row) -> None:
+def describe_opponent(tables: Tables, table: Any, survey: Survey, seat: int, out: Row) -> None:
     out.their_lead = lead(table, seat)
-    out.they_near_target = max(points_of(table, seat) + 4 - table.target[0], 0) / 2
+    out.they_near_target = max(points_of(tables, table, seat) + 4 - table.target[0], 0) / 2
     out.their_cards = min(table.resource_counts[seat], 12) / 4
     for kind in range(KINDS):
         out.their_income += survey.income[seat, kind] / 30
@@ -155,7 +154,7 @@ def _describe_hex(tables: Tables, table: Any, survey: Survey, place: int, out: R
             is_ahead = victim == NOBODY or table.scores[seat] > table.scores[victim]
             victim = seat if table.resource_counts[seat] and is_ahead else victim
     if victim != NOBODY:
-        _describe_opponent(table, survey, victim, out)
+        describe_opponent(tables, table, survey, victim, out)
 
 
 @inline
@@ -210,30 +209,33 @@ def _describe_cards(
 def _describe_points(tables: Tables, table: Any, verb: int, out: Row) -> None:
     """What a building, a knight or a block does to the open scores (C19, C30 to C33)."""
     is_block, is_knight = verb == Verb.BLOCK, verb == Verb.KNIGHT
-    height, fewest = np.int64(table.black_blocks[0]) + is_block, blocks_of(table, 0) + is_block
-    gets_blessing, gets_army = is_block, is_knight and table.knights[0] + 1 >= _SMALLEST_ARMY
+    height, fewest = (
+        np.int64(table.black_blocks[0]) + is_block,
+        blocks_of(tables, table, 0) + is_block,
+    )
+    gets_blessing, gets_army = is_block, is_knight and table.knights[0] + 1 >= SMALLEST_ARMY
     for seat in range(tables.players):
-        height += blocks_of(table, seat)
+        height += blocks_of(tables, table, seat)
         if seat:
-            fewest = min(fewest, blocks_of(table, seat))
-            gets_blessing &= blocks_of(table, seat) <= blocks_of(table, 0)
+            fewest = min(fewest, blocks_of(tables, table, seat))
+            gets_blessing &= blocks_of(tables, table, seat) <= blocks_of(tables, table, 0)
             gets_army &= table.knights[seat] <= table.knights[0]
-    own, best, best_before = 0, CURSE_POINTS, CURSE_POINTS
+    own, best, best_before = 0, tables.curse_points, tables.curse_points
     for seat in range(tables.players):
-        points = points_of(table, seat)
+        points = points_of(tables, table, seat)
         is_blessed = seat == 0 if gets_blessing else table.blessed[seat] != 0
         if is_block:
-            is_cursed = blocks_of(table, seat) + (seat == 0) == fewest and not is_blessed
-            points += BLESSING_POINTS * (np.int64(is_blessed) - table.blessed[seat])
-            points += CURSE_POINTS * (np.int64(is_cursed) - table.cursed[seat])
+            is_cursed = blocks_of(tables, table, seat) + (seat == 0) == fewest and not is_blessed
+            points += tables.blessing_points * (np.int64(is_blessed) - table.blessed[seat])
+            points += tables.curse_points * (np.int64(is_cursed) - table.cursed[seat])
         if gets_army:
-            points += ARMY_POINTS * (np.int64(seat == 0) - table.army[seat])
+            points += tables.army_points * (np.int64(seat == 0) - table.army[seat])
         if seat == 0:
             own = points + (verb == Verb.SETTLE or verb == Verb.CITY)
         else:
-            best, best_before = max(best, points), max(best_before, points_of(table, seat))
-            out.rivals_lose += (points_of(table, seat) - points) / 8
-    out.points = (own - points_of(table, 0)) / 2
+            best, best_before = max(best, points), max(best_before, points_of(tables, table, seat))
+            out.rivals_lose += (points_of(tables, table, seat) - points) / 8
+    out.points = (own - points_of(tables, table, 0)) / 2
     out.rivals_lose += (best_before - best) / 3
     if own >= table.target[0] or height >= PYRAMID_BLOCKS:
         out.wins, out.loses = 2 * (own > best), 2 * (own < best)
@@ -245,7 +247,7 @@ def _partner(table: Any, verb: int, index: int) -> int:
     if verb == Verb.STEAL or verb == Verb.DEAL:
         return index + 1
     if verb == Verb.ACCEPT:
-        return 1 if table.active[1] else 2 if table.active[2] else 3
+        return active_seat(table)
     if verb == Verb.TRADE:
         return trade_parts(index)[0]
     return index if verb == Verb.BLOCK else 0
@@ -283,4 +285,4 @@ def describe_action(
         _describe_points(tables, table, verb, out)
     partner = _partner(table, verb, index)
     if partner:
-        _describe_opponent(table, survey, partner, out)
+        describe_opponent(tables, table, survey, partner, out)

@@ -4,9 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from cheops_env.components import ITEMS, KINDS, RESOURCES, SUPPLIED_ITEMS, SUPPLY, Item, Kind
-from cheops_env.rules.robber import HAND_LIMIT
-from cheops_env.rules.scoring import CURSE_POINTS
+from cheops_env.components import ITEMS, KINDS, RESOURCES, SUPPLIED_ITEMS, Item, Kind
 from cheops_env.state import RIM
 from cheops_env.tables import Tables
 from pharaoh_agents.cheops.encoder.geometry import FADES, FAR
@@ -19,7 +17,6 @@ from pharaoh_gym.native.kernels import inline, kernel
 from pharaoh_gym.native.structs import Array, Struct, field, scratch, struct_at
 
 _NEAR = 3
-_BLOCKS = SUPPLY[Item.BLOCK]
 
 
 class _Standing(Struct):
@@ -65,39 +62,48 @@ class _Standing(Struct):
 STANDING = _Standing.dtype.itemsize // 4
 
 
+class Ranks(Struct):
+    values: Array = field(np.int64, MAX_SEATS)
+
+
 class _Strengths(Struct):
     values: Array = field(np.float32, MAX_SEATS)
 
 
 @inline
-def blocks_of(table: Any, seat: int) -> int:
-    return int(_BLOCKS - np.int64(table.supply[seat, Item.BLOCK]))
+def blocks_of(tables: Tables, table: Any, seat: int) -> int:
+    return int(tables.supply[Item.BLOCK] - np.int64(table.supply[seat, Item.BLOCK]))
 
 
 @inline
-def points_of(table: Any, seat: int) -> int:
-    return int(np.int64(table.scores[seat]) + CURSE_POINTS)
+def points_of(tables: Tables, table: Any, seat: int) -> int:
+    return int(np.int64(table.scores[seat]) + tables.curse_points)
 
 
 @inline
 def _describe_points(tables: Tables, table: Any, seat: int, out: _Standing) -> None:
-    most_blocks, fewest_blocks, most_knights = 0, _BLOCKS, 0
+    most_blocks, fewest_blocks, most_knights = 0, tables.supply[Item.BLOCK], 0
     for other in range(tables.players):
         if other != seat:
-            most_blocks = max(most_blocks, blocks_of(table, other))
-            fewest_blocks = min(fewest_blocks, blocks_of(table, other))
+            most_blocks = max(most_blocks, blocks_of(tables, table, other))
+            fewest_blocks = min(fewest_blocks, blocks_of(tables, table, other))
             most_knights = max(most_knights, int(np.int64(table.knights[other])))
     out.knights, out.has_army = table.knights[seat] / 3, table.army[seat]
     out.knight_lead = min(max(table.knights[seat] - most_knights, -3), 2) / 2
-    out.score, out.lead = points_of(table, seat) / table.target[0] * 2 - 1, lead(table, seat)
+    out.score, out.lead = (
+        points_of(tables, table, seat) / table.target[0] * 2 - 1,
+        lead(table, seat),
+    )
     for level in range(_NEAR):
-        out.nears_target[level] = points_of(table, seat) + level + 1 >= table.target[0]
+        out.nears_target[level] = points_of(tables, table, seat) + level + 1 >= table.target[0]
     for item in range(SUPPLIED_ITEMS):
-        out.built[item] = 2 * (1 - table.supply[seat, item] / SUPPLY[item])
+        out.built[item] = (
+            2 * (1 - table.supply[seat, item] / tables.supply[item]) if tables.supply[item] else 0
+        )
     for item in range(Item.BLOCK):
         out.has_run_out[item] = table.supply[seat, item] == 0
-    out.block_lead = min(max(blocks_of(table, seat) - most_blocks, -4), 4) / 2
-    out.block_margin = min(max(blocks_of(table, seat) - fewest_blocks, -2), 2) / 2
+    out.block_lead = min(max(blocks_of(tables, table, seat) - most_blocks, -4), 4) / 2
+    out.block_margin = min(max(blocks_of(tables, table, seat) - fewest_blocks, -2), 2) / 2
     out.is_blessed, out.is_cursed = table.blessed[seat], table.cursed[seat]
 
 
@@ -119,7 +125,7 @@ def _describe_income(tables: Tables, table: Any, survey: Survey, seat: int, out:
                 slowest = min(slowest, income[kind] / np.float32(tables.costs[item, kind]))
         out.item_rates[item] = slowest / 4
     out.resources = min(table.resource_counts[seat], 16) / 6
-    out.is_over_limit = table.resource_counts[seat] > HAND_LIMIT
+    out.is_over_limit = table.resource_counts[seat] > tables.discard_limit
     out.cards = table.card_counts[seat] / 2
 
 
@@ -148,21 +154,29 @@ def _describe_room(survey: Survey, sites: Sites, seat: int, out: _Standing) -> N
 
 
 @kernel
-def describe_seats(tables: Tables, table: Any, survey: Survey, sites: Sites, out: Array) -> None:
-    """Fill a row of `out` for each seat: the observer's, and then the others' from the strongest.
+def rank_seats(tables: Tables, table: Any, survey: Survey, out: Array) -> None:
+    """Give each seat its row: the observer first, and then the others from the strongest.
 
     In that order, a row means much the same at any table, whoever sits where.
     """
     strengths = scratch(_Strengths).values
     for seat in range(tables.players):
-        strengths[seat] = 6 * points_of(table, seat) - seat / 8
+        strengths[seat] = 6 * points_of(tables, table, seat) - seat / 8
         for kind in range(Kind.GOLD):
             strengths[seat] += survey.income[seat, kind]
     for seat in range(tables.players):
-        rank = 0
+        out[seat] = 0
         for other in range(1, tables.players if seat else 0):
-            rank += strengths[other] >= strengths[seat]
-        standing = struct_at(_Standing, out[rank].ctypes.data)
+            out[seat] += strengths[other] >= strengths[seat]
+
+
+@kernel
+def describe_seats(tables: Tables, table: Any, survey: Survey, sites: Sites, out: Array) -> None:
+    """Fill a row of `out` for each seat, in the order of `rank_seats`."""
+    ranks = scratch(Ranks).values
+    rank_seats(tables, table, survey, ranks)
+    for seat in range(tables.players):
+        standing = struct_at(_Standing, out[ranks[seat]].ctypes.data)
         standing.steps[seat], standing.is_active = 1, table.active[seat]
         _describe_points(tables, table, seat, standing)
         _describe_income(tables, table, survey, seat, standing)

@@ -152,6 +152,7 @@ def rate_corners(tables: Tables, table: Any, survey: Survey, out: Sites) -> None
         for seat in range(1, tables.players):
             best = min(best, table.rates[seat, kind])
         lacked |= (best == BANK_RATE) << ANY_HARBOUR | (best >= BANK_RATE - 1) << kind
+    lacked *= tables.shares_routes
     lacks_rim = survey.linked_perks[0] >> RIM == 0
     for corner in range(tables.corners):
         merits = rate_site(tables, survey, out, corner) * survey.is_free[corner]

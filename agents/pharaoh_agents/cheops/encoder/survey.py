@@ -10,7 +10,7 @@ from cheops_env.observation_layout import LIFTED_SHIP
 from cheops_env.state import ANY_HARBOUR, MAX_CORNERS, MAX_HEXES, MAX_SIDES, RIM
 from cheops_env.tables import Tables
 from pharaoh_agents.cheops.encoder.geometry import FAR, Geometry
-from pharaoh_agents.cheops.observed import TABLE_SIZE, table_start
+from pharaoh_agents.cheops.observed import table_start
 from pharaoh_agents.cheops.pips import PIPS
 from pharaoh_gym.engine import MAX_SEATS, NOBODY, fill
 from pharaoh_gym.native.kernels import inline, kernel
@@ -159,7 +159,7 @@ def _walk_out(tables: Tables, seat: int, horizon: int, out: Survey) -> None:
 
 @kernel
 def take_survey(geometry: Geometry, tables: Tables, observation: Bytes, out: Survey) -> None:
-    dealt = observation[table_start(tables) + TABLE_SIZE :]
+    dealt = observation[geometry.tiles_start :]
     _read_tiles(geometry, tables, dealt if tables.shuffle else geometry.tiles[:], out)
     _read_pieces(geometry, tables, observation, out)
     _read_buildings(geometry, tables, observation, out)

@@ -6,9 +6,8 @@ import numpy as np
 
 from cheops_env.actions import Verb
 from cheops_env.board import NONE
-from cheops_env.components import ITEMS, KINDS, SUPPLY, Item, Kind
+from cheops_env.components import DISCARD_LIMIT, ITEMS, KINDS, SUPPLY, Item, Kind
 from cheops_env.rules.harbours import HARBOUR_TOLL, trade_parts
-from cheops_env.rules.robber import HAND_LIMIT
 from cheops_env.state import Phase
 from cheops_env.tables import Tables
 from pharaoh_agents.cheops.encoder_v1.geometry import (
@@ -114,7 +113,7 @@ def _judge(tables: Tables, table: Any, survey: Survey, change: Array, into: Arra
         out.cards += change[kind] / 2
         out.scarcity += change[kind] * 2 * survey.scarcity[kind]
         out.spares_used += (change[kind] < 0) * min(table.hands[0, kind] + change[kind], 4) / 2
-    out.is_over_limit = held > HAND_LIMIT
+    out.is_over_limit = held > DISCARD_LIMIT
 
 
 @kernel
