@@ -85,14 +85,15 @@ def has_neighbours(cells):
     return len(set(corners)) < len(corners)
 
 
-def dealing_faults(source, dealt):
-    """C37: what is wrong with the map `dealt` as a deal of the map `source`."""
+def dealing_faults(source, dealt, deserts_move=False):
+    """C37: what is wrong with the map `dealt` as a deal of the map `source`. B3."""
+    moving = TERRAINS[: 6 + deserts_move]
 
     def kept(game_map):
         hexes, harbours = game_map.hexes, game_map.harbours
         return {
-            "the outline": [(each.cell, each.number > 0 or each.terrain) for each in hexes],
-            "the robber": game_map.robber,
+            "the outline": [(each.cell, each.terrain in moving or each.terrain) for each in hexes],
+            "the robber": deserts_move or game_map.robber,
             "the harbours' places": [each[:2] for each in harbours],
             "the kinds": sorted(each.terrain for each in hexes),
             "the numbers": sorted(each.number for each in hexes),
@@ -104,3 +105,30 @@ def dealing_faults(source, dealt):
     if has_neighbours(each.cell for each in dealt.hexes if each.number in (6, 8)):
         faults.append("a 6 or an 8 lies beside another")
     return faults
+
+
+def road_lengths(position):
+    """B5: each seat's longest walk, by trying every one."""
+
+    def longest(corner, unused, barred):
+        steps = [(sum(ends) - corner, unused - {ends}) for ends in unused if corner in ends]
+        onward = (0 if end in barred else longest(end, left, barred) for end, left in steps)
+        return 1 + max(onward, default=-1)
+
+    built = set().union(*map(buildings, position["players"]))
+    return [
+        max(
+            (
+                longest(corner, frozenset(pieces(player)), built - buildings(player))
+                for corner in set().union(*pieces(player))
+            ),
+            default=0,
+        )
+        for player in position["players"]
+    ]
+
+
+def longest_road(lengths, holder):
+    """B6: who has it now, if `holder` had it before."""
+    leaders = [seat for seat, length in enumerate(lengths) if length == max(*lengths, 5)]
+    return holder if holder in leaders else leaders[0] if len(leaders) == 1 else None

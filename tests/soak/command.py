@@ -19,7 +19,7 @@ from tests.soak.kernels import CHECKS
 from tests.soak.rounds import GAMES_A_ROUND, SoakError, play_round
 
 _ROOT = Path(__file__).parents[2]
-_SOURCES = ["pharaoh_gym", "faraon_env", "cheops_env", "agents", "tests/soak", "tests/cheops"]
+_SOURCES = ["pharaoh_gym", "*_env", "agents", "tests/soak", "tests/cheops"]
 
 
 def soak(
@@ -29,7 +29,7 @@ def soak(
         Path | None, Option(help="Finished rounds go here; by default, to the cache folder.")
     ] = None,
 ):
-    """Play both games under many options, and check every move. Run it again to resume."""
+    """Play each game under many options, and check every move. Run it again to resume."""
     journal = journal or cache_folder() / "soak" / f"{_hash_of_sources()}.jsonl"
     wanted = [
         (name, number, min(GAMES_A_ROUND, games - first))
@@ -66,7 +66,7 @@ def soak(
 
 def _hash_of_sources():
     """Rounds that other code played say nothing about this code."""
-    files = sorted(file for folder in _SOURCES for file in (_ROOT / folder).rglob("*"))
+    files = sorted(file for folder in _SOURCES for file in _ROOT.glob(f"{folder}/**/*"))
     texts = (file.read_bytes() for file in files if file.suffix in (".py", ".toml"))
     return hashlib.sha256(b"\0".join(texts)).hexdigest()[:16]
 

@@ -1,6 +1,6 @@
 """The soak's inner loop, and what it checks after every move."""
 
-from cheops_env.components import BANK, CARDS, DECK, KINDS, SUPPLY, Card, Item
+from cheops_env.components import CARDS, KINDS, RESOURCES, Card, Item
 from cheops_env.state import CORNER_WORDS, SIDE_WORDS
 from cheops_env.state import Position as Cheops
 from cheops_env.tables import Tables as CheopsTables
@@ -43,7 +43,11 @@ def check_cheops(game: Cheops, tables: CheopsTables) -> int:
             total += game.hands[seat, kind]
             if not 0 <= game.known[seat, kind] <= game.hands[seat, kind]:
                 return COUNT_UNSOUND
-        if total != BANK[kind] or game.bank[kind] < 0:
+            for watcher in range(tables.players if kind < RESOURCES else 0):
+                unknown = game.hands[seat, kind] - game.known[seat, kind]
+                if not 0 <= game.glimpsed[watcher, seat, kind] <= unknown:
+                    return COUNT_UNSOUND
+        if total != tables.bank[kind] or game.bank[kind] < 0:
             return KINDS_LOST
 
     for card in range(CARDS):
@@ -52,7 +56,11 @@ def check_cheops(game: Cheops, tables: CheopsTables) -> int:
             total += game.cards[seat, card] + game.knights[seat] * (card == Card.KNIGHT)
             lowest = min(lowest, game.cards[seat, card])
         leaves_the_game = card != Card.KNIGHT and card != Card.POINT
-        if lowest < 0 or total > DECK[card] or (total < DECK[card] and not leaves_the_game):
+        if (
+            lowest < 0
+            or total > tables.deck[card]
+            or (total < tables.deck[card] and not leaves_the_game)
+        ):
             return CARDS_LOST
 
     for seat in range(tables.players):
@@ -64,14 +72,17 @@ def check_cheops(game: Cheops, tables: CheopsTables) -> int:
             pieces += bits.count(game.pieces[seat, word])
             ships += bits.count(game.pieces[seat, word] & game.ships[word])
         for item, built in enumerate((buildings - cities, cities, pieces - ships, ships)):
-            if built + game.supply[seat, item] != SUPPLY[item] or built > SUPPLY[item]:
+            if (
+                built + game.supply[seat, item] != tables.supply[item]
+                or built > tables.supply[item]
+            ):
                 return PIECES_LOST
         if game.supply[seat, Item.BLOCK] < 0:
             return PIECES_LOST
     return SOUND
 
 
-CHECKS = {"faraon": check_faraon, "cheops": check_cheops}
+CHECKS = {"faraon": check_faraon, "cheops": check_cheops, "catan": check_cheops}
 
 
 @entry

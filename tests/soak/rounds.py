@@ -12,7 +12,8 @@ from cheops_env.map_file import map_names
 from pharaoh_gym import Record
 from pharaoh_gym.agent import load_agent
 from pharaoh_gym.native.kernels import kernel_address
-from tests.cheops.recount import dealing_faults
+from tests.cheops.changed_rules import game_with_changed_rules
+from tests.cheops.recount import dealing_faults, road_lengths
 from tests.cheops.setups import BUILDING_SITE, ISLAND, large_map
 from tests.soak.kernels import CHECKS, FAULTS, play_checked
 
@@ -37,6 +38,14 @@ _OPTIONS = {
         "max_turns": [50, 300, 1000],
         "shuffle": [False, True],
     },
+    "catan": {
+        "players": [2, 3, 4, 4],
+        "max_offers": [0, 0, 0, 1, 1, 2, 2, 2, 5, 20],
+        "offer_size": [1, 3, 3, 9],
+        "target": [4, 10, 10, 10, 15],
+        "max_turns": [50, 300, 1000],
+        "shuffle": [False, True, True],
+    },
 }
 _TABLES = [["random"], ["heuristic"], ["random", "heuristic"]]
 
@@ -48,7 +57,11 @@ class SoakError(Exception):
 def play_round(name, number, games):
     """Play the round of this number, and return its counts. The first game also replays."""
     started, rng = time.thread_time(), random.Random(f"{name} {number}")
-    game = pharaoh_gym.load(name, **{key: rng.choice(each) for key, each in _OPTIONS[name].items()})
+    options = {key: rng.choice(each) for key, each in _OPTIONS[name].items()}
+    if name != "faraon" and number % 2 == 0:
+        game = game_with_changed_rules(name, rng, **options)
+    else:
+        game = pharaoh_gym.load(name, **options)
     table = _TABLES[number % len(_TABLES)]
     agents = [rng.choice(table) for _ in range(game.num_players)]
     loaded = [load_agent(agent, game, 0) for agent in agents]
@@ -66,8 +79,12 @@ def play_round(name, number, games):
                 raise SoakError(f"after {moves} moves, {FAULTS[fault]}")
             if game.options.get("shuffle"):
                 counts["boards"] += 1
-                if faults := dealing_faults(game.board.map, state.board.map):
+                if faults := dealing_faults(game.board.map, state.board.map, name == "catan"):
                     raise SoakError(f"its board breaks C37: {faults}")
+            if "road_lengths" in game.observation_layout:
+                kept = state.fields["road_lengths"][: game.num_players].tolist()
+                if seed % 10 == 0 and kept != road_lengths(state.to_dict()):
+                    raise SoakError("its road lengths are miscounted")
             if seed == first:
                 _replay(game.new_state(seed), log[:moves].tolist(), state)
         except Exception as failure:

@@ -17,6 +17,7 @@ from tests.soak.kernels import CHECKS, FAULTS, play_checked
         ("faraon", "occupied", (), 0b111111110, "pieces are not conserved"),
         ("cheops", "bank", 2, 18, "resources or gold are not conserved"),
         ("cheops", "known", (3, 0), 1, "the card count is unsound"),
+        ("catan", "glimpsed", (0, 1, 2), 1, "the card count is unsound"),
         ("cheops", "deck", 1, 4, "development cards are not conserved"),
         ("cheops", "cards", (2, 4), 1, "development cards are not conserved"),
         ("cheops", "pieces", (1, 2), 1, "pieces are not conserved"),
@@ -58,8 +59,8 @@ def test_a_stopped_soak_resumes_to_the_same_counts(tmp_path, capsys, monkeypatch
         return [line.split(", no fault")[0] for line in printed.out.splitlines()], printed.err
 
     whole, _ = run()
-    assert [line.split(",")[0] for line in whole] == ["faraon: 10 games", "cheops: 10 games"]
+    assert [line.split(",")[0] for line in whole] == [f"{name}: 10 games" for name in CHECKS]
     journal.write_text(journal.read_text()[:-20])
     resumed, notice = run()
     assert resumed == whole
-    assert "1 of 6 rounds to play" in notice
+    assert "1 of 9 rounds to play" in notice
