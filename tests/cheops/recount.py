@@ -10,7 +10,7 @@ def buildings(player):
 
 
 def pieces(player):
-    return [tuple(ends) for ends in player["roads"] + player["ships"]]
+    return [tuple(ends) for ends in player["roads"] + player.get("ships", [])]
 
 
 def scores(position):

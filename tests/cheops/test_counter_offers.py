@@ -8,9 +8,10 @@ import pytest
 
 import pharaoh_gym
 from pharaoh_gym import FormatError, IllegalMoveError
+from pharaoh_gym.testing import Sampler
 from tests.cheops.setups import cards, cheops, hand, legal, phase, play, position, seat, seen
-from tests.core.games import SAMPLER
 
+SAMPLER = Sampler({"cancel": 0.2, "offer": 5, "deal": 5, "settle": 30})
 ON = {"counter_offers": True}
 OFFER = "give wool, want ore, offer"
 COUNTER = "counter, give ore, want wool, want wool, offer"
@@ -132,7 +133,7 @@ def test_c38_a_deal_moves_exactly_what_its_partner_agreed_to(game):
                 expected[partner] -= gains
             assert np.array_equal(after.fields["hands"], expected)
             assert np.array_equal(after.fields["bank"], before.fields["bank"])
-    assert sorts[True] > 0
+    assert min(sorts[True], sorts[False]) > 0
 
 
 @pytest.mark.parametrize("game", GAMES, ids=["catan", "cheops"])

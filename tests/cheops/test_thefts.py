@@ -1,5 +1,7 @@
 """Worlds keep what a seat saw in a theft, and a third seat learns nothing (C35, C36)."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -47,7 +49,7 @@ def test_c36_no_world_contradicts_a_theft_that_its_seat_took_part_in(name):
     states, seats, beyond_public = SAMPLER.played_game(game, 0), range(game.num_players), 0
     bounds = np.zeros((4, 4, 6), int)
     bounds[:] = states[0].fields["hands"]
-    for number, (before, after) in enumerate(zip(states, states[1:], strict=False)):
+    for number, (before, after) in enumerate(pairwise(states)):
         change = after.fields["hands"] - before.fields["hands"]
         for watcher in seats:
             verb, *words = after.view(watcher).history[-1].split() if change.any() else [""]
