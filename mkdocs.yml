@@ -15,6 +15,8 @@ nav:
   - The games:
       - Cheops: docs/cheops.md
       - Faraon: docs/faraon.md
+      - Catan: docs/catan.md
+      - Changing the rules: docs/rule-options.md
       - Maps: docs/maps.md
       - Faraon, solved: docs/solver.md
   - Using them:

@@ -17,6 +17,15 @@ OPTIONS = {
     "cheops-short": {"max_offers": 4, "offer_size": 1, "max_turns": 30},
     "cheops-island": {"players": 2, "map": ISLAND, "ship_moves": True, "target": 7},
     "cheops-site": {"players": 3, "map": BUILDING_SITE, "max_offers": 1, "target": 30},
+    "catan": {"max_turns": 60},
+    "catan-changed": {
+        "players": 3,
+        "max_offers": 0,
+        "target": 7,
+        "shuffle": False,
+        "costs": {"road": {"wood": 1}},
+        "supply": {"cities": 1},
+    },
 }
 CHEOPS = [label for label in OPTIONS if label.startswith("cheops")]
 

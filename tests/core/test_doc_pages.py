@@ -11,6 +11,7 @@ from tests.core.games import on_games
 
 ROOT = Path(__file__).parents[2]
 BOTH = ["faraon", "cheops"]
+ALL = [*BOTH, "catan"]
 
 
 def page(name):
@@ -28,16 +29,18 @@ def names(cell):
     return re.findall(r"`(\w+)`", cell)
 
 
-@pytest.mark.parametrize(("name", "rules"), [("faraon", 16), ("cheops", 37)])
-def test_every_rule_has_a_test_named_for_it(name, rules):
+@pytest.mark.parametrize(
+    ("name", "letter", "rules"), [("faraon", "F", 16), ("cheops", "C", 39), ("catan", "B", 8)]
+)
+def test_every_rule_has_a_test_named_for_it(name, letter, rules):
     listed = re.findall(r"(?m)^\| ([A-Z]\d+) \|", page(name))
-    assert listed == [f"{name[0].upper()}{number}" for number in range(1, rules + 1)]
+    assert listed == [f"{letter}{number}" for number in range(1, rules + 1)]
     sources = "".join(file.read_text("utf-8") for file in (ROOT / "tests" / name).glob("test_*.py"))
     prefixes = re.findall(r"(?m)^def test_((?:[a-z]\d+_)+)", sources)
     assert set("".join(prefixes).upper().split("_")) - {""} == set(listed)
 
 
-@on_games(BOTH)
+@on_games(ALL)
 def test_the_layout_tables_are_true(game):
     for table in layout_tables(game):
         assert f"\n{table}\n\n" in page(game.name), "python -m tests.core.doc_tables prints it"
@@ -45,7 +48,7 @@ def test_the_layout_tables_are_true(game):
     assert f"{game.observation_layout.size:,} bytes" in page(game.name)
 
 
-@on_games(BOTH)
+@on_games(ALL)
 def test_the_options_and_their_defaults_are_true(game):
     listed = {names(row[0])[0]: row[1] for row in rows_under(game.name, "Options")}
     defaults = game.definition.options_schema()
@@ -64,7 +67,8 @@ def test_the_record_fields_are_true(game):
 @on_games(BOTH)
 def test_every_position_key_is_listed(game):
     position = game.new_state().to_dict()
-    keys = {*position, *position.get("players", [{}])[0]} - {"format", "version", "game"}
+    later = {"longest_road", "earlier_offers", "glimpsed"} if game.name == "cheops" else ()
+    keys = {*later, *position, *position.get("players", [{}])[0]} - {"format", "version", "game"}
     assert {key for row in rows_under(game.name, "Positions") for key in names(row[0])} == keys
 
 

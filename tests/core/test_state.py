@@ -44,12 +44,21 @@ def renamed(position, players):
     def after(seat):
         return None if seat is None else (seat + 1) % players
 
-    seats = {"to_move", "active", "army", "blessed"} & position.keys()
+    def by_seat(owner, key):
+        return owner | {key: {str(after(int(n))): v for n, v in owner.get(key, {}).items()}}
+
+    def answered(offer):
+        return by_seat(offer, "counters") | {"accepted": [after(n) for n in offer["accepted"]]}
+
+    seats = {"to_move", "active", "army", "blessed", "longest_road"} & position.keys()
     changed = {key: after(position[key]) for key in seats}
     for key in {"owned", "players"} & position.keys():
         changed[key] = position[key][-1:] + position[key][:-1]
     if offer := position.get("offer"):
-        changed["offer"] = offer | {"accepted": [after(seat) for seat in offer["accepted"]]}
+        changed["offer"] = answered(offer)
+        changed["players"] = [by_seat(player, "glimpsed") for player in changed["players"]]
+    if offers := position.get("earlier_offers"):
+        changed["earlier_offers"] = [answered(o) | {"partner": after(o["partner"])} for o in offers]
     return position | changed
 
 
@@ -69,7 +78,7 @@ def test_renaming_the_seats_changes_no_observation_and_no_action(game):
             assert np.array_equal(image, state.full_observation(seat))
 
 
-@on_games([label for label in OPTIONS if label not in CHEOPS])
+@on_games([label for label in OPTIONS if label.startswith("faraon")])
 def test_the_mirror_image_of_a_game_is_a_game(game):
     (mirror,) = game.symmetries
     assert not np.array_equal(mirror.action, np.arange(game.num_actions))

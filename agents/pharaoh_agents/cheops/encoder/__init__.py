@@ -152,14 +152,14 @@ def summarise(
 def encode(geometry: Geometry, observation: Bytes, legal: Choices, out: Encoded) -> None:
     tables, survey, sites = struct_at(Tables, geometry.tables), scratch(Survey), scratch(Sites)
     table = table_of(tables, observation)
-    needs = summarise(geometry, tables, observation, table, survey, sites, out.summary)
+    needs = summarise(geometry, tables, observation, table, survey, sites, out.summary[:SUMMARY])
     has_followed = False
     for choice in range(legal.count):
         action = legal.actions[choice]
         if tables.verb[action] >= Verb.ROAD and not has_followed:
             follow_routes(tables, survey, sites)
             has_followed = True
-        fill(out.rows[choice], 0)
+        fill(out.rows[choice, :ROW], 0)
         row = struct_at(Row, out.rows[choice].ctypes.data)
         describe_action(geometry, tables, table, survey, sites, needs, action, row)
 

@@ -14,6 +14,7 @@ from cheops_env.rules.cards import SMALLEST_ARMY
 from cheops_env.state import Phase
 from cheops_env.tables import Tables
 from pharaoh_agents.cheops.encoder import SUMMARY, summarise
+from pharaoh_agents.cheops.encoder import encode as encode_second
 from pharaoh_agents.cheops.encoder.bargains import (
     BARGAIN,
     BARGAINING,
@@ -156,7 +157,9 @@ def encode(geometry: Geometry, observation: Bytes, legal: Choices, out: Encoded)
     table, roads, offers = scratch(Table), scratch(Roads), scratch(Bargaining)
     _widen(geometry, observation, table)
     read_offers(geometry, tables, observation, table, offers)
-    needs: Needs = summarise(geometry, tables, observation, table, survey, sites, out.summary)
+    needs: Needs = summarise(
+        geometry, tables, observation, table, survey, sites, out.summary[:_SUMMARY]
+    )
 
     summary = struct_at(_Summary, out.summary.ctypes.data)
     if tables.road_points:
@@ -171,7 +174,7 @@ def encode(geometry: Geometry, observation: Bytes, legal: Choices, out: Encoded)
     for choice in range(legal.count):
         action = legal.actions[choice]
         verb, index = tables.verb[action], tables.index[action]
-        fill(out.rows[choice], 0)
+        fill(out.rows[choice, :_ROW], 0)
         row = struct_at(_Row, out.rows[choice].ctypes.data)
         second = struct_at(Row, row.second.ctypes.data)
         if verb == Verb.COUNTER:
@@ -196,4 +199,13 @@ def encode(geometry: Geometry, observation: Bytes, legal: Choices, out: Encoded)
 def build_encoder(game: Game) -> Encoder:
     no_tokens, size = np.zeros((game.num_actions, 0), np.int64), game.observation_layout.size
     geometry = build_geometry(game)
-    return Encoder(encode, geometry, no_tokens, size, _SUMMARY, _ROW, fits_any_board=True)
+    return Encoder(
+        encode,
+        geometry,
+        no_tokens,
+        size,
+        _SUMMARY,
+        _ROW,
+        fits_any_board=True,
+        extends=(encode_second,),
+    )
