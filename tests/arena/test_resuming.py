@@ -49,10 +49,11 @@ def test_a_journal_cut_anywhere_resumes_to_the_same_report(entrant, tmp_path):
         assert path.read_bytes().count(b"\n") == 21
 
 
-def test_a_finished_match_can_be_given_more_games(tmp_path):
-    play(RANDOM, games=6, folder=tmp_path)
-    assert results(play(RANDOM, folder=tmp_path)) == results(play(RANDOM))
-    assert results(play(RANDOM, games=4, folder=tmp_path)) == results(play(RANDOM, games=4))
+@pytest.mark.parametrize("entrant", ["random", agents.Batched])
+def test_a_match_with_more_or_fewer_games_gives_what_a_fresh_one_would(entrant, tmp_path):
+    for games in (6, 20, 4):
+        continued = play([entrant, "random"], games=games, folder=tmp_path)
+        assert results(continued) == results(play([entrant, "random"], games=games))
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from pharaoh_agents.arena import ground_truth, running, schedule
 from pharaoh_agents.arena.entrants import counters_of, name_of
 from pharaoh_agents.arena.referee import Referee
 from pharaoh_agents.arena.report import Estimate, Report, Standing
-from pharaoh_agents.arena.running import Contest, RunOptions, RunSettings
+from pharaoh_agents.arena.running import Contest, Run, RunOptions, RunSettings
 from pharaoh_agents.arena.schedule import MOST_GAMES, Schedule
 from pharaoh_agents.arena.setup import ContestSetup
 from pharaoh_gym import ArgumentError, Game, PharaohError, checks
@@ -116,9 +116,10 @@ def play_alone(
     settings = checks.parse(Settings, {"games": games, "seed": seed}, "argument")
     fixtures = schedule.lone_fixtures(game.num_players, games)
     contest = Contest("alone", setup_of(game, [lone, others], settings), fixtures, None)
-    with running.playing([contest], RunSettings(workers=1, progress=False)):
-        for forfeit in contest.forfeits():
-            raise PharaohError(f"{contest.setup.names[forfeit.player]} failed. {forfeit.reason}")
+    with Run(RunSettings(workers=1, progress=False)) as run:
+        run.play([contest])
+    for forfeit in contest.forfeits():
+        raise PharaohError(f"{contest.setup.names[forfeit.player]} failed. {forfeit.reason}")
     found = contest.sheet.figures(0)
     share = Estimate(found["win_rate"], found["low"], found["high"])
     return share, found["cut_offs"] / found["games"]
@@ -147,7 +148,8 @@ def names_and_specs(entrants: Entrants) -> tuple[list[str], list[Any]]:
 def _run(kind: str, setup: ContestSetup, fixtures: Schedule, settings: Settings) -> Report:
     contest = Contest(kind, setup, fixtures, settings.folder)
     sheet, is_rated = contest.sheet, kind != "match"
-    with running.playing([contest], settings) as referees:
+    with Run(settings) as run:
+        referees = run.play([contest])
         entrants = referees[0].entrants
         ratings = sheet.ratings() if is_rated else None
         blunder_rates = _blunder_rates(referees[0], settings)

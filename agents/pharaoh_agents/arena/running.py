@@ -3,7 +3,8 @@
 import contextlib
 import functools
 import itertools
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Self, TypedDict
@@ -70,15 +71,42 @@ class Contest:
         self.kind, self.setup, self.fixtures, self.folder = kind, setup, fixtures, folder
         self.sheet = Scoresheet(fixtures)
         self.journal = Journal(folder / "games.jsonl") if folder else None
+        self._lockstep: dict[int, tuple[int, int]] = {}  # By game: its chunk's start and size.
 
     def resume(self, referee: Referee, identity: RunIdentity) -> None:
-        if self.journal:
-            check = functools.partial(
-                identity.check, folder=self.journal.path.parent, referee=referee, kind=self.kind
-            )
-            for outcome in self.journal.read(check):
-                if outcome.number < len(self.fixtures) and not self.sheet.is_done[outcome.number]:
-                    self.sheet.add(outcome.number, outcome)
+        """Take from the journal the games that would go the same way if they were played now.
+
+        A batched agent's game depends on those beside it. So the last, short chunk of a shorter
+        run is of no use to a longer one.
+        """
+        if not self.journal:
+            return
+        batched = {index for index, each in enumerate(referee.entrants) if each.is_batched}
+        for chunk in referee.chunks(self.fixtures) if batched else ():
+            if not batched.isdisjoint(chunk[0].seating):
+                self._lockstep |= dict.fromkeys(
+                    (f.number for f in chunk), (chunk[0].number, len(chunk))
+                )
+        check = functools.partial(
+            identity.check, folder=self.journal.path.parent, referee=referee, kind=self.kind
+        )
+        unmarked = defaultdict[int, dict[int, Outcome]](dict)  # Of 0.1.0: only whole chunks count.
+        for outcome in self.journal.read(check):
+            first, size = self._lockstep.get(outcome.number, (0, None))
+            if outcome.lockstep == size:
+                self._add([outcome])
+            elif outcome.lockstep is None:
+                unmarked[first][outcome.number] = outcome
+                if len(unmarked[first]) == size:
+                    self._add(unmarked.pop(first).values())
+
+    def _add(self, outcomes: Iterable[Outcome]) -> list[Outcome]:
+        """Returns those that are new."""
+        wanted = (each for each in outcomes if each.number < len(self.fixtures))
+        fresh = [each for each in wanted if not self.sheet.is_done[each.number]]
+        for outcome in fresh:
+            self.sheet.add(outcome.number, outcome)
+        return fresh
 
     def chunks_left(self, referee: Referee) -> Iterator[Chunk]:
         """A chunk that is partly done is played whole, so that its games go as they would have."""
@@ -88,9 +116,10 @@ class Contest:
 
     def keep(self, outcomes: list[Outcome]) -> int:
         """Note the outcomes of one chunk. Returns how many of them are new."""
-        fresh = [outcome for outcome in outcomes if not self.sheet.is_done[outcome.number]]
+        if outcomes[0].number in self._lockstep:
+            outcomes = [each.model_copy(update={"lockstep": len(outcomes)}) for each in outcomes]
+        fresh = self._add(outcomes)
         for outcome in fresh:
-            self.sheet.add(outcome.number, outcome)
             if outcome.moves is not None and (path := self._record_path(outcome)):
                 self._record(outcome).save(path)
         if self.journal:
@@ -120,20 +149,35 @@ class Contest:
         return self.folder / "records" / f"game-{outcome.number:06}.json" if self.folder else None
 
 
-@contextlib.contextmanager
-def playing(contests: Sequence[Contest], settings: RunSettings) -> Iterator[list[Referee]]:
-    """Play all the games that are left, and hold the folder until the `with` block ends."""
-    referees = Referees([contest.setup for contest in contests])
-    loaded = [referees[index] for index in range(len(contests))]
-    lock = lock_folder(settings.folder) if settings.folder else contextlib.nullcontext()
-    with lock, RunIdentity(settings.folder) as identity:
+class Run:
+    """Plays contests, and holds their folder until its `with` block ends."""
+
+    def __init__(self, settings: RunSettings) -> None:
+        self._settings, self._identity = settings, RunIdentity(settings.folder)
+        self._stack = contextlib.ExitStack()
+        self._is_locked = False
+
+    def play(self, contests: Sequence[Contest]) -> list[Referee]:
+        """Play all the games that are left. Nothing is written until all is known to fit."""
+        referees = Referees([contest.setup for contest in contests])
+        loaded = [referees[index] for index in range(len(contests))]
+        if self._settings.folder and not self._is_locked:
+            self._stack.enter_context(lock_folder(self._settings.folder))
+            self._stack.enter_context(self._identity)
+            self._is_locked = True
         for contest, referee in zip(contests, loaded, strict=True):
-            contest.resume(referee, identity)
+            contest.resume(referee, self._identity)
         for contest, referee in zip(contests, loaded, strict=True):
-            if contest.journal:  # Nothing is written until every journal is known to fit.
-                contest.journal.start(identity.describe(referee, kind=contest.kind))
-        _play(contests, settings, referees)
-        yield loaded
+            if contest.journal:
+                contest.journal.start(self._identity.describe(referee, kind=contest.kind))
+        _play(contests, self._settings, referees)
+        return loaded
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
 
 
 def _play(contests: Sequence[Contest], settings: RunSettings, referees: Referees) -> None:

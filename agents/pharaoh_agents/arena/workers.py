@@ -3,21 +3,27 @@
 import contextlib
 import functools
 import itertools
+import multiprocessing
 import os
+import threading
+import time
 import uuid
-import warnings
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import cloudpickle  # type: ignore[import-untyped]
-import joblib  # type: ignore[import-untyped]
+from joblib.externals import loky  # type: ignore[import-untyped]
 
 from pharaoh_gym import ArgumentError, PharaohError
 
 MOST_WORKERS = 1024
-_IDLE_SECONDS = 10
+_SECONDS_A_CALL = 0.2
+_ONE_THREAD = {
+    f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMBA")
+} | {"VECLIB_MAXIMUM_THREADS": "1"}
 _RAY_CALLS_A_CORE = 50
 _RAY_CALLS_AHEAD = 4
 _MOST_TASKS_A_RAY_CALL = 256
@@ -31,7 +37,7 @@ Result = TypeVar("Result")
 
 
 class _Job(NamedTuple):
-    identity: str  # Workers outlive a contest, and must not carry its agents into the next.
+    identity: str  # Ray's workers outlive a contest, and must not carry its agents into the next.
     folder: Path
     work: bytes
 
@@ -49,39 +55,49 @@ def spread(
         work: It is sent once to each process, so it may keep what it has set up.
         tasks: They are drawn only a little ahead of the work.
         count: About how many tasks there are.
-        workers: How many processes. None is all cores, and 1 is this process.
+        workers: How many processes. None is all cores, and 1 is this process. A daemon
+            process may start no others, so it does the work itself.
         ray: True or a cluster's address, to work on Ray instead.
 
     Raises:
         ArgumentError: `work` cannot be pickled, or the cluster cannot be reached.
         PharaohError: A worker process died.
     """
-    workers = min(workers or joblib.cpu_count(), count)
+    workers = min(workers or loky.cpu_count(), count)
     if ray and count:
         yield from _on_ray(_pack(work), tasks, count, ray if isinstance(ray, str) else None)
-    elif workers > 1:
+    elif workers > 1 and not multiprocessing.current_process().daemon:
         yield from _on_cores(_pack(work), tasks, workers)
     else:
         yield from map(work, tasks)
 
 
 def _on_cores(job: _Job, tasks: Iterable[Any], workers: int) -> Generator[Any]:
-    with joblib.parallel_config("loky", inner_max_num_threads=1):
-        pool = joblib.Parallel(
-            workers,
-            return_as="generator_unordered",
-            idle_worker_timeout=_IDLE_SECONDS,
-            initializer=_accept,
-            initargs=(job,),
-        )
-    results = pool(map(joblib.delayed(_do_accepted), tasks))
+    """Each call has a pool of its own: joblib's shared one would mix the calls of two threads."""
+    lifeline, held = multiprocessing.Pipe(duplex=False)
+    pool = loky.ProcessPoolExecutor(
+        workers, initializer=_accept, initargs=(job, lifeline), env=_ONE_THREAD
+    )
+    left, size = iter(tasks), 1
+    running: set[Future[tuple[list[Any], float]]] = set()
     try:
-        yield from results
+        while True:
+            while len(running) < 2 * workers and (group := list(itertools.islice(left, size))):
+                running.add(pool.submit(_do_accepted, group))
+            if not running:
+                return
+            finished, running = wait(running, return_when=FIRST_COMPLETED)
+            for call in sorted(finished, key=lambda call: call.exception() is not None):
+                results, seconds = call.result()
+                growth = min(_SECONDS_A_CALL / (seconds or 1), 2)
+                size = max(1, int(len(results) * growth))
+                yield from results
     except BrokenExecutor as failure:
         raise PharaohError(_WORKER_DIED) from failure
     finally:
-        with warnings.catch_warnings(action="ignore"):  # It would warn of the tasks left undone.
-            results.close()
+        pool.shutdown(kill_workers=bool(running))
+        lifeline.close()
+        held.close()
 
 
 def _on_ray(job: _Job, tasks: Iterable[Any], count: int, address: str | None) -> Generator[Any]:
@@ -128,12 +144,21 @@ def _pack(work: Callable[[Any], Any]) -> _Job:
 _accepted: list[_Job] = []
 
 
-def _accept(job: _Job) -> None:
+def _accept(job: _Job, lifeline: Connection) -> None:
+    """Start a worker. It ends when its parent does, which alone holds the line's other end."""
+
+    def watch() -> None:
+        with contextlib.suppress(EOFError, OSError):
+            lifeline.recv_bytes()
+        os._exit(1)
+
     _accepted[:] = [job]
+    threading.Thread(target=watch, daemon=True).start()
 
 
-def _do_accepted(task: Any) -> Any:
-    return _unpack(_accepted[0])(task)
+def _do_accepted(tasks: list[Any]) -> tuple[list[Any], float]:
+    started = time.perf_counter()
+    return _do(_accepted[0], tasks), time.perf_counter() - started
 
 
 def _do(job: _Job, tasks: list[Any]) -> list[Any]:

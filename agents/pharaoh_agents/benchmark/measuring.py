@@ -142,7 +142,8 @@ def _scorecards(
 
     folders = {index: _folder_of(index, len(specs), settings.folder) for index in trials}
     contests = [c for i in trials for c in trials[i].contests(folders[i], settings.records)]
-    with running.playing(contests, settings):
+    with running.Run(settings) as session:
+        session.play(contests)
         for index, trial in trials.items():
             blunders = None if settings.blunders is False else trial.blunders()
             cards[index] = trial.scorecard(blunders, _exploit(trial, folders[index], settings))

@@ -100,7 +100,8 @@ class Trial:
         seating = (0,) + (1,) * (game.num_players - 1)
         fixtures = rotated_fixtures(seating, _EXPLOIT_TABLES * self._benchmark.games)
         contest = Contest("exploit", setup, fixtures, folder / "games")
-        with running.playing([contest], settings.model_copy(update={"folder": contest.folder})):
+        with running.Run(settings.model_copy(update={"folder": contest.folder})) as run:
+            run.play([contest])
             found = contest.sheet.figures(0)
         low, high, games = found["low"], found["high"], found["games"]
         share = Rate(rate=found["win_rate"], low=low, high=high, count=games)
