@@ -14,15 +14,15 @@ from pharaoh_gym.state import State, View
 
 Counts = dict[str, int]
 
-TASKS = {
+_TASKS = {
     Phase.FOUND_SETTLEMENT: "found a settlement",
-    Phase.FOUND_PIECE: "place a road or a ship",
+    Phase.FOUND_PIECE: "place a road{or_a_ship}",
     Phase.ROLL: "roll",
     Phase.DISCARD: "discard",
     Phase.ROBBER: "move the robber",
     Phase.STEAL: "steal a card",
     Phase.MAIN: "trade and build",
-    Phase.FREE_PIECE: "place a free road or ship",
+    Phase.FREE_PIECE: "place a free road{or_ship}",
     Phase.PLENTY: "take a free resource",
     Phase.PLACE_SHIP: "put the ship down",
     Phase.DRAFT: "draft an offer",
@@ -95,6 +95,7 @@ class Summary:
     players: list[Player]
     phase: Phase
     active: int
+    to_move: int
     turn: int
     """Counted from 1. It is 0 during the founding."""
     dice: list[int]
@@ -108,6 +109,28 @@ class Summary:
     rules: Ruleset
     offers: list[Offer]
     """Under `counter_offers`, this turn's. One that is on the table is the last."""
+
+    @property
+    def is_countering(self) -> bool:
+        """Whether the seat to move is drafting a counter-offer."""
+        return self.phase == Phase.DRAFT and self.to_move != self.active
+
+    @property
+    def task(self) -> str:
+        """What the seat to move must do, such as "move the robber"."""
+        if self.is_countering:
+            return "draft a counter-offer"
+        ships = self.rules.has_scenario
+        return _TASKS[self.phase].format(or_a_ship=" or a ship" * ships, or_ship=" or ship" * ships)
+
+    def terms(self, seat: int) -> tuple[Counts, Counts]:
+        """What `seat` would give and get in the open offer: on its own terms, if it countered."""
+        if seat == self.active:
+            return self.give, self.want
+        if self.offers and self.offers[-1].answers.get(seat) == Answer.COUNTER:
+            nothing = dict.fromkeys(self.give, 0)
+            return self.offers[-1].terms.get(seat, (nothing, nothing))
+        return self.want, self.give
 
     @property
     def blocks(self) -> list[int | None]:
@@ -183,6 +206,7 @@ def summarise(position: State | View) -> Summary:
         players=players,
         phase=phase,
         active=active,
+        to_move=position.to_move,
         turn=0 if is_founding else int(record["turns"]) + (not position.truncated),
         dice=record["dice"].tolist() if record["dice"].any() else [],
         robber=int(record["robber"]),
@@ -222,9 +246,10 @@ def caption(position: State | View, summary: Summary, names: Sequence[str]) -> s
     if position.is_over:
         ending = position.game.definition.ending(position.fields)
         return f"{outcome(position, names)}: {ENDINGS[ending]}"
-    task = f"{names[position.to_move]} to {TASKS[summary.phase]}"
+    task = f"{names[position.to_move]} to {summary.task}"
     if summary.phase == Phase.DISCARD:
         return f"{task} {summary.players[position.to_move].discards}"
-    if any(summary.give.values()):
-        return f"{task}: {in_words(summary.give)} for {in_words(summary.want, '…')}"
+    give, want = summary.terms(summary.to_move if summary.is_countering else summary.active)
+    if any(give.values()):
+        return f"{task}: {in_words(give)} for {in_words(want, '…')}"
     return task

@@ -1,16 +1,17 @@
 """The board for a terminal, in ASCII, with every number and name that a move needs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from cheops_env.board import Board
 from cheops_env.components import PYRAMID_BLOCKS
 from cheops_env.hexes import TERRAINS
-from cheops_env.summary import Player, Summary, caption, hidden_resources, in_words, summarise
+from cheops_env.summary import Summary, caption, hidden_resources, in_words, summarise
+from cheops_env.words.log import offers_told
 from pharaoh_gym.drawing import seat_names
 from pharaoh_gym.state import State, View
 
 _COLUMNS_A_STEP, _LINES_A_ROW = 4, 5
-_KEY = "Seat 0's: =S0 settlement, =C0 city, r0 road, s0 ship. C4:6 hex:number. * robber"
+_KEY = "Seat 0's: =S0 settlement, =C0 city, r0 road{ship}. C4:6 hex:number. * robber"
 
 
 def draw_text(position: State | View, names: Sequence[str] | None = None) -> str:
@@ -31,25 +32,42 @@ def draw_text(position: State | View, names: Sequence[str] | None = None) -> str
         for harbour, side in zip(board.map.harbours, board.harbour_sides, strict=True)
     ]
     rim = [str(corner) for corner, is_rim in enumerate(board.corner_is_rim) if is_rim]
+    pyramid = (
+        f"Pyramid: {len(summary.blocks)} of {PYRAMID_BLOCKS} blocks, {summary.black_blocks} black."
+        f" Rim corners: {', '.join(rim) or 'none'}"
+    )
     dice = " and ".join(map(str, summary.dice)) or "none yet"
     lines = [
         *_map_lines(board, summary),
         "",
-        _KEY,
+        _KEY.format(ship=", s0 ship" * summary.rules.has_scenario),
         f"Harbours: {', '.join(harbours) or 'none'}",
-        f"Pyramid: {len(summary.blocks)} of {PYRAMID_BLOCKS} blocks, {summary.black_blocks} black."
-        f" Rim corners: {', '.join(rim) or 'none'}",
+        *[pyramid] * summary.rules.has_scenario,
         f"Bank: {in_words(summary.bank)}. Deck: {summary.deck}",
         "",
-        *(line for pair in zip(names, summary.players, strict=True) for line in _player(*pair)),
+        *(line for seat, name in enumerate(names) for line in _player(name, seat, summary)),
         "",
+        *_offers(summary, names),
         f"Turn {summary.turn}. Dice: {dice}. {caption(position, summary, names)}.",
     ]
     return "\n".join(lines).replace("….", "...")
 
 
-def _player(name: str, player: Player) -> list[str]:
-    facts = [f"score {player.score}", f"blocks {player.blocks}", f"knights {player.knights}"]
+def _offers(summary: Summary, names: Sequence[str]) -> Iterator[str]:
+    for number, said in enumerate(offers_told(summary), 1):
+        offer, *answers = (f"{names[seat]} {words}" for seat, words in said)
+        yield f"Offer {number}: {offer}"
+        yield from (f"  {answer}" for answer in answers)
+
+
+def _player(name: str, seat: int, summary: Summary) -> list[str]:
+    player, rules = summary.players[seat], summary.rules
+    facts = [
+        f"score {player.score}",
+        *[f"blocks {player.blocks}"] * rules.has_scenario,
+        f"knights {player.knights}",
+        *[f"road length {player.road_length}"] * bool(rules.points.longest_road),
+    ]
     hand = player.hand | {"unseen": hidden_resources(player)}
     cards = player.cards | {"unseen": player.card_count - sum(player.cards.values())}
     return [

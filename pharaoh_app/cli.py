@@ -27,7 +27,7 @@ def build_app() -> typer.Typer:
 
     @app.callback()
     def describe(version: _Version = False) -> None:
-        """Play, solve, train and compare agents in the board games Faraon and Cheops."""
+        """Play, solve, train and compare agents in the board games Cheops, Faraon and Catan."""
 
     for found in pkgutil.iter_modules(commands.__path__):
         module = importlib.import_module(f"{commands.__name__}.{found.name}")

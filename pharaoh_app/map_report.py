@@ -1,4 +1,4 @@
-"""What `check-map` says of a Cheops map: what is on it, and how games on it go."""
+"""What `check-map` says of a map: what is on it, and how games on it go."""
 
 from collections import Counter
 
@@ -6,8 +6,6 @@ import numpy as np
 from rich.console import Console
 from rich.progress import track
 
-from cheops_env.board import Board
-from cheops_env.components import KIND_NAMES
 from cheops_env.hexes import TERRAINS
 from pharaoh_agents.results import mean_share
 from pharaoh_gym import Game
@@ -21,31 +19,38 @@ _ENDINGS = {
 }
 
 
-def describe(board: Board) -> str:
+def describe(game: Game) -> str:
     """Count what is on a map, to hold against the printed board, and note what it lacks.
 
     Args:
-        board: The map. A shuffle changes none of these counts.
+        game: Cheops or Catan on the map. A shuffle changes none of these counts.
 
     Returns:
         Lines of text.
     """
+    board, rules = game.board, game.definition.options.rules
     terrains = Counter(TERRAINS[terrain] for terrain in board.hex_terrain)
     starts, rim = board.corner_is_start.sum(), board.corner_is_rim.sum()
+    corners = sides = ""
+    if rules.has_scenario:
+        corners = f": {board.corner_is_land.sum()} on land, {starts} start, {rim} rim"
+        sides = f": {board.side_fits_road.sum()} fit a road, {board.side_fits_ship.sum()} a ship"
     lines = [
-        f"The map {board.map.name!r:.60} is valid.",
+        f"The map {board.map.name!r:.60} is valid for {game.name.title()}.",
         f"{board.num_hexes} hexes: "
         + ", ".join(f"{terrains[name]} {name}" for name in TERRAINS if terrains[name]),
-        f"{board.num_corners} corners: {board.corner_is_land.sum()} on land, "
-        f"{starts} start, {rim} rim",
-        f"{board.num_sides} sides: {board.side_fits_road.sum()} fit a road, "
-        f"{board.side_fits_ship.sum()} a ship",
+        f"{board.num_corners} corners{corners}",
+        f"{board.num_sides} sides{sides}",
     ]
-    lines += [f"Note: no hex pays {kind}." for kind in KIND_NAMES if not terrains[kind]]
-    if not starts:
+    lines += [f"Note: no hex pays {kind}." for kind in rules.kind_names if not terrains[kind]]
+    if rules.has_scenario and not starts:
         lines.append("Note: no land touches a nile or delta hex, so players found anywhere.")
-    if not rim:
+    if rules.has_scenario and not rim:
         lines.append("Note: no land touches a site hex, so nobody can build the pyramid.")
+    if rules.has_scenario and not (starts or rim or terrains["gold"]):
+        lines.append("Note: if this is a map for Catan, add --game catan.")
+    if not rules.has_scenario and not game.options["shuffle"]:
+        lines.append("Note: this is the map as written. Catan plays it so with -o shuffle=false.")
     if not board.map.harbours:
         lines.append("Note: there are no harbours.")
     return "\n".join(lines)
@@ -55,7 +60,7 @@ def play_and_report(game: Game, agent: str, games: int, seed: int) -> str:
     """Play games with one agent in every seat, to see whether the seats are equal.
 
     Args:
-        game: Cheops on the map. Under `shuffle`, each game has a board of its own.
+        game: Cheops or Catan on the map. Under `shuffle`, each game has a board of its own.
         agent: A compiled agent's name.
         games: How many to play.
         seed: Fixes them all.
@@ -91,5 +96,6 @@ def play_and_report(game: Game, agent: str, games: int, seed: int) -> str:
             lines.append(f"  seat {seat}  {value:6.1%}  ({low:.1%} to {high:.1%})")
         lines.append("")
     lines.append(f"How the games ended, after a median of {np.median(turns):.0f} turns.")
-    lines += [f"  {endings[name] / games:6.1%}  {words}" for name, words in _ENDINGS.items()]
+    possible = _ENDINGS if game.definition.options.rules.has_scenario else ("target", "cut-off")
+    lines += [f"  {endings[name] / games:6.1%}  {_ENDINGS[name]}" for name in possible]
     return "\n".join(lines)

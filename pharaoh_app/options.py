@@ -7,7 +7,7 @@ import typer
 if TYPE_CHECKING:
     from pharaoh_gym import Game
 
-GameName = Annotated[str, typer.Argument(metavar="GAME", help="cheops or faraon.")]
+GameName = Annotated[str, typer.Argument(metavar="GAME", help="cheops, faraon or catan.")]
 GameOptions = Annotated[
     list[str] | None,
     typer.Option(

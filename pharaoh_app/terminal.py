@@ -97,7 +97,7 @@ def _decide(live: LiveGame, view: View) -> bool:
     moves = view.legal_moves()
     if live.why_not_saved:
         print(live.why_not_saved)
-    print(f"\n{live.presenter.prompt(view)} {live.presenter.tip(view)}".rstrip())
+    print(f"\n{live.presenter.prompt(view)}")
     Console().print(Columns(Text(f"[{n}] {move}") for n, move in enumerate(moves, 1)))
     print(_PLAY_HELP + " Enter makes the only move." * (len(moves) == 1))
     revision = live.revision

@@ -37,8 +37,6 @@ class Presenter:
 
     static: ClassVar[Traversable | None] = None
     """The folder with `game.js` and `game.css`, which draw the `scene` in the page."""
-    formalities: ClassVar[frozenset[str]] = frozenset()
-    """The verbs that a person need not be asked for, when one is the only legal move."""
     drafting: ClassVar[frozenset[str]] = frozenset()
     """The verbs that only begin or extend a draft, such as an offer. They involve no chance."""
     brisk: ClassVar[frozenset[str]] = frozenset()
@@ -113,6 +111,17 @@ class Presenter:
         """
         return ""
 
+    def formality(self, view: View) -> str | None:
+        """Find a move that a person need not be asked for.
+
+        Args:
+            view: The view of the seat to move.
+
+        Returns:
+            The move to make for them, or `None` if they have something to decide.
+        """
+        return None
+
     def refusals(self, view: View) -> dict[str, str]:
         """Say why the seat to move cannot use each control.
 
@@ -153,10 +162,11 @@ class Presenter:
         """
         return f"{self.names[before.to_move]}: {move}."
 
-    def is_minor(self, after: Position, move: str) -> bool:
+    def is_minor(self, before: Position, after: Position, move: str) -> bool:
         """Judge whether a move is worth a line.
 
         Args:
+            before: The position before the move.
             after: The position after the move.
             move: The move's text, as the reader saw it.
 

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from cheops_env.actions import DIE_FACES
 from cheops_env.board import Board
+from cheops_env.components import ANY_HARBOUR_RATE, OWN_HARBOUR_RATE
 from cheops_env.drawing import art, pyramid
 from cheops_env.drawing.geometry import HEXAGON, RADIUS, Geometry, measure
-from cheops_env.hexes import TERRAINS, Cell
+from cheops_env.hexes import LAND, Cell
 from cheops_env.summary import Summary
-from cheops_env.tables import ANY_HARBOUR_RATE, OWN_HARBOUR_RATE
 from pharaoh_gym.drawing import CARD, GOLD, INK, NIGHT, PAPER, Overlays, Picture, svg
 
 if TYPE_CHECKING:
@@ -74,14 +74,14 @@ def _ground(board: Board) -> str:
     frame: list[str] = []
     flat: list[str] = []
     land: list[str] = []
-    for index, centre in enumerate(geometry.hexes):
-        terrain, number = TERRAINS[board.hex_terrain[index]], int(board.hex_number[index])
-        colour, is_land = art.TERRAIN_COLOURS[terrain], board.hex_is_land[index]
+    for each in board.map.hexes:
+        centre, terrain, number = geometry.cells[each.cell], each.terrain, each.number
+        colour, is_land = art.TERRAIN_COLOURS[terrain], terrain in LAND
         edge = _COAST if is_land else colour if terrain == "site" else "#c4e2ee"
         drawn = _hexagon(colour, stroke=edge, stroke_width=3 if is_land else 1)
         if number:
             drawn += art.symbol(terrain, (0, _SYMBOL_Y)) + svg.at((0, _TOKEN_Y), _token(number))
-        elif terrain != "site" and board.map.hexes[index].cell not in _waters(board):
+        elif terrain != "site" and each.cell not in _waters(board):
             drawn += art.symbol(terrain, (0, 0))
         frame.append(svg.at(centre, _hexagon(NIGHT)))
         (land if is_land else flat).append(svg.at(centre, drawn))
@@ -118,12 +118,11 @@ def _waters(board: Board) -> list[Cell]:
 
 def _harbours(board: Board, geometry: Geometry) -> str:
     """Each floats in its water hex, with a pier to both of its corners."""
-    centres = dict(zip((each.cell for each in board.map.hexes), geometry.hexes, strict=True))
     waters = _waters(board)
     sharing = Counter(waters)
     piers, signs = [], []
     for harbour, side, water in zip(board.map.harbours, board.harbour_sides, waters, strict=True):
-        (x, y), (side_x, side_y) = centres[water], geometry.sides[side]
+        (x, y), (side_x, side_y) = geometry.cells[water], geometry.sides[side]
         pull, scale = (0.12, 1.0) if sharing[water] == 1 else (0.5, 0.62)
         place = x + (side_x - x) * pull, y + (side_y - y) * pull
         first, second = (geometry.corners[corner] for corner in board.side_corners[side])

@@ -9,6 +9,7 @@ import numpy as np
 
 from cheops_env.actions import Verb
 from cheops_env.board import Board
+from cheops_env.hexes import Cell
 from pharaoh_gym.drawing.svg import Point
 from pharaoh_gym.layout import Layout
 
@@ -29,6 +30,8 @@ class Geometry:
 
     width: float
     height: float
+    cells: dict[Cell, Point]
+    """Every hex of the map. In Catan the sea is among them, though it is no part of the board."""
     hexes: list[Point]
     corners: list[Point]
     sides: list[Point]
@@ -48,6 +51,7 @@ class Geometry:
         return {
             action: place
             for verb, places in by_verb.items()
+            if verb.name.lower() in actions
             for action, place in enumerate(places, actions[verb.name.lower()].start)
         }
 
@@ -62,7 +66,8 @@ def measure(board: Board) -> Geometry:
     Returns:
         The places, in the order of the board's arrays.
     """
-    low, high = board.hex_xy.min(axis=0) - (1, 2), board.hex_xy.max(axis=0) + np.array((1, 2))
+    centres = np.array([each.cell.centre for each in board.map.hexes])
+    low, high = centres.min(axis=0) - (1, 2), centres.max(axis=0) + np.array((1, 2))
 
     def scaled(grid: object) -> list[Point]:
         return [(x, y) for x, y in ((np.array(grid) - low) * _STEP + _MARGIN).tolist()]
@@ -87,6 +92,7 @@ def measure(board: Board) -> Geometry:
     return Geometry(
         width=width,
         height=height,
+        cells=dict(zip((each.cell for each in board.map.hexes), scaled(centres), strict=True)),
         hexes=scaled(board.hex_xy),
         corners=scaled(board.corner_xy),
         sides=scaled(ends.mean(axis=1)),

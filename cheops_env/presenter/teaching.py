@@ -7,36 +7,13 @@ from typing import Any
 import numpy as np
 
 from cheops_env.components import BLACK_BLOCKS, PYRAMID_BLOCKS
-from cheops_env.rules.robber import HAND_LIMIT
-from cheops_env.rules.scoring import ARMY_POINTS, BLESSING_POINTS, CURSE_POINTS
+from cheops_env.options import HexOptions
+from cheops_env.ruleset import Ruleset
 from cheops_env.state import Phase
-from cheops_env.summary import TASKS, Summary
-from cheops_env.words.meanings import offer_in_words
+from cheops_env.summary import Summary
+from cheops_env.words.meanings import terms_in_words
 from pharaoh_gym import View
 from pharaoh_gym.presenter import counted
-
-_PIECES = "Roads go along land, and ships along water. They lead to your next settlements."
-_TIPS = {
-    Phase.FOUND_SETTLEMENT: "Choose a lit corner. It collects from the hexes that it touches. The "
-    "more dots under a number, the more often it is rolled.",
-    Phase.FOUND_PIECE: _PIECES,
-    Phase.FREE_PIECE: _PIECES,
-    Phase.ROLL: "The hexes with the number rolled pay everyone. You may play a card first.",
-    Phase.DISCARD: f"A 7 costs half of any hand of more than {HAND_LIMIT}. Gold is safe.",
-    Phase.ROBBER: "That hex pays nothing while he stays, and you steal from a building on it.",
-    Phase.STEAL: "You get one of their resources at random, and never gold.",
-    Phase.MAIN: "What you can do is lit. Click anything grey to see why.",
-}
-
-MEANINGS = {
-    "army": f"The largest army: +{ARMY_POINTS} points, for the most knights played.",
-    "blessed": f"The pharaoh's blessing: +{BLESSING_POINTS} points, for the most blocks laid.",
-    "cursed": f"The pharaoh's curse: {CURSE_POINTS} points, for the fewest blocks laid.",
-    "gold": "Gold pays tolls and can be traded. It is never discarded or stolen.",
-    "pyramid": f"Everyone's blocks. The game ends when there are {PYRAMID_BLOCKS}.",
-    "pharaoh": f"His black blocks, laid on a 7. The game ends when there are {BLACK_BLOCKS}.",
-}
-"""What the page's labels stand for."""
 
 _TO_THE_READER = {"they": "you", "their": "your", "theirs": "yours", "drafts": "offers"}
 
@@ -46,23 +23,67 @@ def sentence(clause: str) -> str:
     return f"{clause[0].upper()}{clause[1:]}."
 
 
-def prompt(summary: Summary, seat: int, names: Sequence[str]) -> str:
-    """What is wanted of `seat`, which is to move."""
+def key(rules: Ruleset) -> list[str]:
+    """How to read the board."""
+    return [
+        "The more dots under a number, the more often it is rolled. A round sign on the water is "
+        "a harbour, which serves the two corners at its piers.",
+        *["The golden dots around the pyramid are its rim."] * rules.has_scenario,
+    ]
+
+
+def meanings(rules: Ruleset) -> dict[str, str]:
+    """What the page's labels stand for."""
+    army, road, blessing, curse = (
+        f"{each:+} point{'s' * (abs(each) != 1)}" for each in rules.points
+    )
+    return {
+        "army": f"The largest army: {army}, for the most knights played.",
+        "longest road": f"The longest road: {road}, for the most roads in a row.",
+        "blessed": f"The pharaoh's blessing: {blessing}, for the most blocks laid.",
+        "cursed": f"The pharaoh's curse: {curse}, for the fewest blocks laid.",
+        "pyramid": f"Everyone's blocks. The game ends when there are {PYRAMID_BLOCKS}.",
+        "pharaoh": f"His black blocks, laid on a 7. The game ends when there are {BLACK_BLOCKS}.",
+    }
+
+
+def prompt(summary: Summary, names: Sequence[str]) -> str:
+    """What is wanted of the seat to move."""
     match summary.phase:
         case Phase.ROLL:
             return "Your turn. Roll the dice."
         case Phase.DISCARD:
-            return f"Discard {counted(summary.players[seat].discards, 'card')}."
+            return f"Discard {counted(summary.players[summary.to_move].discards, 'card')}."
         case Phase.ANSWER:
-            return f"{names[summary.active]} offers {offer_in_words(summary)}."
-    return sentence(TASKS[summary.phase])
+            return f"{names[summary.active]} offers {terms_in_words(summary.give, summary.want)}."
+    return sentence(summary.task)
 
 
-def tip(summary: Summary, seat: int) -> str:
-    """What a newcomer in `seat` should know for the decision at hand, or nothing."""
-    if summary.phase == Phase.MAIN and summary.players[seat].cursed:
-        return f"The curse costs you {-CURSE_POINTS} points while you have the fewest blocks."
-    return _TIPS.get(summary.phase, "")
+def tip(summary: Summary, options: HexOptions) -> str:
+    """What a newcomer should know for the decision at hand, or nothing."""
+    has_scenario, curse = summary.rules.has_scenario, -summary.rules.points.curse
+    match summary.phase:
+        case Phase.FOUND_SETTLEMENT:
+            return "It collects from the hexes that it touches, whenever their numbers are rolled."
+        case Phase.FOUND_PIECE | Phase.FREE_PIECE:
+            roads = "Roads go along land, and ships along water. They" if has_scenario else "Roads"
+            return f"{roads} lead to your next settlements."
+        case Phase.ROLL:
+            return "The hexes with the number rolled pay everyone. You may play a card first."
+        case Phase.DISCARD:
+            safe = " Gold is safe." * has_scenario
+            return f"A 7 costs half of any hand of more than {options.discard_limit}.{safe}"
+        case Phase.ROBBER:
+            return "That hex pays nothing while he stays, and you steal from a building on it."
+        case Phase.STEAL:
+            return f"You get one of their resources at random{', and never gold' * has_scenario}."
+        case Phase.MAIN if summary.players[summary.to_move].cursed and curse:
+            return (
+                f"The curse costs you {counted(curse, 'point')} while you have the fewest blocks."
+            )
+        case Phase.MAIN:
+            return "What you can do is lit. Click anything grey to see why."
+    return ""
 
 
 def refusals(view: View) -> dict[str, str]:

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from cheops_env.components import Item
 from cheops_env.rules.harbours import HARBOUR_TOLL
 from cheops_env.rules.pyramid import BLOCK_TOLL
+from cheops_env.ruleset import Ruleset
 from cheops_env.state import Phase
-from cheops_env.summary import Summary, in_words
+from cheops_env.summary import Counts, Summary, in_words
 from cheops_env.words.places import corner_words, direction, hex_words, land_words, tile_words
 from cheops_env.words.sight import Sight
 
@@ -30,7 +31,7 @@ class CardWording(NamedTuple):
     effect: str
 
 
-VERBS = {
+_VERBS = {
     "roll": Wording("Roll the dice", "rolled {total}", "roll the dice"),
     "end": Wording("End the turn", "ended the turn", "end your turn"),
     "buy": Wording("Buy a development card", "bought a development card{secret}{price}"),
@@ -50,8 +51,13 @@ VERBS = {
     "cancel": Wording("Withdraw the offer", "withdrew the offer", "drop the offer"),
     "accept": Wording("Accept", "accepted"),
     "reject": Wording("Decline", "declined", "decline the offer"),
+    "counter": Wording(
+        "Make a counter-offer", "began a counter-offer", "answer with terms of your own"
+    ),
     "deal": Wording(
-        "Trade with {other}", "traded with {other}: {terms}", "make the trade with that seat"
+        "Trade with {other}: {terms}",
+        "traded with {other}: {terms}",
+        "make the trade with that seat",
     ),
     "discard": Wording("Discard {0}", "discarded 1 {0}", "return one such card to the bank"),
     "steal": Wording(
@@ -69,39 +75,54 @@ VERBS = {
         "Move the ship by {place}", "lifted a ship", "pick up that ship, to place it elsewhere"
     ),
 }
-CARDS = {
+_WHILE_COUNTERING = {
+    "offer": Wording(
+        "Counter with {terms}", "countered with {terms}", "put the draft as your counter-offer"
+    ),
+    "cancel": _VERBS["reject"],
+}
+_CARDS = {
     "knight": CardWording("Knight", "move the robber, and steal"),
     "point": CardWording("Victory point", "it scores, unseen until the end"),
-    "roads": CardWording("Road building", "place free roads or ships"),
+    "roads": CardWording("Road building", "place free roads{or_ships}"),
     "plenty": CardWording("Year of plenty", "take free resources from the bank"),
     "monopoly": CardWording("Monopoly", "take all of that resource from every opponent"),
 }
 
 
-def offer_in_words(summary: Summary) -> str:
-    """The offer that is being drafted or answered, such as "2 wood for 1 ore"."""
-    return f"{in_words(summary.give)} for {in_words(summary.want)}"
+def wording(verb: str, summary: Summary) -> Wording:
+    """The words for a verb, in the position from which it is played."""
+    return (_VERBS | _WHILE_COUNTERING if summary.is_countering else _VERBS)[verb]
 
 
-def blanks(move: str, seat: int, summary: Summary, names: Sequence[str]) -> dict[str, object]:
-    """What the move of `seat` names, in words, for the gaps of its `Wording`."""
-    (verb, *words), board = move.split(), summary.board
+def card_wording(card: str, rules: Ruleset) -> CardWording:
+    """The words for a development card, in a game with or without ships."""
+    title, effect = _CARDS[card]
+    return CardWording(title, effect.format(or_ships=" or ships" * rules.has_scenario))
+
+
+def terms_in_words(give: Counts, get: Counts) -> str:
+    """Such as "2 wood for 1 ore"."""
+    return f"{in_words(give)} for {in_words(get)}"
+
+
+def blanks(move: str, summary: Summary, names: Sequence[str]) -> dict[str, object]:
+    """What a move of the seat to move names, in words, for the gaps of its `Wording`."""
+    (verb, *words), board, seat = move.split(), summary.board, summary.to_move
     match verb:
         case "roll":
             return {"total": sum(map(int, words))}
         case "buy":
-            return {"secret": f" ({CARDS[words[0]].title})" if words else ""}
+            return {"secret": f" ({_CARDS[words[0]].title})" if words else ""}
         case "play":
-            return {"card": CARDS[words[0]].title}
-        case "deal" | "steal":
-            secret = f" ({words[1]})" if words[1:] else ""
-            return {
-                "other": names[int(words[0])],
-                "secret": secret,
-                "terms": offer_in_words(summary),
-            }
+            return {"card": _CARDS[words[0]].title}
+        case "steal":
+            return {"other": names[int(words[0])], "secret": f" ({words[1]})" if words[1:] else ""}
+        case "deal":
+            get, give = summary.terms(int(words[0]))
+            return {"other": names[int(words[0])], "terms": terms_in_words(give, get)}
         case "offer":
-            return {"terms": offer_in_words(summary)}
+            return {"terms": terms_in_words(*summary.terms(seat))}
         case "robber":
             return {"place": tile_words(board, board.hex_names.index(words[0]))}
         case "settle" | "city" | "lift":
@@ -114,38 +135,41 @@ def blanks(move: str, seat: int, summary: Summary, names: Sequence[str]) -> dict
     return {"via": f" through {names[int(words[-1])]}" if "via" in words else ""}
 
 
-def label(move: str, seat: int, summary: Summary, names: Sequence[str]) -> str:
-    """What a person calls the move of `seat`, such as "Settlement by wood 6, ore 3"."""
+def label(move: str, summary: Summary, names: Sequence[str]) -> str:
+    """What a person calls a move of the seat to move, such as "Settlement by wood 6, ore 3"."""
     verb, *words = move.split()
-    return VERBS[verb].label.format(*words, **blanks(move, seat, summary, names))
+    return wording(verb, summary).label.format(*words, **blanks(move, summary, names))
 
 
 def meaning(move: str, sight: Sight) -> str:
     """What `move`, which is legal, does."""
-    verb, *words = move.split()
+    (verb, *words), rules = move.split(), sight.summary.rules
     host = int(words[-1]) if "via" in words else sight.view.seat
     match verb:
         case "play":
-            return CARDS[words[0]].effect
+            return card_wording(words[0], rules).effect
         case "monopoly":
-            return f"play the card, and {CARDS[verb].effect}"
+            return f"play the card, and {_CARDS[verb].effect}"
         case "buy":
-            return f"pay {in_words(sight.rules.price(Item.CARD))} for a development card"
+            return f"pay {in_words(rules.price(Item.CARD))} for a development card"
         case "accept":
             return f"agree to pay {in_words(sight.summary.want)} for {in_words(sight.summary.give)}"
+        case "deal" if sight.options.counter_offers:
+            get, give = sight.summary.terms(int(words[0]))
+            return f"make the trade with that seat: pay {in_words(give)} for {in_words(get)}"
         case "trade":
             toll = f", and seat {host} {HARBOUR_TOLL} gold," * ("via" in words)
             return f"pay the bank {sight.rates(host)[words[0]]} {words[0]}{toll} for 1 of the other"
         case "block":
             toll = f", and {BLOCK_TOLL} gold to seat {host}" * ("via" in words)
-            return f"lay a block for {in_words(sight.rules.price(Item.BLOCK))}{toll}"
+            return f"lay a block for {in_words(rules.price(Item.BLOCK))}{toll}"
         case "robber":
             return _robber(sight.board.hex_names.index(words[0]), sight)
         case "settle" | "city":
             return f"by {corner_words(sight.board, int(words[0]))}"
         case "road" | "ship":
             return _piece([int(word) for word in words], sight)
-    return VERBS[verb].meaning
+    return wording(verb, sight.summary).meaning
 
 
 def _robber(index: int, sight: Sight) -> str:
@@ -180,9 +204,12 @@ def shortcuts(sight: Sight) -> list[str]:
     if moves and summary.phase == Phase.DISCARD:
         owed = summary.players[sight.view.seat].discards
         return [f"You may name all {owed} at once, in the form: discard 2 wool, 1 ore"] * (owed > 1)
-    if any(move.startswith(("give", "want")) for move in moves):
+    size = f"with 1 to {sight.options.offer_size} cards a side"
+    if "counter" in moves or (moves and summary.is_countering):
         return [
-            f"You may make a whole offer at once, with 1 to {sight.options.offer_size} cards "
-            "a side, in the form: offer 1 wool for 1 ore"
+            f"You may make a whole counter-offer at once, {size}, naming first what you give, "
+            "in the form: counter 1 wool for 1 ore"
         ]
+    if any(move.startswith(("give", "want")) for move in moves):
+        return [f"You may make a whole offer at once, {size}, in the form: offer 1 wool for 1 ore"]
     return []

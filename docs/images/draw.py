@@ -22,12 +22,18 @@ def pyramid_is_high(stored: dict[str, Any]) -> bool:
     return stored["black_blocks"] + sum(player["blocks"] for player in stored["players"]) >= 27
 
 
+def counter_offer_is_open(stored: dict[str, Any]) -> bool:
+    is_late = max(len(player["roads"]) for player in stored["players"]) >= 8
+    return is_late and stored["phase"] == "deal" and bool(stored["offer"].get("counters"))
+
+
 def both_have_claimed(stored: dict[str, Any]) -> bool:
     return all(stored["owned"]) and len(stored["neutral"]) >= 3
 
 
 if __name__ == "__main__":
     pictures = {
+        "catan": to_svg(position("catan", 1, counter_offer_is_open)),
         "cheops": to_svg(position("cheops", 5, pyramid_is_high)),
         "faraon": to_svg(position("faraon", 28, both_have_claimed)),
     }

@@ -6,6 +6,7 @@ from importlib import resources
 from faraon_env import drawing
 from faraon_env.board import COURT, ENTRANCES, SPACES, THRONE_DOORS, THRONES, UNDERWORLD
 from faraon_env.summary import Summary, caption, summarise
+from faraon_env.words import rule_sections
 from pharaoh_gym import View
 from pharaoh_gym.drawing import Overlays
 from pharaoh_gym.presenter import Data, Position, Presenter, board_document, counted
@@ -85,7 +86,7 @@ class FaraonPresenter(Presenter):
         return "Claim a stone in the royal court, and move it onto a throne."
 
     def rules(self) -> dict[str, list[str]]:
-        return super().rules() | {"On this page": [_KEY]}
+        return rule_sections(self.game.definition.options) | {"On this page": [_KEY]}
 
     def prompt(self, view: View) -> str:
         moves = view.legal_moves()

@@ -1,4 +1,4 @@
-"""`pharaoh-gym check-map`: is this Cheops map typed right, and is it fair?"""
+"""`pharaoh-gym check-map`: is this map of Cheops or Catan typed right, and is it fair?"""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,6 +14,12 @@ if TYPE_CHECKING:
 
 def command(
     file: Annotated[str, typer.Argument(help="A map file, or a shipped map's name.")],
+    name: Annotated[
+        str | None,
+        Option(
+            "--game", metavar="GAME", help="catan, or else cheops. A shipped map knows its own."
+        ),
+    ] = None,
     games: Annotated[int, Option(min=0, help="How many games to play; 0 only draws.")] = 2000,
     agent: Annotated[str, Option(help="The compiled agent in every seat.")] = "heuristic",
     seed: Annotated[int, Option(min=0, help="Fixes every game.")] = 0,
@@ -22,20 +28,26 @@ def command(
         Path | None, Option(metavar="FILE", dir_okay=False, help="Also draw it as .svg or .png.")
     ] = None,
 ) -> None:
-    """Draw a Cheops map with its numbers, and report seat balance and how games on it end.
+    """Draw a map with its numbers, and report seat balance and how games on it end.
 
-    With `-o shuffle=true` it draws the seed's board, and plays each game on a new one.
+    It takes the map as it is written, in Catan too. With `-o shuffle=true` it draws the seed's
+    board, and plays each game on a new one.
     """
+    from catan_env.definition import MAPS
+    from cheops_env.map_file import map_names
     from pharaoh_app import map_report
     from pharaoh_gym import ArgumentError
 
     if "map" in split_settings(options):
         raise ArgumentError("The map is the first argument, so leave out the option 'map'.")
-    game = load_game("cheops", options, map=file)
+    name = (name or ("catan" if file.lower() in map_names(MAPS) else "cheops")).lower()
+    if name not in ("catan", "cheops"):
+        raise ArgumentError(f"Only catan and cheops have maps, and not {name!r:.40}.")
+    game = load_game(name, options, map=file, shuffle=False)
     start = game.new_state(seed)
     if picture:
         _save_picture(start, picture)
-    typer.echo(f"{start}\n\n{map_report.describe(game.board)}")
+    typer.echo(f"{start}\n\n{map_report.describe(game)}")
     if games:
         typer.echo(f"\n{map_report.play_and_report(game, agent, games, seed)}")
 

@@ -132,8 +132,7 @@ class LiveGame:
     def _asks_a_person(self, state: State) -> bool:
         # Among several people, a question that was skipped would give a hand away.
         if self._people == [state.to_move]:
-            moves = state.legal_moves()
-            return len(moves) > 1 or verb_of(moves[0]) not in self.presenter.formalities
+            return self.presenter.formality(state.view(state.to_move)) is None
         return state.to_move in self._people
 
     def _changed(self) -> None:
@@ -210,7 +209,7 @@ class LiveGame:
 
     def _play_for(self, view: View) -> str:
         if view.seat not in self._agents:
-            return self._story.add(view.legal_actions()[0])
+            return self._story.add(view.action(str(self.presenter.formality(view))))
         try:
             return self._story.add(view.action(self._agents[view.seat].act(view)))
         except Exception as failure:

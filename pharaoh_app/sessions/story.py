@@ -100,5 +100,5 @@ class Story:
         bare = before.move_text(action)
         if move != bare and before.game.definition.witnesses(action, seat) is not None:
             public_text = presenter.tell(before, after, bare)
-        is_minor = bool(presenter.is_minor(after, move))
+        is_minor = bool(presenter.is_minor(before, after, move))
         return Line(seat, verb_of(move), text, choice["route"], is_minor, public_text)

@@ -46,7 +46,7 @@ def click(page, live, *moves):
         text = move if isinstance(move, str) else live.decision.move_text(move)
         if text.startswith("give") and not page.locator("#dialog").is_visible():
             page.click('[data-opens="give"]')
-        if text.startswith(("give", "want", "discard", "send")):
+        if text.startswith(("give", "want", "discard", "counter", "send")):
             page.click(f'#dialog [data-key="{text}"]')
         else:
             _click_move(page, live.decision, move)

@@ -46,6 +46,12 @@ def cheops(*hands, cards=(), phase="main", seed=1):
     return founded.game.state_from_dict(position, seed)
 
 
+def catan(*players, **options):
+    """The main phase of seat 0, with these entries of a position for the seats."""
+    game = pharaoh_gym.load("catan", players=len(players), shuffle=False, **options)
+    return game.state_from_dict({"phase": "main", "players": list(players)}, 1)
+
+
 def about_to_roll_seven(*hands):
     for seed in range(200):
         state = cheops(*hands, phase="roll", seed=seed)

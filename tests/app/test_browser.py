@@ -168,11 +168,14 @@ def test_a_replay_marks_blunders(visit, tmp_path, monkeypatch):
     record = play_out(game.new_state()).record()
     pairs = enumerate(zip(record.states(), record.moves, strict=False))
     blunders = [index for index, (state, move) in pairs if is_blunder(state, move)]
-    page = visit(replay_api(Replay(record, ["a", "b"])))
+    page = visit(replay_api(Replay(record, ["a" * 60, "b" * 60], "random")))
     expect(page.locator("#log .blunder")).to_have_count(len(blunders))
     page.click("text=Next blunder")
     expect(page.locator("#transport")).to_contain_text(f"Move {blunders[0] + 1} of")
-    expect(page.locator("#prompt .blunder")).to_be_visible()
+    for width in (1366, 390):
+        page.set_viewport_size({"width": width, "height": 700})
+        expect(page.locator("#board .upright")).to_have_count(int(width == 390))
+        expect(page.locator("#prompt .blunder")).to_be_in_viewport(ratio=1)
 
 
 class Slow:

@@ -14,7 +14,7 @@ import pharaoh_gym
 from pharaoh_agents.faraon.solver import storage
 from pharaoh_app.cli import build_app
 from pharaoh_gym import ArgumentError, FormatError, Record
-from tests.app.games import MARKUP, OPINIONATED, cheops, play_out, solved_faraon
+from tests.app.games import MARKUP, OPINIONATED, catan, cheops, play_out, solved_faraon
 
 
 @pytest.fixture(autouse=True)
@@ -149,6 +149,16 @@ def test_the_terminal_takes_a_whole_offer():
     shown = run("play game.json --terminal", "offer 9 ore for 1 wool", "offer 2 ore for 1 wool")
     assert "is illegal" in shown
     assert "Seat 0 (you) offered 2 ore for 1 wool." in shown
+
+
+def test_the_terminal_takes_a_whole_counter_offer():
+    state = catan({"hand": {"wood": 2}}, {"hand": {"wool": 1}})
+    for move in ("give wood", "want ore", "offer"):
+        state.play(move)
+    state.record(players=["you", "you"]).save("game.json")
+    shown = run("play game.json --terminal", "", "counter 1 wool for 2 wood", "", "deal 1")
+    assert "Offer 1: Seat 0 (you) offered 1 wood for 1 ore\n  Seat 1 (you) countered" in shown
+    assert "traded with Seat 1 (you): 2 wood for 1 wool." in shown
 
 
 def test_a_shuffled_game_goes_on_with_its_board():

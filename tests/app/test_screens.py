@@ -134,6 +134,27 @@ def test_cheops_on_a_phone_is_on_one_screen_and_played_by_touch(visit):
     expect(page.locator("#whole")).to_be_hidden()
 
 
+def test_on_a_phone_numbers_can_be_read_and_a_hint_closed(visit):
+    state = cheops({"wood": 4, "brick": 1}, {}, {}, {})
+    page = visit(play_api(seat(state, "you", *["random"] * 3, adviser=OPINIONATED)), PHONE)
+    size = "(text) => text.getScreenCTM().a * parseFloat(getComputedStyle(text).fontSize)"
+    number = page.locator("#large-numbers text").first
+    expect(number).to_be_visible()
+    assert number.evaluate(size) >= 11
+    page.tap("[data-key=hint]")
+    expect(page.locator(".opinion").first).to_be_visible()
+    assert max(bottom for *_, bottom in boxes(page, "button")) <= 700
+    page.tap("[data-key=close-advice]")
+    expect(page.locator("[data-key=next]")).to_be_in_viewport(ratio=1)
+
+
+def test_on_a_phone_a_replays_steps_stay_on_the_screen(visit):
+    page = visit(replay_api(Replay(cheops({}, {}).record(), ["a", "b"], "random")), PHONE)
+    for panel in ("header", "#log"):
+        page.locator(panel).scroll_into_view_if_needed()
+        expect(page.locator(".steps")).to_be_in_viewport(ratio=1)
+
+
 def test_no_panel_or_notice_covers_another(visit):
     play = visit(play_api(seat(faraon([13, 39, 40]), "you", "random", adviser=OPINIONATED)))
     for key in ("hint", "save"):

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import pharaoh_gym
 from pharaoh_app import cli
 from pharaoh_gym import pictures
 from tests.cheops.setups import cheops
@@ -57,6 +58,17 @@ def test_under_shuffle_it_draws_the_seeds_board_and_plays_on_many(check_map, tmp
     assert list(map(float, shares)) == pytest.approx(100 * won, abs=0.06)
 
 
+def test_a_map_for_catan_is_checked_as_it_is_written(check_map, tmp_path):
+    start = pharaoh_gym.load("catan", shuffle=False).new_state()
+    start.map.save(tmp_path / "mine.toml")
+    for arguments in (["island"], [tmp_path / "mine.toml", "--game", "catan"]):
+        status, printed = check_map(*arguments, "--games", 3, "--agent", "random")
+        assert (status, str(start) in printed) == (0, True)
+        assert "54 corners\n72 sides\n" in printed
+        assert "pyramid" not in printed
+    assert "add --game catan" in check_map(tmp_path / "mine.toml", "--games", 0)[1]
+
+
 def test_it_notes_what_a_map_lacks_and_games_that_never_end(check_map):
     status, printed = check_map(SAMPLE, "--games", 3, "-o", "max_turns=1")
     assert status == 0
@@ -81,6 +93,8 @@ def test_it_saves_a_picture_and_prints_a_name_as_text(check_map, tmp_path):
         (["nile", "-o", "player=3"], "Did you mean 'players'"),
         (["nile", "-o", "map=nile"], "leave out the option 'map'"),
         (["nile", "--agent", "heuristc"], "Did you mean 'heuristic'"),
+        (["nile", "--game", "catan"], "is not for Catan"),
+        (["nile", "--game", "faraon"], "Only catan and cheops"),
         (["nile", "--picture", "map.bmp"], "an .svg or a .png"),
     ],
 )

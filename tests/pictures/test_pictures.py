@@ -15,7 +15,7 @@ from pharaoh_gym.drawing import SEAT_COLOURS, heat_colour
 from pharaoh_gym.pictures import Window, save_gif, to_rgb, to_svg
 from tests.pictures.maps import SHAPES
 
-GAMES = ["cheops", "faraon"]
+GAMES = ["catan", "cheops", "faraon"]
 
 
 def played(game, moves):
@@ -87,6 +87,24 @@ def test_the_text_board_has_the_numbers_that_moves_use():
     assert drawn.count("r0") == 1
     assert drawn.isascii()
     assert max(map(len, str(state).splitlines())) <= 80
+
+
+def test_catan_shows_its_roads_and_offers_and_nothing_of_the_scenario():
+    game = pharaoh_gym.load("catan", players=2, shuffle=False)
+    ring = game.board.hex_corners[0].tolist()
+    roads = [sorted(ring[at : at + 2]) for at in range(5)]
+    first = {"settlements": ring[:1], "roads": roads, "hand": {"wood": 1}}
+    state = game.state_from_dict({"phase": "main", "players": [first, {"hand": {"ore": 1}}]})
+    for move in ("give wood", "want ore", "offer", "counter", "give ore", "want wool"):
+        state.play(move)
+    assert "Seat 1 to draft a counter-offer: 1 ore for 1 wool" in str(state)
+    state.play("offer")
+    state.play("cancel")
+    words = texts(to_svg(state))
+    assert {"CATAN", "longest 5", "road 0", "countered with 1 ore for 1 wool"} <= set(words)
+    assert (words.count("3:1"), words.count("2:1")) == (4, 5)
+    assert "Seat 0: score 3, knights 0, road length 5, longest road" in str(state)
+    assert not re.findall("(?i)pyramid|pharaoh|block|ship|gold", " ".join([*words, str(state)]))
 
 
 def test_faraon_as_text():

@@ -47,11 +47,31 @@ function only(verb, context, attributes, words) {
   return choiceButton(withVerb(context.choices, verb)[0] ?? context.why(verb), context, attributes, words);
 }
 
-function seatButtons(verb, context) {
-  return withVerb(context.choices, verb).map((choice) => {
+function victims(context) {
+  return withVerb(context.choices, "steal").map((choice) => {
     const player = context.scene.players[choice.words[0]];
     const facts = html("small", {}, `${counted(player.score, "point")}, ${counted(player.resources, "resource")}`);
     return choiceButton(choice, context, { class: "wide" }, icon(player.badge), choice.label, facts);
+  });
+}
+
+/** A button for each seat that accepted or countered, with what a deal with it would move. */
+function partners(context) {
+  const { scene, choices } = context;
+  return scene.players.map((player, seat) => {
+    const choice = withVerb(choices, "deal").find(({ words }) => Number(words[0]) === seat);
+    const hasCountered = scene.countered.includes(seat);
+    if (!choice && !hasCountered) return null;
+    const [get, give] = scene.terms[seat].map((side) => tally(Object.entries(held(side)), scene));
+    return choiceButton(
+      choice ?? "You lack the cards that this counter-offer wants.",
+      context,
+      { class: "wide", "data-key": `deal-${seat}`, "aria-label": choice?.label },
+      icon(player.badge),
+      `${player.name} ${hasCountered ? "counters" : "accepts"}`,
+      html("small", {}, counted(player.score, "point")),
+      html("span", { class: "tally deal" }, "You give", give, "and get", get),
+    );
   });
 }
 
@@ -62,19 +82,21 @@ function terms(giving, getting, { scene }) {
 
 function offer(context) {
   const { scene } = context;
-  const [give, want] = [pickedCounts("give", scene.give), pickedCounts("want", scene.want)];
+  const [give, want] = [pickedCounts("give", scene.draft[0]), pickedCounts("want", scene.draft[1])];
+  const isCounter = context.viewer !== scene.active;
+  const moves = [...(scene.phase === "answer" ? ["counter"] : []), ...pickedMoves(), "offer"];
   const isFull = (side) => total(side) >= scene.offer_size && `Each side takes up to ${counted(scene.offer_size, "card")}.`;
   const isOn = (side, kind) => side[kind] > 0 && "No kind can be on both sides.";
   const lacks = (kind) => give[kind] >= handOf(context)[kind] && `You hold no ${give[kind] ? "more " : ""}${kind}.`;
-  const send = total(give) && total(want) ? () => context.playAll([...pickedMoves(), "offer"]) : "Pick a card for each side.";
+  const send = total(give) && total(want) ? () => context.playAll(moves) : "Pick a card for each side.";
   return [
-    "Offer a trade to the others",
+    isCounter ? `Your counter-offer to ${scene.players[scene.active].name}` : "Offer a trade to the others",
     note("You give (click a card to add one)"),
     pickers("give", give, (kind) => lacks(kind) || isOn(want, kind) || isFull(give), context),
     note("You get"),
     pickers("want", want, (kind) => isOn(give, kind) || isFull(want), context),
     buttons(
-      button("send", send, { class: "primary" }, "Offer"),
+      button("send", send, { class: "primary" }, isCounter ? "Counter" : "Offer"),
       takeBackButton(context),
       // A game that was saved in a terminal may be in the middle of a draft.
       scene.phase === "draft" ? only("cancel", context, {}, "Cancel") : close(context),
@@ -147,16 +169,15 @@ const ASKED = {
     note("The bank holds:"),
     cardButtons(resources(context.scene.bank), context.choices, context.why("take"), context),
   ],
-  steal: (context) => ["Steal a card", seatButtons("steal", context)],
+  steal: (context) => ["Steal a card", victims(context)],
   answer: (context) => [
     `An offer from ${context.scene.players[context.scene.active].name}`,
-    terms(context.scene.want, context.scene.give, context),
-    buttons(only("accept", context, { class: "primary" }, "Accept"), only("reject", context, {}, "Decline")),
+    terms(...context.scene.terms[context.viewer], context),
+    buttons(
+      only("accept", context, { class: "primary" }, "Accept"),
+      only("reject", context, {}, "Decline"),
+      withVerb(context.choices, "counter").length > 0 && button("counter", () => openDialog({ name: "offer" }, context), {}, "Counter"),
+    ),
   ],
-  deal: (context) => [
-    "Your offer was accepted",
-    terms(context.scene.give, context.scene.want, context),
-    seatButtons("deal", context),
-    buttons(only("cancel", context, {}, "Withdraw the offer")),
-  ],
+  deal: (context) => ["Choose whom to trade with", partners(context), buttons(only("cancel", context, {}, "Withdraw the offer"))],
 };

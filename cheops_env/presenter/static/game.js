@@ -1,4 +1,4 @@
-// Cheops: the hand, the costs, the state of the game and the players.
+// Cheops and Catan: the hand, the costs, the state of the game and the players.
 
 import { showBoard, zoomOut } from "../board.js";
 import { closeDialog, openDialog, renderDialog } from "./dialogs.js";
@@ -12,6 +12,8 @@ document.body.classList.add("cheops");
 
 /** A click on one of these costs pays at once, so its words say so. */
 const PURCHASES = { card: "Buy a card", block: "Lay a block" };
+
+const LONGEST_PRICE = 5;
 
 /** The verb whose places alone are lit, after a click on its cost. */
 let building = null;
@@ -28,7 +30,7 @@ export function render(shown) {
   const own = scene.players[viewer];
   showBoard(scene.board);
   showPlaces(building ? withVerb(choices, building) : choices, context);
-  fill(byId("controls"), own && [context.play && actions(context), hand(own, context), context.play && costs(context)]);
+  fill(byId("controls"), own && [context.play && actions(context), hand(own, context), context.play && costs(context)], offers(scene));
   fill(byId("summary"), summary(scene));
   fill(byId("players"), scene.players.map((player, seat) => standing(player, seat, context)));
   renderDialog(context);
@@ -76,6 +78,19 @@ function hand(player, context) {
   );
 }
 
+/** A long price is written with numbers, so that it fits its button. */
+function price(cost, scene) {
+  const cards = Object.entries(cost).flatMap(([kind, count]) => Array(count).fill(kind));
+  if (cards.length > LONGEST_PRICE) return tally(Object.entries(cost), scene);
+  return cards.length ? cards.map((kind) => icon(scene.icons[kind])) : "free";
+}
+
+function offers(scene) {
+  const line = ([seat, words]) => html("li", {}, icon(scene.players[seat].badge), words);
+  const lists = scene.offers.map((said) => html("ul", {}, said.map(line)));
+  return lists.length > 0 && html("div", { id: "offers" }, html("h2", {}, "Offers this turn"), lists);
+}
+
 function costs(context) {
   const { icons } = context.scene;
   const rows = context.scene.costs.map(({ item, verb, cost, left }) => {
@@ -98,23 +113,20 @@ function costs(context) {
       !choices.length ? context.why(verb) : isPlaced ? light : pay,
       attributes,
       html("span", { class: "item" }, PURCHASES[item] ?? item, left !== null && html("small", {}, ` ${left} left`)),
-      html("span", { class: "price" }, cost.map((kind) => icon(icons[kind])), toll),
+      html("span", { class: "price" }, price(cost, context.scene), toll),
     );
   });
   return html("div", {}, html("h2", {}, "Build"), html("div", { id: "costs" }, rows));
 }
 
 function summary(scene) {
-  const gauge = (name, words) => {
-    const [value, max] = scene[name];
-    return term(name, scene.meanings[name], { class: "gauge" }, words, html("meter", { value, max }), html("b", {}, `${value}/${max}`));
-  };
+  const gauge = ([name, [value, max]]) =>
+    term(name, scene.meanings[name], { class: "gauge" }, name, html("meter", { value, max }), html("b", {}, `${value}/${max}`));
   const turn = [scene.turn ? `Turn ${scene.turn}` : "Founding", `first to ${scene.target}`, scene.shuffled && "shuffled"];
   return [
     html("span", { id: "dice" }, scene.dice.map((face) => icon(scene.icons[face]))),
     html("span", { class: "turn" }, turn.filter(Boolean).join(" · ")),
-    gauge("pyramid", "Pyramid"),
-    gauge("pharaoh", "Pharaoh"),
+    Object.entries(scene.gauges).map(gauge),
     html("div", { class: "tally" }, "Bank", tally(Object.entries({ ...scene.bank, card: scene.deck }), scene)),
   ];
 }
@@ -125,6 +137,7 @@ function standing(player, seat, { scene, viewer }) {
     player.card_count && counted(player.card_count, "card"),
     player.knights && counted(player.knights, "knight"),
     player.blocks && counted(player.blocks, "block"),
+    player.road_length && `road\u00a0length\u00a0${player.road_length}`,
   ].filter(Boolean);
   const resources = counted(player.resources, "resource");
   const inFull = `${player.name}: ${[counted(player.score, "point"), resources, ...others].join(", ")}.`;
@@ -138,7 +151,7 @@ function standing(player, seat, { scene, viewer }) {
       "div",
       { class: "row facts" },
       term(`facts-${seat}`, inFull, { class: "faint" }, resources, html("span", {}, others.map((fact) => ` · ${fact}`))),
-      player.honours.map((name) => term(`${name}-${seat}`, scene.meanings[name], { class: `pill ${name}` }, name)),
+      player.honours.map((name) => term(`${name}-${seat}`, scene.meanings[name], { class: "pill", "data-honour": name }, name)),
     ),
     points && html("b", { class: "point-cards" }, counted(points.count, "point card")),
     seat !== viewer && held.length + cards.length > 0 && html("div", { class: "tally" }, tally(held, scene), cards),

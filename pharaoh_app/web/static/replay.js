@@ -70,20 +70,18 @@ function buildTransport() {
   slider = html("input", { type: "range", min: 0, max: about.length, "aria-label": "Move", oninput });
   counter = html("span", { class: "faint" });
   playButton = button("autoplay", toggleAutoplay, { class: "primary" }, "Play");
+  const steps = [
+    step("First", "«", () => 0),
+    step("Previous", "‹", () => index - 1),
+    playButton,
+    step("Next", "›", () => index + 1),
+    step("Last", "»", () => about.length),
+  ];
   const blunders = about.blunders ?? [];
   const nextBlunder = () => go(blunders.find((each) => each > index) ?? blunders[0]);
   fill(
     byId("transport"),
-    html(
-      "div",
-      { class: "row" },
-      step("First", "«", () => 0),
-      step("Previous", "‹", () => index - 1),
-      playButton,
-      step("Next", "›", () => index + 1),
-      step("Last", "»", () => about.length),
-    ),
-    html("div", { class: "row" }, slider, counter),
+    html("div", { class: "steps" }, html("div", { class: "row" }, steps), html("div", { class: "row" }, slider, counter)),
     about.blunders &&
       button("blunder", blunders.length ? nextBlunder : "No move threw away a win or a draw.", {}, `Next blunder (${blunders.length})`),
     about.how_to_solve && html("small", {}, about.how_to_solve),
