@@ -6,7 +6,8 @@ import pytest
 from cheops_env.state import Position
 from pharaoh_agents.cheops.heuristic import tuning
 from pharaoh_agents.cheops.heuristic.planning import forget_plans
-from pharaoh_agents.cheops.heuristic.styles import BALANCED, Weights
+from pharaoh_agents.cheops.heuristic.tuned import CHEOPS as BALANCED
+from pharaoh_agents.cheops.heuristic.tuned import Weights
 from pharaoh_agents.cheops.search import Search, fitting
 from pharaoh_agents.cheops.search.elimination import CERTAIN, SearchMemory, as_heuristic
 from pharaoh_agents.cheops.search.value import Trait, evaluate

@@ -119,4 +119,5 @@ class PpoSearchV2(NetworkAgent):
         memory["data"], memory["evaluate"] = self.network.ctypes.data, kernel_address(_play_on)
         memory["nodes"], memory["turns"] = chosen.nodes, chosen.turns
         memory["least_odds"], memory["trust"] = math.log(chosen.least_odds), chosen.trust
+        memory["forgets_thefts"] = True
         return memory

@@ -71,4 +71,5 @@ class PpoSearch(NetworkAgent):
         memory["data"], memory["evaluate"] = self.network.ctypes.data, kernel_address(_play_on)
         memory["nodes"], memory["turns"] = self.parameters.nodes, self.parameters.turns
         memory["least_odds"], memory["trust"] = LEAST_ODDS, TRUST
+        memory["forgets_thefts"] = True
         return memory

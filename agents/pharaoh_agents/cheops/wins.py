@@ -18,13 +18,17 @@ NO_ACTION = -1
 def winning_action(game: Position, tables: Tables, legal: Choices) -> int:
     """An action that wins whatever cards the opponents hold, or `NO_ACTION`."""
     for action in legal.actions[: legal.count]:
-        if _scores_points(tables.verb[action]) and _wins(game, tables, action):
+        if _may_score(game, tables, tables.verb[action]) and _wins(game, tables, action):
             return action
     return NO_ACTION
 
 
 @inline
-def _scores_points(verb: int) -> bool:
+def _may_score(game: Position, tables: Tables, verb: int) -> bool:
+    if verb == Verb.ROAD or verb == Verb.SHIP:
+        return tables.road_points > 0 and (
+            score(game, tables, game.to_move) + tables.road_points >= tables.target
+        )
     return verb == Verb.SETTLE or verb == Verb.CITY or verb == Verb.BLOCK or verb == Verb.KNIGHT
 
 

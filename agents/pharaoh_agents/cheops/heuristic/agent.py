@@ -1,9 +1,11 @@
 """The heuristic as an agent."""
 
+from typing import Any
+
 from pharaoh_agents.cheops.heuristic.board_facts import distances
 from pharaoh_agents.cheops.heuristic.decisions import decide
 from pharaoh_agents.cheops.heuristic.memory import HeuristicMemory
-from pharaoh_agents.cheops.heuristic.styles import STYLES, Style
+from pharaoh_agents.cheops.heuristic.styles import Style, style_weights, write_weights
 from pharaoh_gym.agent import CompiledAgent
 from pharaoh_gym.game import Game
 from pharaoh_gym.native.structs import Array
@@ -14,14 +16,13 @@ def prepare_memory(memory: Array, game: Game, style: Style = "balanced") -> Arra
 
     Args:
         memory: An array of one record that begins as `HeuristicMemory` does. It is changed.
-        game: The Cheops game that it will play.
-        style: A key of `STYLES`.
+        game: The game of Cheops or Catan that it will play.
+        style: One that the game has.
 
     Returns:
         The same `memory`.
     """
-    for name, weight in STYLES[style].items():
-        memory[name] = weight
+    write_weights(memory, game, style_weights(game, style))
     corners = game.board.num_corners
     memory["distance"][0, :corners, :corners] = distances(game.board)
     memory["has_studied"], memory["planned_for"] = False, 0
@@ -29,10 +30,10 @@ def prepare_memory(memory: Array, game: Game, style: Style = "balanced") -> Arra
 
 
 class Heuristic(CompiledAgent):
-    """`heuristic`: a good club player, who saves for the goal that is worth most for the wait.
+    """`heuristic-v1`: saves for the goal that is worth most for the wait, and never counters.
 
     Args:
-        game: Cheops, with any map and options.
+        game: Cheops or Catan, with any map and options.
         seed: Fixes its choices between near-equal moves. None draws a fresh one.
         **parameters: Those of `Parameters`.
 
@@ -46,11 +47,23 @@ class Heuristic(CompiledAgent):
         """The settings, as in `heuristic:style=ore`.
 
         Attributes:
-            style: "balanced", "pyramid" (blocks first), "ore" (cities first) or "no-trade".
+            style: "balanced", "ore" (cities first), "no-trade", or Cheops' "pyramid".
         """
 
         style: Style = "balanced"
 
+    def __init__(self, game: Game, seed: int | None = None, **parameters: Any) -> None:
+        super().__init__(game, seed, **parameters)
+        style_weights(game, self.parameters.style)  # Refuses a style that the game lacks.
+
     def new_memory(self) -> Array:
         """An array of one `HeuristicMemory`, with this agent's style."""
-        return prepare_memory(HeuristicMemory.zeros(), self.game, self.parameters.style)
+        memory = prepare_memory(HeuristicMemory.zeros(), self.game, self.parameters.style)
+        memory["haggles"] = self.version > 1
+        return memory
+
+
+class HeuristicV2(Heuristic):
+    """`heuristic`: as `Heuristic`, but it makes counter-offers, and weighs those that it gets."""
+
+    version = 2

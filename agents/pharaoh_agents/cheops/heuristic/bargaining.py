@@ -1,4 +1,4 @@
-"""Making offers to the other players, and judging them."""
+"""Making offers to the other players."""
 
 import numpy as np
 
@@ -6,25 +6,27 @@ from cheops_env.actions import Verb
 from cheops_env.board import NONE
 from cheops_env.components import KINDS
 from cheops_env.rules.offers import cards_offered
-from cheops_env.state import GIVE, WANT, Position
+from cheops_env.state import GIVE, Position
 from cheops_env.tables import Tables
-from pharaoh_agents.cheops.heuristic.goals import NO_GOAL, Hand, best_goal, hand_worth
+from pharaoh_agents.cheops.heuristic.goals import NO_GOAL, Hand, best_goal
 from pharaoh_agents.cheops.heuristic.memory import HeuristicMemory, Plan
 from pharaoh_agents.cheops.heuristic.spending import if_legal
+from pharaoh_agents.cheops.heuristic.terms import Gains, is_about_to_win, was_refused
 from pharaoh_agents.cheops.wins import NO_ACTION
-from pharaoh_gym.engine import Choices
+from pharaoh_gym.engine import Choices, fill
 from pharaoh_gym.native.kernels import inline, kernel
 from pharaoh_gym.native.structs import scratch
 
-EMBARGO = 2
-"""Nobody trades with a seat that seems to be within this many points of the target."""
 PLENTY = 0.25
 """In choosing an offer: what each card that either side has to spare counts for."""
 
 
 @inline
-def _is_about_to_win(tables: Tables, plan: Plan, seat: int) -> bool:
-    return plan.standing[seat] + EMBARGO >= tables.target
+def _is_repeat(game: Position, tables: Tables, give: int, count: int, want: int) -> bool:
+    gains = scratch(Gains)
+    fill(gains.cards, 0)
+    gains.cards[give], gains.cards[want] = -count, 1
+    return was_refused(game, tables, gains)
 
 
 @kernel
@@ -47,10 +49,10 @@ def _best_swap(
             appeal = 0
             for steps in range(1, tables.players):
                 other = tables.seats_from[plan.seat, steps]
-                if not _is_about_to_win(tables, plan, other):
+                if not is_about_to_win(tables, plan, other):
                     appeal = max(appeal, game.known[other, want] - game.known[other, give])
             gain = plan.price[want] - count * plan.price[give] + PLENTY * (appeal + spare)
-            if appeal >= least and gain > best:
+            if appeal >= least and gain > best and not _is_repeat(game, tables, give, count, want):
                 best, chosen = gain, (give, count, want)
     return chosen
 
@@ -106,42 +108,3 @@ def draft(
             else:
                 action = if_legal(tables, legal, Verb.WANT, want)
     return tables.first_action[Verb.CANCEL] if action == NO_ACTION else action
-
-
-@kernel
-def _gain(
-    game: Position, memory: HeuristicMemory, plan: Plan, hand: Hand, gets: int, pays: int
-) -> float:
-    """How much better the hand is with one side of the offer in place of the other."""
-    after = scratch(Hand)
-    for kind in range(KINDS):
-        after.cards[kind] = hand.cards[kind] + game.offer[gets, kind] - game.offer[pays, kind]
-    return hand_worth(memory, plan, after) - hand_worth(memory, plan, hand)
-
-
-@inline
-def is_worth_a_thought(game: Position, memory: HeuristicMemory) -> bool:
-    """It never gives more cards than it gets."""
-    return memory.offers > 0 and cards_offered(game, WANT) <= cards_offered(game, GIVE)
-
-
-@kernel
-def answer(game: Position, tables: Tables, memory: HeuristicMemory, plan: Plan, hand: Hand) -> int:
-    """Accept a clear gain, and ask more of a seat that leads."""
-    if not _is_about_to_win(tables, plan, game.active):
-        behind = max(plan.standing[game.active] - plan.standing[plan.seat], 0.0)
-        if _gain(game, memory, plan, hand, GIVE, WANT) > memory.margin + memory.envy * behind:
-            return tables.first_action[Verb.ACCEPT]
-    return tables.first_action[Verb.REJECT]
-
-
-@kernel
-def choose_partner(tables: Tables, legal: Choices, plan: Plan) -> int:
-    """Deal with whoever is furthest behind."""
-    weakest, chosen = np.inf, tables.first_action[Verb.CANCEL]
-    for action in legal.actions[: legal.count]:
-        if tables.verb[action] == Verb.DEAL:
-            partner = tables.seats_from[plan.seat, tables.index[action] + 1]
-            if plan.standing[partner] < weakest and not _is_about_to_win(tables, plan, partner):
-                weakest, chosen = plan.standing[partner], action
-    return chosen

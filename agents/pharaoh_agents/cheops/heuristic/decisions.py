@@ -4,10 +4,17 @@ It reads only what the seat to move may know, so a rollout can ask it with nothi
 """
 
 from cheops_env.actions import Verb
-from cheops_env.rules.offers import cards_offered
+from cheops_env.rules.offers import cards_offered, is_countering
 from cheops_env.state import WANT, Phase, Position
 from cheops_env.tables import Tables
-from pharaoh_agents.cheops.heuristic import bargaining, cards, founding, robbing, spending
+from pharaoh_agents.cheops.heuristic import (
+    answering,
+    bargaining,
+    cards,
+    founding,
+    robbing,
+    spending,
+)
 from pharaoh_agents.cheops.heuristic.economy import assess
 from pharaoh_agents.cheops.heuristic.goals import NO_GOAL, Hand, best_goal, pick_up
 from pharaoh_agents.cheops.heuristic.memory import HeuristicMemory, Plan
@@ -29,7 +36,7 @@ def decide(game: Position, tables: Tables, legal: Choices, memory: HeuristicMemo
 def decide_next(game: Position, tables: Tables, legal: Choices, memory: HeuristicMemory) -> int:
     """As `decide`, later in the same game. It is faster, because it keeps the plans that hold."""
     phase = game.phase
-    if phase == Phase.ROLL or phase == Phase.MAIN:
+    if phase == Phase.ROLL or phase == Phase.MAIN or phase == Phase.FREE_PIECE:
         win = winning_action(game, tables, legal)
         if win != NO_ACTION:
             return win
@@ -37,24 +44,20 @@ def decide_next(game: Position, tables: Tables, legal: Choices, memory: Heuristi
         knight = spending.if_legal(tables, legal, Verb.KNIGHT, 0)
         is_urgent = knight != NO_ACTION and robbing.is_blocked(game, tables)
         return knight if is_urgent else tables.first_action[Verb.ROLL]
-    if phase == Phase.DRAFT and cards_offered(game, WANT):
+    if phase == Phase.DRAFT and not is_countering(game) and cards_offered(game, WANT):
         return tables.first_action[Verb.OFFER]
-    if phase == Phase.ANSWER and not bargaining.is_worth_a_thought(game, memory):
+    if phase == Phase.ANSWER and not answering.is_worth_a_thought(game, tables, memory):
         return tables.first_action[Verb.REJECT]
-    if phase == Phase.DEAL or phase == Phase.ROBBER or phase == Phase.STEAL:
-        return _choose_opponent(game, tables, legal, memory)
+    if phase == Phase.ROBBER or phase == Phase.STEAL:
+        return _rob(game, tables, legal, memory)
     return _follow_plan(game, tables, legal, memory)
 
 
 @inline
-def _choose_opponent(
-    game: Position, tables: Tables, legal: Choices, memory: HeuristicMemory
-) -> int:
+def _rob(game: Position, tables: Tables, legal: Choices, memory: HeuristicMemory) -> int:
     """These choices need no goals, which are the dear part of a plan."""
     plan = scratch(Plan)
     assess(game, tables, memory, plan)
-    if game.phase == Phase.DEAL:
-        return bargaining.choose_partner(tables, legal, plan)
     if game.phase == Phase.ROBBER:
         return robbing.choose_hex(game, tables, legal, memory, plan)
     return robbing.choose_victim(game, tables, legal, memory, plan)
@@ -67,10 +70,14 @@ def _follow_plan(game: Position, tables: Tables, legal: Choices, memory: Heurist
     phase = game.phase
     if phase == Phase.MAIN:
         return _take_turn(game, tables, legal, memory, plan, hand)
+    if phase == Phase.DRAFT and is_countering(game):
+        return answering.draft_counter(game, tables, memory, plan, hand)
     if phase == Phase.DRAFT:
         return bargaining.draft(game, tables, legal, memory, plan, hand)
     if phase == Phase.ANSWER:
-        return bargaining.answer(game, tables, memory, plan, hand)
+        return answering.answer(game, tables, memory, plan, hand)
+    if phase == Phase.DEAL:
+        return answering.choose_partner(game, tables, legal, memory, plan, hand)
     if phase == Phase.DISCARD:
         return cards.choose_resource(tables, legal, memory, plan, hand, -1)
     if phase == Phase.PLENTY:

@@ -15,6 +15,7 @@ from pharaoh_gym.engine import fill
 from pharaoh_gym.native import bits
 from pharaoh_gym.native.kernels import inline, kernel
 
+WIN = 10.0
 ROLLS_A_SEVEN = 6
 POINTS_A_CARD = 0.4
 """A guess for an opponent's unplayed card. Those that stay in hand are often points."""
@@ -72,9 +73,9 @@ def _assess_income(game: Position, tables: Tables, memory: HeuristicMemory, plan
         unmet = memory.enough_pips / (memory.enough_pips + plan.income[kind])
         plan.need[kind] = need * unmet
         plan.price[kind] = need * unmet + memory.surplus * plan.exchange[kind]
-        total += plan.price[kind]
+        total += plan.price[kind] * (kind < tables.kinds)
     for kind in range(KINDS):
-        plan.price[kind] *= KINDS / total
+        plan.price[kind] *= tables.kinds / total
 
 
 @inline
@@ -84,6 +85,12 @@ def lead(tables: Tables, plan: Plan) -> float:
     for steps in range(2, tables.players):
         best = max(best, plan.standing[tables.seats_from[plan.seat, steps]])
     return plan.standing[plan.seat] - best
+
+
+@inline
+def win_bonus(tables: Tables, plan: Plan, points: int) -> float:
+    """What a goal gains in worth if its `points` win the game."""
+    return WIN * (plan.standing[plan.seat] + points >= tables.target)
 
 
 @inline

@@ -14,7 +14,7 @@ from pharaoh_gym.native.structs import Array, Struct, field
 PIPS = 36
 LONGEST_ROUTE = 5
 SITE_SPACING = 2
-MAX_GOALS = LONGEST_ROUTE + 6
+MAX_GOALS = LONGEST_ROUTE + 7
 FAR = 15
 """Distances on the map stop here."""
 
@@ -85,6 +85,12 @@ class StyleWeights(Memory):
     keep_off_curse: float = field(np.float64)  # One more, just above the fewest.
     blocks_can_wait: float = field(np.float64)  # How much less blocks count in a young game.
 
+    # The longest road.
+    longest_road: float = field(np.float64)  # Taking it.
+    unseat: float = field(np.float64)  # What that gains as its holder nears the target.
+    keep_road: float = field(np.float64)  # One more piece, for the holder.
+    road_can_wait: float = field(np.float64)  # How much less all that counts in a young game.
+
     # Development cards.
     card: float = field(np.float64)  # Any card.
     early_card: float = field(np.float64)  # What it gains in a young game.
@@ -114,6 +120,8 @@ class StyleWeights(Memory):
 
 class HeuristicMemory(StyleWeights):
     """The style, what is known of the board, and the last plan of each seat."""
+
+    haggles: bool = field(np.bool_)  # Whether it makes and weighs counter-offers.
 
     # What `board_facts.py` has worked out of the board that it last saw.
     has_studied: bool = field(np.bool_)

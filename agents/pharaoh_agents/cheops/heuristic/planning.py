@@ -4,19 +4,22 @@ from cheops_env.components import CARDS, PYRAMID_BLOCKS, SUPPLIED_ITEMS, Card, I
 from cheops_env.rules.cards import SMALLEST_ARMY, deck_size
 from cheops_env.rules.pyramid import BLOCK_TOLL
 from cheops_env.rules.routes import reaches_rim
-from cheops_env.rules.scoring import BLESSING_POINTS, CURSE_POINTS, on_board, pyramid_height
+from cheops_env.rules.scoring import on_board, pyramid_height
 from cheops_env.state import CORNER_WORDS, NOWHERE, Position
 from cheops_env.tables import Tables
 from pharaoh_agents.cheops.heuristic.basis import has_same_basis, note_basis
 from pharaoh_agents.cheops.heuristic.board_facts import study_board
 from pharaoh_agents.cheops.heuristic.economy import (
+    WIN,
     assess,
     can_reach_pyramid,
     income_worth,
     is_founding,
     lead,
+    win_bonus,
 )
 from pharaoh_agents.cheops.heuristic.goals import add_cost, add_goal, weigh_efforts
+from pharaoh_agents.cheops.heuristic.longest_road import add_road_goal
 from pharaoh_agents.cheops.heuristic.memory import HeuristicMemory, Plan
 from pharaoh_agents.cheops.heuristic.routes import add_route_goals
 from pharaoh_gym.engine import MAX_SEATS, NOBODY
@@ -24,8 +27,6 @@ from pharaoh_gym.native import bits
 from pharaoh_gym.native.kernels import inline, kernel
 from pharaoh_gym.native.structs import address_of, struct_at
 
-WIN = 10.0
-"""What a goal gains in worth if it wins the game."""
 _STALE = -1
 
 
@@ -81,19 +82,13 @@ def _make_plan(game: Position, tables: Tables, memory: HeuristicMemory, plan: Pl
     if is_founding(game):
         return
     add_route_goals(game, tables, memory, plan)
-    for goal in range(plan.goals):
-        if plan.cost[goal, Kind.GRAIN]:  # Of the routes, only those to a site cost grain.
-            plan.worth[goal] += _win_bonus(tables, plan, 1)
+    if tables.road_points:
+        add_road_goal(game, tables, memory, plan)
     _add_city(game, tables, memory, plan)
     _add_card(game, tables, memory, plan)
     if can_reach_pyramid(game, tables, plan.seat):
         _add_pyramid_goals(game, tables, memory, plan)
     weigh_efforts(memory, plan)
-
-
-@inline
-def _win_bonus(tables: Tables, plan: Plan, points: int) -> float:
-    return WIN * (plan.standing[plan.seat] + points >= tables.target)
 
 
 @inline
@@ -107,7 +102,7 @@ def _add_city(game: Position, tables: Tables, memory: HeuristicMemory, plan: Pla
             if worth > best:
                 best, chosen = worth, word * bits.WORD + place
     if chosen != NOWHERE and game.supply[plan.seat, Item.CITY]:
-        worth = memory.city + memory.city_income * best + _win_bonus(tables, plan, 1)
+        worth = memory.city + memory.city_income * best + win_bonus(tables, plan, 1)
         worth += memory.freed_settlement * (game.supply[plan.seat, Item.SETTLEMENT] == 0)
         add_goal(plan, worth, Item.CITY, chosen)
         add_cost(tables, plan, Item.CITY, 1)
@@ -123,7 +118,7 @@ def _add_card(game: Position, tables: Tables, memory: HeuristicMemory, plan: Pla
     ahead = game.knights[plan.seat] + game.cards[plan.seat, Card.KNIGHT] - to_beat
     knights_off = 1 - ahead if ahead <= 0 else 1 + 2 * ahead
     worth = memory.card + memory.early_card * plan.youth + memory.army / knights_off
-    add_goal(plan, worth + _win_bonus(tables, plan, 1) / 4, Item.CARD, 0)
+    add_goal(plan, worth + win_bonus(tables, plan, 1) / 4, Item.CARD, 0)
     add_cost(tables, plan, Item.CARD, 1)
 
 
@@ -136,14 +131,16 @@ def _add_pyramid_goals(game: Position, tables: Tables, memory: HeuristicMemory, 
         fewest, most = min(fewest, blocks), max(most, blocks)
     if game.blessed == NOBODY:
         worth = memory.first_block + memory.late_first_block * (1 - plan.youth) ** 2
-        _add_blocks(game, tables, memory, plan, 1, worth, BLESSING_POINTS)
+        _add_blocks(game, tables, memory, plan, 1, worth, tables.blessing_points)
     elif game.blessed == plan.seat:
         _add_blocks(game, tables, memory, plan, 1, memory.keep_blessing / (1 + own - most) ** 2, 0)
     else:
-        worth, points = memory.blessing, BLESSING_POINTS
+        worth, points = memory.blessing, tables.blessing_points
         if own <= fewest:
-            _add_blocks(game, tables, memory, plan, fewest + 1 - own, memory.curse, -CURSE_POINTS)
-            worth, points = worth + memory.curse, points - CURSE_POINTS
+            _add_blocks(
+                game, tables, memory, plan, fewest + 1 - own, memory.curse, -tables.curse_points
+            )
+            worth, points = worth + memory.curse, points - tables.curse_points
         else:
             _add_blocks(
                 game, tables, memory, plan, 1, memory.keep_off_curse / (own - fewest) ** 2, 0
@@ -164,7 +161,7 @@ def _add_blocks(
     room = PYRAMID_BLOCKS - pyramid_height(game, tables)
     if count > min(room, game.supply[plan.seat, Item.BLOCK]):
         return
-    worth = worth / (1 + memory.blocks_can_wait * plan.youth) + _win_bonus(tables, plan, points)
+    worth = worth / (1 + memory.blocks_can_wait * plan.youth) + win_bonus(tables, plan, points)
     if count == room:  # The last block ends the game, so only a leader lays it.
         if lead(tables, plan) + points <= 0:
             return

@@ -10,7 +10,7 @@ from cheops_env.rules.shuffling import perks_at
 from cheops_env.state import CORNER_WORDS, MAX_CORNERS, RIM, SIDE_WORDS, Corners, Position
 from cheops_env.tables import Tables
 from pharaoh_agents.cheops.heuristic.board_facts import look_beyond
-from pharaoh_agents.cheops.heuristic.economy import can_reach_pyramid, site_worth
+from pharaoh_agents.cheops.heuristic.economy import can_reach_pyramid, site_worth, win_bonus
 from pharaoh_agents.cheops.heuristic.goals import add_cost, add_goal
 from pharaoh_agents.cheops.heuristic.memory import LONGEST_ROUTE, HeuristicMemory, Plan
 from pharaoh_gym.engine import fill
@@ -119,7 +119,7 @@ def _add_sites(
             if worth > best:
                 best, chosen = worth, at
         if chosen != NONE and (at + 1 == survey.count or survey.length[at + 1] > length):
-            _add_route(tables, plan, survey, chosen, best)
+            _add_route(tables, plan, survey, chosen, best + win_bonus(tables, plan, 1))
             add_cost(tables, plan, Item.SETTLEMENT, 1)
             chosen = NONE
 
@@ -157,7 +157,7 @@ def _add_link(
 def add_route_goals(game: Position, tables: Tables, memory: HeuristicMemory, plan: Plan) -> None:
     """Add the sites to settle, and a link to the rim if the seat has none."""
     can_settle = game.supply[plan.seat, Item.SETTLEMENT] > 0
-    needs_link = not can_reach_pyramid(game, tables, plan.seat)
+    needs_link = tables.supply[Item.BLOCK] > 0 and not can_reach_pyramid(game, tables, plan.seat)
     if can_settle or needs_link:
         survey = scratch(_Survey)
         _survey(game, tables, plan, survey)

@@ -6,7 +6,6 @@ from cheops_env.actions import Verb
 from cheops_env.components import KINDS, Item, Kind
 from cheops_env.rules.hands import resource_count
 from cheops_env.rules.harbours import HARBOUR_TOLL, rate, trade_parts
-from cheops_env.rules.robber import HAND_LIMIT
 from cheops_env.state import Position
 from cheops_env.tables import Tables
 from pharaoh_agents.cheops.heuristic.goals import Hand, merit, whole_trades
@@ -51,9 +50,9 @@ def next_step(tables: Tables, legal: Choices, plan: Plan, goal: int) -> int:
 
 
 @inline
-def fears_seven(game: Position) -> bool:
+def fears_seven(game: Position, tables: Tables) -> bool:
     """Whether a 7 would make the seat to move discard (C16)."""
-    return resource_count(game, game.to_move) > HAND_LIMIT
+    return resource_count(game, game.to_move) > tables.discard_limit
 
 
 @kernel
@@ -68,7 +67,7 @@ def side_purchase(
 ) -> int:
     """A step toward another goal that is worth more than what it sets the chosen one back."""
     best, chosen, after = 0.0, NO_ACTION, scratch(Hand)
-    focus = memory.focus / 2 if fears_seven(game) else memory.focus
+    focus = memory.focus / 2 if fears_seven(game, tables) else memory.focus
     for other in range(plan.goals):
         item, is_affordable = plan.item[other], True
         for kind in range(KINDS):
@@ -87,8 +86,9 @@ def side_purchase(
 
 @inline
 def _step_cost(tables: Tables, plan: Plan, goal: int, kind: int) -> float:
-    toll = plan.cost[goal, kind] / plan.steps[goal] if kind == Kind.GOLD else 0.0
-    return tables.costs[plan.item[goal], kind] + toll
+    if plan.item[goal] == Item.BLOCK:  # Its goal's cost includes any toll.
+        return plan.cost[goal, kind] / plan.steps[goal]
+    return float(tables.costs[plan.item[goal], kind])
 
 
 @kernel
@@ -116,7 +116,7 @@ def bank_trade(
         is_for_step = hand.cards[get] < _step_cost(tables, plan, goal, get)
         sales = trades - whole_trades(plan, give, spare) + spare // price
         completes_step = is_for_step and sales >= missing
-        if completes_step or (fears_seven(game) and give != Kind.GOLD):
+        if completes_step or (fears_seven(game, tables) and give != Kind.GOLD):
             outlay = price * plan.price[give] + toll * plan.price[Kind.GOLD]
             gain = 100 * completes_step - plan.income[get] - outlay
             if gain > best:

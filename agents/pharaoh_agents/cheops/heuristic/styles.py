@@ -1,68 +1,20 @@
-"""The values of the heuristic's `StyleWeights`, for each style.
-
-The balanced ones come from an evolution strategy, in self-play under the default options:
-`tuning.py` runs one. What the other styles change was chosen, and not fitted.
-"""
+"""The heuristic's weights for one game: the tuned ones, changed by a style and by the options."""
 
 from typing import Literal, TypeAlias
 
-Style: TypeAlias = Literal["balanced", "pyramid", "ore", "no-trade"]
-Weights: TypeAlias = dict[str, float | tuple[float, ...]]
+import numpy as np
 
-BALANCED: Weights = {
-    "founding_need": (1.1, 0.89, 0.34, 1.3, 7.2, 0.27),
-    "early_need": (0.99, 0.7, 0.64, 1.4, 3.1, 0.36),
-    "late_need": (0.69, 0.84, 0.6, 1.1, 1.6, 0.34),
-    "enough_pips": 7.2,
-    "surplus": 1.7,
-    "founding_harbour": 7.0,
-    "harbour": 3.6,
-    "growth": 0.56,
-    "rolls_a_point": 21.0,
-    "long_game": 84.0,
-    "prospects": 0.54,
-    "nearness": 0.6,
-    "settlement": 0.81,
-    "last_settlement": 0.48,
-    "outlook": 0.014,
-    "route_risk": 0.042,
-    "contest_risk": 0.2,
-    "city": 0.77,
-    "city_income": 0.39,
-    "freed_settlement": 0.65,
-    "rim": 5.1,
-    "rim_when_cursed": 3.4,
-    "rim_when_linked": 0.27,
-    "clock": 0.28,
-    "link": 0.32,
-    "first_block": 0.47,
-    "late_first_block": 1.1,
-    "blessing": 2.9,
-    "curse": 1.6,
-    "keep_blessing": 6.0,
-    "keep_off_curse": 0.55,
-    "blocks_can_wait": 1.2,
-    "card": 0.26,
-    "early_card": 0.57,
-    "army": 1.2,
-    "monopoly_haul": 6.2,
-    "patience": 2.9,
-    "thrift": 0.28,
-    "missing_card": 0.92,
-    "next_turn": 0.82,
-    "haste": 0.47,
-    "focus": 0.29,
-    "offers": 2,
-    "appeal": 2,
-    "glut": 0.14,
-    "progress": 5.7,
-    "margin": 0.22,
-    "envy": 0.1,
-    "spite": 0.31,
-    "blockade": (0.16, 0.13, 0.14, 0.17, 0.26, 0.082),
-    "loot": 1.6,
-    "whim": 0.1,
-}
+from cheops_env.components import KINDS, Card, Item
+from cheops_env.ruleset import BASE_GAME, SCENARIO, Ruleset
+from pharaoh_agents.cheops.heuristic.tuned import CATAN, CHEOPS, Weights
+from pharaoh_gym.errors import ArgumentError
+from pharaoh_gym.game import Game
+from pharaoh_gym.native.structs import Array
+
+Style: TypeAlias = Literal["balanced", "pyramid", "ore", "no-trade"]
+
+NEEDS = "founding_need", "early_need", "late_need"
+ROAD_WEIGHTS = "longest_road", "unseat", "keep_road", "road_can_wait"
 
 PYRAMID_FIRST: Weights = {
     "rim": 9.0,
@@ -83,9 +35,83 @@ ORE_FIRST: Weights = {
     "rim": 2.0,
 }
 
-STYLES: dict[Style, Weights] = {
-    "balanced": BALANCED,
-    "pyramid": BALANCED | PYRAMID_FIRST,
-    "ore": BALANCED | ORE_FIRST,
-    "no-trade": BALANCED | {"offers": 0},
+_CHEOPS: Weights = CHEOPS | {name: CATAN[name] for name in ROAD_WEIGHTS}
+CHEOPS_STYLES: dict[Style, Weights] = {
+    "balanced": _CHEOPS,
+    "pyramid": _CHEOPS | PYRAMID_FIRST,
+    "ore": _CHEOPS | ORE_FIRST,
+    "no-trade": _CHEOPS | {"offers": 0},
 }
+CATAN_STYLES: dict[Style, Weights] = {
+    "balanced": CATAN,
+    "ore": CATAN | {name: tuple(np.multiply(CATAN[name], (1, 1, 1.3, 1.6, 2.5))) for name in NEEDS},
+    "no-trade": CATAN | {"offers": 0},
+}
+
+
+def style_weights(game: Game, style: Style) -> Weights:
+    """Look up a style's weights under a game's printed rules.
+
+    Args:
+        game: Cheops or Catan.
+        style: Its name.
+
+    Returns:
+        The weights, by their names in `StyleWeights`.
+
+    Raises:
+        ArgumentError: If the game has no such style.
+    """
+    styles = CHEOPS_STYLES if game.definition.rules.has_scenario else CATAN_STYLES
+    if style not in styles:
+        raise ArgumentError(f"{game.name} has no style {style!r}. It has {', '.join(styles)}.")
+    return styles[style]
+
+
+def write_weights(memory: Array, game: Game, weights: Weights) -> None:
+    """Write weights into a memory, scaled to what the game's options have changed.
+
+    Args:
+        memory: An array of one record that begins as `StyleWeights` does. It is changed.
+        game: Cheops or Catan.
+        weights: Those for its printed rules.
+    """
+    for name, weight in weights.items():
+        memory[name] = (
+            np.pad(weight, (0, KINDS - len(weight))) if isinstance(weight, tuple) else weight
+        )
+    for names, factor in _factors(game.definition.rules).items():
+        for name in names:
+            memory[name] *= factor
+
+
+def _factors(rules: Ruleset) -> dict[tuple[str, ...], float | Array]:
+    """How much more than under the printed rules each group of weights counts."""
+    printed = SCENARIO if rules.has_scenario else BASE_GAME
+    points, usual = rules.points, SCENARIO.points
+    pyramid = (points.blessing - points.curse) / (usual.blessing - usual.curse)
+    return {
+        NEEDS: _demand(rules) / _demand(printed),
+        ("rim", "rim_when_cursed", "rim_when_linked", "clock", "first_block", "late_first_block"): (
+            pyramid * (rules.supply[Item.BLOCK] > 0)
+        ),
+        ("blessing", "keep_blessing"): points.blessing / usual.blessing,
+        ("curse", "keep_off_curse"): points.curse / usual.curse,
+        ("longest_road", "unseat", "keep_road"): points.longest_road
+        / BASE_GAME.points.longest_road,
+        ("army",): points.army
+        / usual.army
+        * _share(rules, Card.KNIGHT)
+        / _share(printed, Card.KNIGHT),
+        ("card",): (1 + _share(rules, Card.POINT)) / (1 + _share(printed, Card.POINT)),
+    }
+
+
+def _demand(rules: Ruleset) -> Array:
+    """By kind: one more than the cards that it takes to buy each item that the game has."""
+    is_on_sale = np.array([*rules.supply, sum(rules.deck)]) > 0
+    return 1 + np.array(rules.costs)[is_on_sale].sum(axis=0)
+
+
+def _share(rules: Ruleset, card: Card) -> float:
+    return rules.deck[card] / max(sum(rules.deck), 1)

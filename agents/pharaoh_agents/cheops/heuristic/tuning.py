@@ -13,7 +13,8 @@ from typer import Option
 
 import pharaoh_gym
 from pharaoh_agents.cheops.heuristic.agent import Heuristic
-from pharaoh_agents.cheops.heuristic.styles import BALANCED, Weights
+from pharaoh_agents.cheops.heuristic.tuned import CHEOPS as BALANCED
+from pharaoh_agents.cheops.heuristic.tuned import Weights
 from pharaoh_gym.game import Game
 from pharaoh_gym.native.structs import Array
 

@@ -1,5 +1,5 @@
 """`search`: the best of a few candidate moves, by rollouts in resampled worlds."""
 
-from pharaoh_agents.cheops.search.agent import Search
+from pharaoh_agents.cheops.search.agent import Search, SearchV2
 
-__all__ = ["Search"]
+__all__ = ["Search", "SearchV2"]

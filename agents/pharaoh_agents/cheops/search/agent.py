@@ -13,10 +13,10 @@ from pharaoh_gym.native.structs import Array
 
 
 class Search(CompiledAgent):
-    """`search`: tries the heuristic's move and its rivals in worlds that fit the seat's view.
+    """`search-v1`: tries the heuristic's move and its rivals in worlds that fit the card count.
 
     Args:
-        game: Cheops, with any map and options.
+        game: Cheops or Catan, with any map and options.
         seed: Fixes the worlds that it draws. None draws a fresh one.
         **parameters: Those of `Parameters`.
 
@@ -41,4 +41,11 @@ class Search(CompiledAgent):
         memory["trait_weights"] = [TRAIT_WEIGHTS[trait] for trait in Trait]
         memory["nodes"] = self.parameters.nodes
         memory["turns"] = self.parameters.rounds * self.game.num_players
+        memory["haggles"], memory["forgets_thefts"] = self.version > 1, self.version == 1
         return memory
+
+
+class SearchV2(Search):
+    """`search`: as `Search`, but it keeps what thefts have shown it, and makes counter-offers."""
+
+    version = 2

@@ -57,7 +57,8 @@ def list_candidates(
         _list_purchases(game, tables, legal, memory, out)
     elif phase == Phase.ROLL or phase == Phase.ANSWER or phase == Phase.DEAL:
         for action in legal.actions[: legal.count]:
-            nominate(out, action, 0.0)
+            if tables.verb[action] != Verb.COUNTER:  # Unless it is the favourite, it has no terms.
+                nominate(out, action, 0.0)
     else:
         wanted = CORNERS_TRIED if phase == Phase.FOUND_SETTLEMENT else OTHERS_TRIED
         _list_runners_up(game, tables, legal, memory, out, min(wanted, legal.count))

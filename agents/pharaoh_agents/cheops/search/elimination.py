@@ -43,6 +43,7 @@ class SearchMemory(HeuristicMemory):
     nodes: int = field(np.int64)
     turns: int = field(np.int64)  # How many turns a rollout ends. With 0 it stops after one move.
     visited: int = field(np.int64)  # How many positions the last search took.
+    forgets_thefts: bool = field(np.bool_)  # Only for the versions that are pinned to that.
 
 
 class Candidates(Struct):
@@ -115,7 +116,8 @@ def best_candidate(
     while bits.count(running) > 1 and memory.visited < nodes:
         copy_position(world, game, tables)
         reseed(struct_at(Header, address_of(world)), chance.derive(seed, 2 * tally.worlds))
-        hidden.forget_thefts(world)
+        if memory.forgets_thefts:
+            hidden.forget_thefts(world)
         hidden.deal(world, tables, game.to_move)
         waiting = running
         while waiting:

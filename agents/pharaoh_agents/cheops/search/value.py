@@ -7,7 +7,6 @@ import numpy as np
 from cheops_env.components import KINDS, Card, Item, Kind
 from cheops_env.rules.hands import card_count, resource_count
 from cheops_env.rules.production import shares_in
-from cheops_env.rules.robber import HAND_LIMIT
 from cheops_env.rules.routes import reaches_rim
 from cheops_env.rules.scoring import fewest_blocks, is_cursed, on_board, score
 from cheops_env.state import Position
@@ -85,7 +84,7 @@ def describe(
     pick_up(world, hand)
     out.youth = plan.youth
     _describe_economy(world, tables, memory, plan, hand, out.values)
-    _describe_cards(world, seat, out.values)
+    _describe_cards(world, tables, seat, out.values)
     _describe_points(world, tables, seat, out.values)
 
 
@@ -111,9 +110,9 @@ def _describe_economy(
 
 
 @inline
-def _describe_cards(world: Position, seat: int, out: Array) -> None:
+def _describe_cards(world: Position, tables: Tables, seat: int, out: Array) -> None:
     held, knights = resource_count(world, seat), world.cards[seat, Card.KNIGHT]
-    out[Trait.HAND], out[Trait.HAND_OVER_LIMIT] = held, max(held - HAND_LIMIT, 0)
+    out[Trait.HAND], out[Trait.HAND_OVER_LIMIT] = held, max(held - tables.discard_limit, 0)
     out[Trait.GOLD_HELD] = np.sqrt(world.hands[seat, Kind.GOLD] + 1.0)
     out[Trait.ORE_HELD] = world.hands[seat, Kind.ORE]
     out[Trait.KNIGHTS_HELD] = knights
