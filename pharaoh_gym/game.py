@@ -12,6 +12,7 @@ from types import MappingProxyType
 from typing import Any, NoReturn
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pharaoh_gym import checks, registry
 from pharaoh_gym.batch import Batch
@@ -134,6 +135,28 @@ class Game:
     def rules_text(self) -> str:
         """The rules in plain words, true to this game's options."""
         return self.definition.rules_text()
+
+    @functools.cached_property
+    def outcome_counts(self) -> NDArray[np.int64]:
+        """How many chance outcomes each action has: 1 if it has no chance. It is read-only."""
+        counts = [len(self.outcome_texts(action)) for action in range(self.num_actions)]
+        return np.frombuffer(np.array(counts, np.int64).tobytes(), np.int64)
+
+    def outcome_texts(self, action: int) -> tuple[str, ...]:
+        """Name an action's chance outcomes, in the order in which a `Batch` numbers them.
+
+        Args:
+            action: Any action.
+
+        Returns:
+            What each outcome adds to the move's text, such as "3 4". An action without chance has
+            one outcome, which adds nothing.
+
+        Raises:
+            ArgumentError: There is no such action.
+        """
+        action = checks.whole_number(action, "An action", 0, self.num_actions - 1)
+        return tuple(self.definition.outcome_texts(action)) or ("",)
 
     def new_state(self, seed: int | None = None) -> State:
         """Start one game.

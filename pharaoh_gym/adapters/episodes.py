@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from pharaoh_gym import checks
 from pharaoh_gym.adapters.common import ResetNeededError, not_started
+from pharaoh_gym.adapters.migrations import seated_from_episodes
 from pharaoh_gym.adapters.opponents import Opponents, seat_opponents
 from pharaoh_gym.batch import MAX_GAMES, SeatedBatch
 from pharaoh_gym.batch.loop import OPEN_TO_MOVE, UNSTARTED
-from pharaoh_gym.batch.old_pickles import seated_from_episodes
 from pharaoh_gym.batch.seated import MAX_OPENING_MOVES
 from pharaoh_gym.errors import ArgumentError, IllegalMoveError, unknown
 from pharaoh_gym.game import Game

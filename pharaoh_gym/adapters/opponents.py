@@ -3,9 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
-from pharaoh_gym.agent import Agent, BatchAgent
+from pharaoh_gym.agent import Agent, BatchAgent, distinct
 from pharaoh_gym.batch import OPEN
-from pharaoh_gym.batch.asking import distinct
 from pharaoh_gym.errors import ArgumentError
 from pharaoh_gym.files import PathLike
 

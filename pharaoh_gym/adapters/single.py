@@ -90,7 +90,7 @@ class SeatEnv(gymnasium.Env[NDArray[Any], Any]):
     def action_masks(self) -> NDArray[np.bool_]:
         """For each action, whether it is legal. MaskablePPO looks for this name."""
         mask = np.empty(self._num_actions, np.bool_)
-        if self._episodes.seated._write_first_mask(mask):
+        if self._episodes.seated.loop.write_first_mask(mask):
             return mask
         return self._episodes.masks(when_over=False)[0]
 
@@ -136,7 +136,7 @@ class SeatEnv(gymnasium.Env[NDArray[Any], Any]):
             action = self._action_number(action)
         observation = np.empty(self._observation_size, np.uint8)
         mask = np.empty(self._num_actions, np.int8)
-        stage = self._episodes.seated._step_first(action, observation, mask)
+        stage = self._episodes.seated.loop.step_first(action, observation, mask)
         if stage == OPEN_TO_MOVE and self.render_mode != "human":
             if self._dtype is not BYTES:
                 observation = observation.astype(self._dtype)

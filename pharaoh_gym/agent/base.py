@@ -45,6 +45,9 @@ class BatchAgent(Protocol):
     An agent with memory gives `act_batch` any of three more parameters, and gets an array for each.
     `games` are the rows' places in the batch, counted from 0. `seats` are the seats to move.
     `starts` is true where this is the seat's first decision in a new game.
+
+    An agent that searches gives it the parameter `worlds`. That gets a new `Batch` with a game for
+    each row, dealt at random from what the seat to move knows.
     """
 
     def act_batch(self, observations: NDArray[np.uint8], masks: NDArray[np.bool_]) -> ArrayLike:
@@ -57,6 +60,13 @@ class BatchAgent(Protocol):
         Returns:
             A legal action for each row, as an array, a list or a tensor of integers.
         """
+
+
+class Fallback(int):
+    """An action that `act` returns in place of a choice of its own, such as a random one.
+
+    It is played as any other. The arena counts such moves, and a game's record lists them.
+    """
 
 
 def check_turn(view: View) -> None:

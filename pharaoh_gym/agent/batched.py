@@ -10,7 +10,8 @@ from pharaoh_gym import checks
 from pharaoh_gym.errors import IllegalMoveError
 from pharaoh_gym.state import View
 
-CONTEXT = ("games", "seats", "starts")
+MEMORY_CONTEXT = ("games", "seats", "starts")
+CONTEXT = (*MEMORY_CONTEXT, "worlds")
 """What `act_batch` also gets, if it has parameters of these names. See `BatchAgent`."""
 
 
@@ -26,8 +27,9 @@ def context_asked_by(agent: Any) -> tuple[str, ...]:
 class OneAtATime:
     """Gives `act` to an agent that has only `act_batch`, and both to a function like it."""
 
-    def __init__(self, agent: Any) -> None:
+    def __init__(self, agent: Any, seed: int | None = None) -> None:
         self.agent = agent
+        self._seed, self._dealt = checks.seed_bits(seed), 0
         self._context = context_asked_by(agent)
         self._histories: dict[int, list[str]] = {}
 
@@ -36,15 +38,20 @@ class OneAtATime:
         return getattr(self.agent, "act_batch", self.agent)
 
     def act(self, view: View) -> Any:
-        context = {}
-        if self._context:
-            known = {"games": 0, "seats": view.seat, "starts": self._is_new_game(view)}
-            context = {key: np.array([known[key]]) for key in self._context}
+        context = {name: self._context_value(name, view) for name in self._context}
         answer = self.act_batch(view.observation[None], view.mask[None], **context)
         actions = checks.as_array(answer, "The result of act_batch")
         if actions.size != 1:
             raise IllegalMoveError(f"act_batch gave {actions.size} actions for one game.")
         return actions.item()
+
+    def _context_value(self, name: str, view: View) -> Any:
+        if name == "worlds":
+            self._dealt += 1
+            return view.worlds(1, checks.seed_for("one world", self._seed, self._dealt))
+        if name == "starts":
+            return np.array([self._is_new_game(view)])
+        return np.array([view.seat if name == "seats" else 0])
 
     def _is_new_game(self, view: View) -> bool:
         """Whether the view's history is anything but the sequel to this seat's last one."""

@@ -68,12 +68,19 @@ def load_agent(spec: Any, game: "Game", seed: int | None = None, **parameters: A
         )
     if isinstance(unwrapped(agent), NamedAgent):
         agent.check_game(game)
-    return agent if hasattr(agent, "act") else OneAtATime(agent)
+    return agent if hasattr(agent, "act") else OneAtATime(agent, seed)
 
 
 def is_made(spec: object) -> bool:
     """Whether `spec` is an agent itself, and not a way to make one."""
     return _has_act(spec) or _takes_observations(spec)
+
+
+def distinct(specs: list[Any]) -> tuple[list[Any], list[int]]:
+    """The different agents among `specs`, and for each of `specs` its index among those."""
+    keys = [spec if isinstance(spec, str) else id(spec) for spec in specs]
+    found = dict(zip(keys, specs, strict=True))
+    return list(found.values()), [list(found).index(key) for key in keys]
 
 
 def _has_act(spec: object) -> bool:

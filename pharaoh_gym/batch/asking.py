@@ -1,93 +1,81 @@
-"""An agent as a batch uses it: in compiled code, for many games at once, or one view at a time."""
+"""Putting the games of a batch before an agent, in the form that it takes them."""
 
-import inspect
-import time
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pharaoh_gym import checks
-from pharaoh_gym.agent import NamedAgent, is_batched, is_compiled, is_made, load_agent, unwrapped
-from pharaoh_gym.agent.batched import context_asked_by
-from pharaoh_gym.agent.policy import IN_PYTHON, Player
+from pharaoh_gym.agent.runner import AgentRunner, Answer
+from pharaoh_gym.batch import kernels
+from pharaoh_gym.batch.arrays import GameArrays
+from pharaoh_gym.batch.kernels import NO_ACTION
 from pharaoh_gym.native.structs import Array
-from pharaoh_gym.state import View
+from pharaoh_gym.state import State
 
 if TYPE_CHECKING:
     from pharaoh_gym.batch.batch import Batch
-    from pharaoh_gym.game import Game
 
 
-class Asker:
-    """One agent, from anything that `load_agent` takes.
-
-    An agent that is made here is seeded here. If it has only `act`, and so may remember its game,
-    each seat of each game gets one of its own. An agent that came made is its owner's to seed.
-    """
-
-    def __init__(self, spec: Any, game: "Game", seed: int = 0) -> None:
-        self.agent = load_agent(spec, game, seed % 2**32)
-        self.is_ours = not is_made(spec) and unwrapped(self.agent) is not spec
-        self.is_compiled, self.is_batched = is_compiled(self.agent), is_batched(self.agent)
-        self._context = context_asked_by(unwrapped(self.agent)) if self.is_batched else ()
-        self._spec, self._game, self._seed = spec if self.is_ours else None, game, seed
-        is_shared = self.is_batched or isinstance(self.agent, NamedAgent) or not self.is_ours
-        self._copies: dict[tuple[int, int], Any] | None = None if is_shared else {}
-
-    @property
-    def needs_history(self) -> bool:
-        return not (self.is_compiled or self.is_batched)
-
-    def reseed(self, seed: int) -> None:
-        self._seed, reset = seed, getattr(self.agent, "reset", None)
-        if isinstance(self.agent, NamedAgent):
-            self.agent.reset(seed)
-        elif callable(reset) and "seed" in inspect.signature(reset).parameters:
-            reset(seed=seed % 2**32)  # Many libraries take no seed of more than 32 bits.
-        elif self._copies is None:
-            self.agent = load_agent(self._spec, self._game, seed % 2**32)
-
-    def new_player(self) -> tuple[Array, Any]:
-        """An array of one `Player` for one thread, and what to keep alive beside it."""
-        if self.is_compiled:
-            return self.agent.new_player()
-        return np.array([(IN_PYTHON, 0)], Player.dtype), None
-
-    def ask_together(self, batch: "Batch", games: NDArray[np.int64]) -> tuple[Array, int]:
-        """The integers that `act_batch` gives for `games`, and how many nanoseconds it took."""
-        observations, masks = batch._decisions(games)
-        context = {}
-        if self._context:
-            seats = batch.to_move[games]
-            known = {"games": games.copy(), "seats": seats, "starts": batch._is_first(games)}
-            context = {key: known[key] for key in self._context}
-        began = time.perf_counter_ns()
-        answer = self.agent.act_batch(observations, masks, **context)
-        spent = time.perf_counter_ns() - began
-        if self._context:
-            batch._note_asked(games)
-        return checks.integers(answer, "The result of act_batch", len(games)), spent
-
-    def ask(self, batch: "Batch", game: int, view: View) -> tuple[int, int]:
-        """The action that `act` gives in one game, and how many nanoseconds it took."""
-        agent = self.agent
-        if self._copies is not None:
-            key, games = (game, view.seat), np.array([game])
-            if key not in self._copies or batch._is_first(games)[0]:
-                seed = checks.seed_for("agent", self._seed, *key, batch._slots["moves"].item(game))
-                self._copies[key] = load_agent(self._spec, self._game, seed % 2**32)
-                batch._note_asked(games)
-            agent = self._copies[key]
-        began = time.perf_counter_ns()
-        move = agent.act(view)
-        spent = time.perf_counter_ns() - began
-        # Only the action counts: an agent that answers "roll 6 6" does not get to pick its dice.
-        return view.action(move), spent
+def ask_in_one_game(runner: AgentRunner, arrays: GameArrays, game: int, state: State) -> Answer:
+    """Ask by `act`. `state` is that game, with as much history as is known."""
+    if not runner.is_shared:
+        games, moment = np.array([game]), arrays.moves_since_seeding(game).item()
+        runner.prepare(game, state.to_move, arrays.is_first_decision(games).item(), moment)
+        arrays.note_asked(games)
+    return runner.ask(game, state.view(state.to_move))
 
 
-def distinct(specs: list[Any]) -> tuple[list[Any], list[int]]:
-    """The different agents among `specs`, and for each of `specs` its index among those."""
-    keys = [spec if isinstance(spec, str) else id(spec) for spec in specs]
-    found = dict(zip(keys, specs, strict=True))
-    return list(found.values()), [list(found).index(key) for key in keys]
+def ask_together(runner: AgentRunner, arrays: GameArrays, games: Array) -> Answer:
+    """Ask by `act_batch`."""
+    context = {name: _CONTEXT[name](arrays, games) for name in runner.context}
+    answer = runner.ask_batch(*arrays.decisions(games), context)
+    if runner.has_memory:
+        arrays.note_asked(games)
+    return answer
+
+
+def _worlds(arrays: GameArrays, games: Array) -> "Batch":
+    """Each world's seed is a one-way hash, so that it tells nothing of the real game's chance."""
+    streams = arrays.metadata["choice_stream"][games, 0].tolist()
+    moments = zip(streams, arrays.moves_since_seeding(games).tolist(), strict=True)
+    seeds = np.array([checks.seed_for("worlds", *moment) for moment in moments])
+    worlds = arrays.game.new_batch(len(games), seed=0, autoreset=False)
+    worlds.arrays.put_worlds(arrays.positions[games], seeds)
+    return worlds
+
+
+_CONTEXT: dict[str, Any] = {
+    "games": lambda _arrays, games: games.copy(),
+    "seats": GameArrays.to_move,
+    "starts": GameArrays.is_first_decision,
+    "worlds": _worlds,
+}
+
+
+def seed_for_one_call(arrays: GameArrays) -> int:
+    """For agents in Python that are made for one call. It changes as the games go on."""
+    stream = arrays.metadata["seed_stream"].item(0)
+    return checks.seed_for("agents", stream, arrays.moves_since_seeding(0).item())
+
+
+def actions_of(spec: Any, arrays: GameArrays, where: NDArray[np.bool_]) -> NDArray[np.int64]:
+    """What an agent would play in each chosen game."""
+    runner = AgentRunner(spec, arrays.game, seed_for_one_call(arrays))
+    actions = np.full(len(arrays), NO_ACTION)
+    if runner.is_compiled:
+        players = [runner.new_player() for _ in range(arrays.threads.count)]
+        given = arrays.game.engine, arrays.positions, arrays.metadata, where, actions
+        arrays.threads.run(
+            lambda thread, *ends: kernels.choose(*given, players[thread][0], *ends), len(arrays)
+        )
+        return actions
+    num_legal = arrays.num_legal * where
+    forced, games = np.flatnonzero(num_legal == 1), np.flatnonzero(num_legal > 1)
+    actions[forced] = arrays.first_legal(forced)
+    if not runner.is_batched:
+        for game in games.tolist():
+            (actions[game],) = ask_in_one_game(runner, arrays, game, arrays.state(game)).actions
+    elif len(games):
+        actions[games] = ask_together(runner, arrays, games).actions
+    return actions

@@ -1,6 +1,6 @@
 """The compiled loops behind a `Batch`.
 
-Each takes an array of one `Engine`, the positions as rows of bytes, their `Slot`s, and last
+Each takes an array of one `Engine`, the positions as rows of bytes, their `Metadata`, and last
 the range of games that is this thread's share. `stepping` has the loops of a step.
 """
 
@@ -8,21 +8,26 @@ import numpy as np
 
 from pharaoh_gym import engine
 from pharaoh_gym.agent import policy
-from pharaoh_gym.engine import BY_CHANCE, PLAYING, Choices, Engine, Header, header
+from pharaoh_gym.engine import PLAYING, Choices, Engine, Header, header
 from pharaoh_gym.native import chance
 from pharaoh_gym.native.kernels import brief_entry, entry, inline, kernel
 from pharaoh_gym.native.streaming import fetch
 from pharaoh_gym.native.structs import Array, Bytes, Struct, address_of, field, struct_at
 
 NO_ACTION = -1
+NO_MOVE = -1
+"""As the outcome of a step in a game that did not move."""
 ALL_LEGAL = -1
-SLOTS_AHEAD = 32
+METADATA_AHEAD = 32
 """How far ahead a loop fetches, if it does little for each game."""
-_BUSY_SLOT_BYTES = 128
+_BUSY_METADATA_BYTES = 128
 
 
-class Slot(Struct):
-    """What a batch keeps beside each game, from one game in that place to the next."""
+class Metadata(Struct):
+    """What a batch keeps beside each game, from one game in that place to the next.
+
+    It takes an odd number of cache lines, which spreads the first lines over the whole cache.
+    """
 
     seed_stream: Array = field(np.int64, 1)
     choice_stream: Array = field(np.int64, 1)
@@ -31,95 +36,100 @@ class Slot(Struct):
     asked: int = field(np.int64)  # A bit for each seat that Python was asked for in this game.
 
 
-_SLOT_BYTES = Slot.dtype.itemsize
-_LEGAL_OFFSET = Slot.dtype.fields["legal"][1]  # type: ignore[index]
+_METADATA_BYTES = Metadata.dtype.itemsize
+_LEGAL_OFFSET = Metadata.dtype.fields["legal"][1]  # type: ignore[index]
 
 
 @inline
-def legal_in(slot: Slot) -> Choices:
-    return struct_at(Choices, address_of(slot) + _LEGAL_OFFSET)
+def legal_in(meta: Metadata) -> Choices:
+    return struct_at(Choices, address_of(meta) + _LEGAL_OFFSET)
 
 
 @inline
-def advance(rules: Engine, game: Header, slot: Slot, action: int) -> int:
-    """Make a legal move, and return its chance outcome."""
-    outcome = engine.play(rules, game, action, BY_CHANCE)
-    engine.list_legal(rules, game, legal_in(slot))
-    slot.moves += 1
+def advance(rules: Engine, game: Header, meta: Metadata, action: int, outcome: int) -> int:
+    """Make a legal move with a possible `outcome`, or `BY_CHANCE`. Returns the one it had."""
+    outcome = engine.play(rules, game, action, outcome)
+    engine.list_legal(rules, game, legal_in(meta))
+    meta.moves += 1
     return outcome
 
 
 @kernel
-def restart(rules: Engine, raw: Bytes, slot: Slot) -> None:
-    engine.start(rules, raw, chance.draw(slot.seed_stream))
-    slot.asked = 0
-    engine.list_legal(rules, header(raw), legal_in(slot))
+def restart(rules: Engine, raw: Bytes, meta: Metadata) -> None:
+    engine.start(rules, raw, chance.draw(meta.seed_stream))
+    meta.asked = 0
+    engine.list_legal(rules, header(raw), legal_in(meta))
 
 
 @kernel
-def finish_game(rules: Engine, raw: Bytes, slot: Slot, final: Bytes, autoreset: bool) -> None:
+def finish_game(rules: Engine, raw: Bytes, meta: Metadata, final: Bytes, autoreset: bool) -> None:
     engine.copy_game(rules, header(final), header(raw))
     if autoreset:
-        restart(rules, raw, slot)
+        restart(rules, raw, meta)
 
 
 @inline
-def slot_address(first: int, game: int) -> int:
-    return first + game * _SLOT_BYTES
+def metadata_address(first: int, game: int) -> int:
+    return first + game * _METADATA_BYTES
 
 
 @inline
-def fetch_slot(first: int, game: int) -> None:
-    """Fetch as much of a slot as most moves touch. `game` may be past the last."""
-    fetch(slot_address(first, game), _BUSY_SLOT_BYTES)
+def fetch_metadata(first: int, game: int) -> None:
+    """Fetch as much of a game's metadata as most moves touch. `game` may be past the last."""
+    fetch(metadata_address(first, game), _BUSY_METADATA_BYTES)
 
 
 @inline
-def first_illegal_among(slots: Array, actions: Array, where: Array, low: int, high: int) -> int:
+def first_illegal_among(metadata: Array, actions: Array, where: Array, low: int, high: int) -> int:
     """The first chosen game in play whose action is illegal, or `ALL_LEGAL`."""
     for game in range(low, high):
-        fetch_slot(slots.ctypes.data, game + SLOTS_AHEAD)
-        legal = legal_in(slots[game])
+        fetch_metadata(metadata.ctypes.data, game + METADATA_AHEAD)
+        legal = legal_in(metadata[game])
         if where[game] and legal.count and not engine.is_allowed(legal, actions[game]):
             return game
     return ALL_LEGAL
 
 
+@inline
+def _seed(meta: Metadata, seed: int, game: int) -> None:
+    meta.seed_stream[0] = chance.derive(seed, 2 * game)
+    meta.choice_stream[0] = chance.derive(seed, 2 * game + 1)
+
+
 @entry
-def seed_slots(slots: Array, where: Array, seed: int) -> None:
-    for game in range(len(slots)):
+def seed_streams(metadata: Array, where: Array, seed: int) -> None:
+    for game in range(len(metadata)):
         if where[game]:
-            slots[game].seed_stream[0] = chance.derive(seed, 2 * game)
-            slots[game].choice_stream[0] = chance.derive(seed, 2 * game + 1)
+            _seed(metadata[game], seed, game)
 
 
 @entry
 def reset(
-    engines: Array, positions: Array, slots: Array, where: Array, low: int, high: int
+    engines: Array, positions: Array, metadata: Array, where: Array, low: int, high: int
 ) -> None:
     for game in range(low, high):
         if where[game]:
-            restart(engines[0], positions[game], slots[game])
+            restart(engines[0], positions[game], metadata[game])
 
 
 @entry
-def relist(engines: Array, positions: Array, slots: Array, games: Array) -> None:
+def relist(engines: Array, positions: Array, metadata: Array, games: Array) -> None:
     """List the legal actions anew in `games`, whose positions were overwritten."""
     for game in games:
-        engine.list_legal(engines[0], header(positions[game]), legal_in(slots[game]))
-        slots[game].asked = 0
+        engine.list_legal(engines[0], header(positions[game]), legal_in(metadata[game]))
+        metadata[game].asked = 0
 
 
 @entry
-def first_illegal(slots: Array, actions: Array, where: Array) -> int:
-    return first_illegal_among(slots, actions, where, 0, len(slots))
+def first_illegal(metadata: Array, actions: Array, where: Array) -> int:
+    return first_illegal_among(metadata, actions, where, 0, len(metadata))
 
 
 @entry
 def finish(
     engines: Array,
     positions: Array,
-    slots: Array,
+    metadata: Array,
     where: Array,
     autoreset: bool,
     finals: Array,
@@ -129,14 +139,14 @@ def finish(
     for game in range(len(positions)):
         ended[game] = where[game] and header(positions[game]).status != PLAYING
         if ended[game]:
-            finish_game(engines[0], positions[game], slots[game], finals[game], autoreset)
+            finish_game(engines[0], positions[game], metadata[game], finals[game], autoreset)
 
 
 @entry
 def choose(
     engines: Array,
     positions: Array,
-    slots: Array,
+    metadata: Array,
     where: Array,
     actions: Array,
     players: Array,
@@ -144,13 +154,13 @@ def choose(
     high: int,
 ) -> None:
     for game in range(low, high):
-        fetch_slot(slots.ctypes.data, game + SLOTS_AHEAD)
-        slot, position = slots[game], header(positions[game])
-        legal = legal_in(slot)
+        fetch_metadata(metadata.ctypes.data, game + METADATA_AHEAD)
+        meta, position = metadata[game], header(positions[game])
+        legal = legal_in(meta)
         actions[game] = NO_ACTION
         if where[game] and legal.count:
             actions[game] = policy.choose(
-                engines[0], players[0], position, legal, slot.choice_stream
+                engines[0], players[0], position, legal, meta.choice_stream
             )
 
 
@@ -169,9 +179,9 @@ def observe(
 
 
 @entry
-def write_masks(slots: Array, games: Array, out: Array, low: int, high: int) -> None:
+def write_masks(metadata: Array, games: Array, out: Array, low: int, high: int) -> None:
     for row in range(low, high):
-        engine.write_mask(legal_in(slots[games[row]]), out[row])
+        engine.write_mask(legal_in(metadata[games[row]]), out[row])
 
 
 @entry
@@ -193,7 +203,7 @@ def write_rewards(positions: Array, where: Array, out: Array) -> None:
 def resample(
     engines: Array,
     positions: Array,
-    slots: Array,
+    metadata: Array,
     where: Array,
     seats: Array,
     seed: int,
@@ -204,4 +214,13 @@ def resample(
         if where[game]:
             position = header(positions[game])
             engine.resample(engines[0], position, seats[game], chance.derive(seed, game))
-            engine.list_legal(engines[0], position, legal_in(slots[game]))
+            engine.list_legal(engines[0], position, legal_in(metadata[game]))
+
+
+@entry
+def deal_worlds(engines: Array, positions: Array, metadata: Array, seeds: Array) -> None:
+    """Resample each position for its seat to move. Its own seed fixes it, and all that follows."""
+    for game in range(len(positions)):
+        position = header(positions[game])
+        engine.resample(engines[0], position, position.to_move, chance.derive(seeds[game], 2))
+        _seed(metadata[game], seeds[game], 0)

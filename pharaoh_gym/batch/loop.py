@@ -1,4 +1,4 @@
-"""The one compiled loop that plays a game on until Python is needed. `SeatedBatch` drives it."""
+"""The one compiled loop that plays a game on until Python is needed. `PlayLoop` drives it."""
 
 import numpy as np
 
@@ -6,8 +6,17 @@ from pharaoh_gym import engine
 from pharaoh_gym.agent import policy
 from pharaoh_gym.agent.policy import IN_PYTHON, UNIFORM, Player
 from pharaoh_gym.batch import kernels
-from pharaoh_gym.batch.kernels import NO_ACTION, Slot, legal_in
-from pharaoh_gym.engine import CUT_OFF, MAX_SEATS, NOBODY, PLAYING, Engine, Header, header
+from pharaoh_gym.batch.kernels import NO_ACTION, Metadata, legal_in
+from pharaoh_gym.engine import (
+    BY_CHANCE,
+    CUT_OFF,
+    MAX_SEATS,
+    NOBODY,
+    PLAYING,
+    Engine,
+    Header,
+    header,
+)
 from pharaoh_gym.native import chance, clock, interrupts
 from pharaoh_gym.native.kernels import Direct, entry, inline, kernel
 from pharaoh_gym.native.structs import Array, Bytes, Struct, field, scratch
@@ -20,17 +29,17 @@ UNSTARTED, FORFEITED, TRUNCATED, TERMINATED, OPEN_TO_MOVE = range(-4, 1)
 AGENT_TO_MOVE = 1
 """An agent in Python has to be asked."""
 READY = 2
-"""The loop can go on, with `Sitting.answer` if there is one."""
+"""The loop can go on, with `SeatedGame.answer` if there is one."""
 THINKING = 3
 """A compiled agent is deciding. A game stays here if the agent raises, or is interrupted."""
 REFUSED = 4
-"""`Sitting.answer` is illegal."""
+"""`SeatedGame.answer` is illegal."""
 LOG_FULL = 5
 TOO_SHORT = 6
 """The game ended before any open seat had a decision."""
 
 
-class Sitting(Struct):
+class SeatedGame(Struct):
     """Who plays one game of a batch, on what terms, and how far they have come."""
 
     stage: int = field(np.int64)
@@ -59,54 +68,54 @@ class _Timer(Struct):
 
 @kernel
 def _play_on(
-    rules: Engine, game: Header, slot: Slot, sitting: Sitting, players: Array, log: Array
+    rules: Engine, game: Header, meta: Metadata, seated: SeatedGame, players: Array, log: Array
 ) -> int:
     """Make every move that needs no Python, and return the stage where that stops."""
-    legal = legal_in(slot)
+    legal = legal_in(meta)
     while game.status == PLAYING:
-        if len(log) and sitting.moves == len(log):
+        if len(log) and seated.moves == len(log):
             return LOG_FULL
-        agent = sitting.seating[game.to_move]
-        if sitting.answer != NO_ACTION:
-            if not engine.is_allowed(legal, sitting.answer):  # The batch was changed meanwhile.
+        agent = seated.seating[game.to_move]
+        if seated.answer != NO_ACTION:
+            if not engine.is_allowed(legal, seated.answer):  # The batch was changed meanwhile.
                 return REFUSED
-            action, sitting.answer = sitting.answer, NO_ACTION
-        elif sitting.moves < sitting.opening_ends:
-            stream = sitting.opening_stream if sitting.has_opening_stream else slot.choice_stream
+            action, seated.answer = seated.answer, NO_ACTION
+        elif seated.moves < seated.opening_ends:
+            stream = seated.opening_stream if seated.has_opening_stream else meta.choice_stream
             action = engine.random_choice(legal, stream)
         elif agent == OPEN:
-            if legal.count > 1 or not sitting.skips_forced:
-                sitting.needs_a_step = False
+            if legal.count > 1 or not seated.skips_forced:
+                seated.needs_a_step = False
                 return OPEN_TO_MOVE
             action = legal.actions[0]
-        elif sitting.draws_when_forced and players[agent].policy == UNIFORM:
-            action = engine.random_choice(legal, slot.choice_stream)
+        elif seated.draws_when_forced and players[agent].policy == UNIFORM:
+            action = engine.random_choice(legal, meta.choice_stream)
         elif legal.count == 1:
             action = legal.actions[0]
         elif players[agent].policy == IN_PYTHON:
-            sitting.awaited = agent
+            seated.awaited = agent
             return AGENT_TO_MOVE
         else:
-            action = _decide(rules, game, slot, sitting, players[agent])
-        outcome = kernels.advance(rules, game, slot, action)
+            action = _decide(rules, game, meta, seated, players[agent])
+        outcome = kernels.advance(rules, game, meta, action, BY_CHANCE)
         if len(log):
-            log[sitting.moves] = action
-            sitting.digest = chance.derive(chance.derive(sitting.digest, action), outcome)
-        sitting.moves += 1
-    if sitting.needs_a_step:
+            log[seated.moves] = action
+            seated.digest = chance.derive(chance.derive(seated.digest, action), outcome)
+        seated.moves += 1
+    if seated.needs_a_step:
         return TOO_SHORT
     return TRUNCATED if game.status == CUT_OFF else TERMINATED
 
 
 @inline
-def _decide(rules: Engine, game: Header, slot: Slot, sitting: Sitting, player: Player) -> int:
-    sitting.stage = THINKING
-    began = clock.nanoseconds() if sitting.is_timed else 0
-    action = policy.choose(rules, player, game, legal_in(slot), slot.choice_stream)
-    if sitting.is_timed:
-        sitting.decisions[game.to_move] += 1
-        sitting.nanoseconds[game.to_move] += clock.nanoseconds() - began
-    sitting.stage = READY
+def _decide(rules: Engine, game: Header, meta: Metadata, seated: SeatedGame, player: Player) -> int:
+    seated.stage = THINKING
+    began = clock.nanoseconds() if seated.is_timed else 0
+    action = policy.choose(rules, player, game, legal_in(meta), meta.choice_stream)
+    if seated.is_timed:
+        seated.decisions[game.to_move] += 1
+        seated.nanoseconds[game.to_move] += clock.nanoseconds() - began
+    seated.stage = READY
     return action
 
 
@@ -114,8 +123,8 @@ def _decide(rules: Engine, game: Header, slot: Slot, sitting: Sitting, player: P
 def advance(
     engines: Array,
     positions: Array,
-    slots: Array,
-    sittings: Array,
+    metadata: Array,
+    seated_games: Array,
     logs: Array,
     players: Array,
     low: int,
@@ -125,11 +134,11 @@ def advance(
     timer, moves = scratch(_Timer).due, 0
     timer[0] = 0
     for index in range(low, high):
-        slot, sitting = slots[index], sittings[index]
-        if sitting.stage == READY or sitting.stage == THINKING:
-            game, before = header(positions[index]), sitting.moves
-            sitting.stage = _play_on(engines[0], game, slot, sitting, players, logs[index])
-            moves += sitting.moves - before
+        meta, seated = metadata[index], seated_games[index]
+        if seated.stage == READY or seated.stage == THINKING:
+            game, before = header(positions[index]), seated.moves
+            seated.stage = _play_on(engines[0], game, meta, seated, players, logs[index])
+            moves += seated.moves - before
             if moves > 1000:
                 moves = 0
                 interrupts.check_if_due(timer)
@@ -137,23 +146,28 @@ def advance(
 
 @entry
 def answer(
-    slots: Array, positions: Array, sittings: Array, games: Array, actions: Array, nanoseconds: int
+    metadata: Array,
+    positions: Array,
+    seated_games: Array,
+    games: Array,
+    actions: Array,
+    nanoseconds: int,
 ) -> None:
     """Hand in an action for each of `games`, which took `nanoseconds` each to choose."""
     for row in range(len(games)):
-        sitting, seat = sittings[games[row]], header(positions[games[row]]).to_move
-        is_legal = engine.is_allowed(legal_in(slots[games[row]]), actions[row])
-        sitting.answer, sitting.stage = actions[row], READY if is_legal else REFUSED
-        sitting.decisions[seat] += 1
-        sitting.nanoseconds[seat] += nanoseconds
+        seated, seat = seated_games[games[row]], header(positions[games[row]]).to_move
+        is_legal = engine.is_allowed(legal_in(metadata[games[row]]), actions[row])
+        seated.answer, seated.stage = actions[row], READY if is_legal else REFUSED
+        seated.decisions[seat] += 1
+        seated.nanoseconds[seat] += nanoseconds
 
 
 @entry
 def step_first(
     engines: Array,
     positions: Array,
-    slots: Array,
-    sittings: Array,
+    metadata: Array,
+    seated_games: Array,
     logs: Array,
     players: Array,
     action: int,
@@ -161,29 +175,29 @@ def step_first(
     mask: Array,
 ) -> int:
     """`answer` and `advance` in the first game, then look. Returns its stage, or `REFUSED`."""
-    rules, game, slot, sitting = engines[0], header(positions[0]), slots[0], sittings[0]
-    if sitting.stage != OPEN_TO_MOVE or not engine.is_allowed(legal_in(slot), action):
+    rules, game, meta, seated = engines[0], header(positions[0]), metadata[0], seated_games[0]
+    if seated.stage != OPEN_TO_MOVE or not engine.is_allowed(legal_in(meta), action):
         return REFUSED
-    sitting.answer, sitting.stage = action, READY
-    sitting.stage = _play_on(rules, game, slot, sitting, players, logs[0])
+    seated.answer, seated.stage = action, READY
+    seated.stage = _play_on(rules, game, meta, seated, players, logs[0])
     engine.observe(rules, game, game.to_move, observation)
-    engine.write_mask(legal_in(slot), mask)
-    return sitting.stage
+    engine.write_mask(legal_in(meta), mask)
+    return seated.stage
 
 
 direct_step_first = Direct(step_first)  # Each step of a Gymnasium environment makes this call.
 
 
 @entry
-def write_first_mask(slots: Array, sittings: Array, mask: Array) -> bool:
+def write_first_mask(metadata: Array, seated_games: Array, mask: Array) -> bool:
     """Write the first game's mask, and return whether an open seat is to move there."""
-    engine.write_mask(legal_in(slots[0]), mask)
-    return sittings[0].stage == OPEN_TO_MOVE
+    engine.write_mask(legal_in(metadata[0]), mask)
+    return seated_games[0].stage == OPEN_TO_MOVE
 
 
 @entry
 def seat(
-    slots: Array, sittings: Array, games: Array, seatings: Array, odds: Array, rotates: bool
+    metadata: Array, seated_games: Array, games: Array, seatings: Array, odds: Array, rotates: bool
 ) -> None:
     """Seat agents at `games`, as they stand. `odds` are the running totals of the seatings' shares.
 
@@ -191,20 +205,20 @@ def seat(
     """
     players = seatings.shape[1]
     for row in range(len(games)):
-        slot, sitting = slots[games[row]], sittings[games[row]]
+        meta, seated = metadata[games[row]], seated_games[games[row]]
         # Derived and not drawn, so that a seed gives the same dice whoever sits where.
-        turn = chance.derive(slot.seed_stream[0], 0) % players if rotates else 0
-        lot = (chance.derive(slot.seed_stream[0], 1) & (2**53 - 1)) / 2**53
+        turn = chance.derive(meta.seed_stream[0], 0) % players if rotates else 0
+        lot = (chance.derive(meta.seed_stream[0], 1) & (2**53 - 1)) / 2**53
         chosen = 0 if len(odds) else row
         while chosen < len(odds) - 1 and lot >= odds[chosen]:
             chosen += 1
-        sitting.open_seat = NOBODY
+        seated.open_seat = NOBODY
         for place in range(players - 1, -1, -1):
-            sitting.seating[place] = seatings[chosen, (place - turn) % players]
-            sitting.decisions[place] = sitting.nanoseconds[place] = 0
-            if sitting.seating[place] == OPEN:
-                sitting.open_seat = place
-        sitting.stage, sitting.answer = READY, NO_ACTION
-        sitting.opening_ends = sitting.opening_moves
-        sitting.moves = sitting.digest = slot.asked = 0
-        sitting.needs_a_step = sitting.has_opening_stream = False
+            seated.seating[place] = seatings[chosen, (place - turn) % players]
+            seated.decisions[place] = seated.nanoseconds[place] = 0
+            if seated.seating[place] == OPEN:
+                seated.open_seat = place
+        seated.stage, seated.answer = READY, NO_ACTION
+        seated.opening_ends = seated.opening_moves
+        seated.moves = seated.digest = meta.asked = 0
+        seated.needs_a_step = seated.has_opening_stream = False

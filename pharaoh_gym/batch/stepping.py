@@ -1,21 +1,27 @@
-"""A batch's step, as tasks for its crew: choosing, checking, and playing with the outputs."""
+"""A batch's step, as tasks for its threads: choosing, checking, and playing with the outputs."""
 
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 
 from pharaoh_gym import engine
 from pharaoh_gym.batch import kernels
-from pharaoh_gym.batch.crew import Crew, share_out
-from pharaoh_gym.batch.kernels import ALL_LEGAL, NO_ACTION, SLOTS_AHEAD, Slot, fetch_slot, legal_in
-from pharaoh_gym.engine import PLAYING, Engine, Header
+from pharaoh_gym.batch.arrays import GameArrays
+from pharaoh_gym.batch.kernels import (
+    ALL_LEGAL,
+    METADATA_AHEAD,
+    NO_ACTION,
+    NO_MOVE,
+    Metadata,
+    fetch_metadata,
+    legal_in,
+)
+from pharaoh_gym.batch.threads import share_out
+from pharaoh_gym.engine import BY_CHANCE, PLAYING, Engine, Header
 from pharaoh_gym.native import streaming
 from pharaoh_gym.native.kernels import entry, inline, kernel, kernel_address
 from pharaoh_gym.native.streaming import Draft, fetch, room
 from pharaoh_gym.native.structs import Array, Bytes, Struct, address_of, array_at, field, struct_at
-
-if TYPE_CHECKING:
-    from pharaoh_gym.batch.batch import Batch
 
 _OUTPUTS = 3
 _MASKS, _BYTES, _FLOATS = range(_OUTPUTS)
@@ -36,9 +42,10 @@ class _Work(Struct):
     games: int = field(np.int64)
     positions: int = field(np.int64)
     position_size: int = field(np.int64)
-    slots: int = field(np.int64)
+    metadata: int = field(np.int64)
     finals: int = field(np.int64)
     ended: int = field(np.int64)
+    outcomes: int = field(np.int64)
     drafts: int = field(np.int64)  # By share and output: the address of a `Draft`.
 
     # The tasks.
@@ -49,6 +56,7 @@ class _Work(Struct):
     # Of one call.
     actions: int = field(np.int64)
     where: int = field(np.int64)
+    forced: int = field(np.int64)  # The outcomes to bring about, or 0 if all are left to chance.
     autoreset: bool = field(np.bool_)
     outputs: Array = field(np.int64, _OUTPUTS)
     row_sizes: Array = field(np.int64, _OUTPUTS)  # In bytes, and 0 if it is not wanted.
@@ -60,8 +68,8 @@ def _position(work: _Work, game: int) -> Header:
 
 
 @inline
-def _slot(work: _Work, game: int) -> Slot:
-    return struct_at(Slot, kernels.slot_address(work.slots, game))
+def _metadata(work: _Work, game: int) -> Metadata:
+    return struct_at(Metadata, kernels.metadata_address(work.metadata, game))
 
 
 @inline
@@ -79,11 +87,11 @@ def _draft(work: _Work, output: int, share: int) -> Draft:
 def _choose(work: _Work, share: int, low: int, high: int) -> None:
     actions = array_at(np.int64, work.actions, work.games)
     for game in range(low, high):
-        fetch_slot(work.slots, game + SLOTS_AHEAD)
-        slot = _slot(work, game)
-        legal = legal_in(slot)
+        fetch_metadata(work.metadata, game + METADATA_AHEAD)
+        meta = _metadata(work, game)
+        legal = legal_in(meta)
         actions[game] = (
-            engine.random_choice(legal, slot.choice_stream) if legal.count else NO_ACTION
+            engine.random_choice(legal, meta.choice_stream) if legal.count else NO_ACTION
         )
 
 
@@ -91,20 +99,26 @@ def _choose(work: _Work, share: int, low: int, high: int) -> None:
 def _check(work: _Work, share: int, low: int, high: int) -> int:
     actions = array_at(np.int64, work.actions, work.games)
     where = array_at(np.bool_, work.where, work.games)
-    slots = array_at(Slot, work.slots, work.games)
-    return int(kernels.first_illegal_among(slots, actions, where, low, high) != ALL_LEGAL)
+    metadata = array_at(Metadata, work.metadata, work.games)
+    return int(kernels.first_illegal_among(metadata, actions, where, low, high) != ALL_LEGAL)
 
 
 @inline
 def _move(work: _Work, game: int, action: int) -> bool:
     """Play a checked action, and return whether it ended the game."""
-    rules, position, slot = struct_at(Engine, work.engine), _position(work, game), _slot(work, game)
-    kernels.advance(rules, position, slot, action)
+    rules, position, meta = (
+        struct_at(Engine, work.engine),
+        _position(work, game),
+        _metadata(work, game),
+    )
+    forced = array_at(np.int64, work.forced, work.games)[game] if work.forced else BY_CHANCE
+    outcome = kernels.advance(rules, position, meta, action, forced)
+    array_at(np.int32, work.outcomes, work.games)[game] = max(outcome, 0)
     if position.status == PLAYING:
         return False
     raw = array_at(np.uint8, address_of(position), work.position_size)
     final = array_at(np.uint8, work.finals + game * len(raw), len(raw))
-    kernels.finish_game(rules, raw, slot, final, work.autoreset)
+    kernels.finish_game(rules, raw, meta, final, work.autoreset)
     return True
 
 
@@ -113,7 +127,7 @@ def _write(work: _Work, game: int, mask: int, observation: int, floats: int) -> 
     """Write those of a game's outputs that are wanted, at these addresses."""
     rules, position, sizes = struct_at(Engine, work.engine), _position(work, game), work.row_sizes
     if sizes[_MASKS]:
-        engine.write_mask(legal_in(_slot(work, game)), array_at(np.bool_, mask, sizes[_MASKS]))
+        engine.write_mask(legal_in(_metadata(work, game)), array_at(np.bool_, mask, sizes[_MASKS]))
     if sizes[_BYTES] or sizes[_FLOATS]:
         seen = array_at(np.uint8, observation, rules.observation_size)
         engine.observe(rules, position, position.to_move, seen)
@@ -133,6 +147,7 @@ def _play(work: _Work, share: int, low: int, high: int) -> None:
     actions = array_at(np.int64, work.actions, work.games)
     where = array_at(np.bool_, work.where, work.games)
     ended = array_at(np.bool_, work.ended, work.games)
+    outcomes = array_at(np.int32, work.outcomes, work.games)
     sizes, masks = work.row_sizes, _draft(work, _MASKS, share)
     seen, floats = _draft(work, _BYTES, share), _draft(work, _FLOATS, share)
     output_bytes = work.games * (sizes[_MASKS] + sizes[_BYTES] + sizes[_FLOATS])
@@ -145,10 +160,11 @@ def _play(work: _Work, share: int, low: int, high: int) -> None:
     for game in range(low, high):
         # A large batch would otherwise spend half its time waiting for memory.
         fetch(address_of(_position(work, game + _GAMES_AHEAD)), needed)
-        fetch_slot(work.slots, game + _GAMES_AHEAD)
+        fetch_metadata(work.metadata, game + _GAMES_AHEAD)
         if fetches:
             fetch(_row(work, _MASKS, game + 1), sizes[_MASKS])
         is_due = where[game] and _position(work, game).status == PLAYING
+        outcomes[game] = NO_MOVE
         ended[game] = is_due and _move(work, game, actions[game])
         if fetches:  # Not with the mask, or all would wait for each other.
             fetch(_row(work, _BYTES, game + 1), sizes[_BYTES])
@@ -212,20 +228,28 @@ class Stepper:
             of which any may have no rows. Returns whether all was legal, and so was played.
     """
 
-    def __init__(self, batch: "Batch") -> None:
-        game, crew = batch.game, Crew(batch._threads)
+    def __init__(self, arrays: GameArrays) -> None:
+        game, threads = arrays.game, arrays.threads
         sizes = game.num_actions, game.observation_layout.size, 4 * game.observation_layout.size
-        self._drafts = [streaming.new_draft(size) for size in sizes * crew.num_shares]
+        self._drafts = [streaming.new_draft(size) for size in sizes * threads.num_shares]
         self._draft_addresses = np.array([draft.ctypes.data for draft in self._drafts])
 
-        work = _Work.zeros()
-        work["games"], work["position_size"] = batch._positions.shape
+        self._work = work = _Work.zeros()
+        work["games"], work["position_size"] = arrays.positions.shape
         work["engine"], work["drafts"] = game.engine.ctypes.data, self._draft_addresses.ctypes.data
-        work["positions"], work["slots"] = batch._positions.ctypes.data, batch._slots.ctypes.data
-        work["finals"], work["ended"] = batch._finals.ctypes.data, batch._ended.ctypes.data
+        for name in ("positions", "metadata", "finals", "ended", "outcomes"):
+            work[name] = getattr(arrays, name).ctypes.data
         work["choose"], work["check"], work["play"] = map(kernel_address, (_choose, _check, _play))
 
         actions, where = np.empty(0, np.int64), np.empty(0, np.bool_)
         outputs = [np.empty((0, 0), dtype) for dtype in (np.bool_, np.uint8, np.float32)]
-        self.choose = crew.leader(_lead_choice, work, actions)
-        self.step = crew.leader(_lead_step, work, actions, where, True, *outputs)
+        self.choose = threads.leader(_lead_choice, work, actions)
+        self.step = threads.leader(_lead_step, work, actions, where, True, *outputs)
+
+    def step_with(self, outcomes: Array, *arguments: Any) -> bool:
+        """As `step`, with a checked outcome or `BY_CHANCE` for each game."""
+        try:
+            self._work["forced"] = outcomes.ctypes.data
+            return self.step(*arguments)
+        finally:
+            self._work["forced"] = 0

@@ -12,8 +12,9 @@ __all__ = ["keep_stored_names"]
 keep_stored_names(
     {
         "pharaoh_gym.adapters.opponents:Lineup": "types:SimpleNamespace",
+        "pharaoh_gym.batch.asking:Asker": "types:SimpleNamespace",
         "pharaoh_gym.batch_output:Output": "pharaoh_gym.batch.output:Output",
-        "pharaoh_gym.crew:Crew": "pharaoh_gym.batch.crew:Crew",
+        "pharaoh_gym.crew:Crew": "pharaoh_gym.batch.migrations:dropped",
         "pharaoh_gym.definition:Symmetry": "pharaoh_gym:Symmetry",
         "pharaoh_gym.record:Record": "pharaoh_gym:Record",
         "pharaoh_gym.state:_unpickle_view": "pharaoh_gym.state.view:_unpickle_view",

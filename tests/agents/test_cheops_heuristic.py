@@ -134,7 +134,7 @@ def play_as_rollouts_do(games, tables, memories, streams):
 def test_a_rollout_plays_as_the_agent_does_though_it_keeps_plans_and_conceals_nothing():
     game = cheops()
     batch = game.new_batch(100, 0, autoreset=False)
-    games, streams = batch.states.copy(), np.array(batch._slots["choice_stream"][:, 0])
+    games, streams = batch.states.copy(), np.array(batch.arrays.metadata["choice_stream"][:, 0])
     play_as_rollouts_do(games, game.definition.tables, Heuristic(game).new_memory(), streams)
     batch.playout("heuristic")
     assert (games == batch.states).all()

@@ -18,7 +18,7 @@ import pharaoh_gym
 from pharaoh_gym import OPEN, SeatedBatch
 
 GAMES = [pharaoh_gym.load("faraon", max_plies=40), pharaoh_gym.load("cheops", max_turns=8)]
-INTERNAL = {"definition", "engine", "notations", "render", "save", "close"}
+INTERNAL = {"definition", "engine", "notations", "arrays", "loop", "render", "save", "close"}
 ODD = [
     *(None, True, -1, 0, 1, 2, 3, 4, 7, 127, 1126, 1490, 2**15, 2**31, 2**63, -(2**63), 10**30),
     *(0.5, float("nan"), "", "roll", "random", "weighted", b"x", [], {}, (1,), [0, 1], [None] * 3),

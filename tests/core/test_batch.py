@@ -123,8 +123,10 @@ def test_the_step_that_ends_a_game_gives_its_results_and_a_new_game(game):
     assert batch.final_scores[:3].tolist() == [end.scores for end in ends]
     last_views = [[end.observe(seat) for seat in seats] for end in ends]
     assert np.array_equal(batch.final_observations[:3], last_views)
-    assert np.array_equal(batch.observations[:3], [start.observe(0)] * 3)
-    assert np.array_equal(batch.masks[:3], [start.mask] * 3)
+    following = game.new_batch(3, seed=0)
+    following.reset()
+    assert np.array_equal(batch.observations[:3], following.observations)
+    assert np.array_equal(batch.masks[:3], following.masks)
 
     results = ("rewards", "terminated", "truncated", "final_scores", "final_observations")
     assert not any(getattr(batch, name)[3].any() for name in results)

@@ -63,7 +63,7 @@ def test_the_limit_is_exact(way):
 
 
 @pytest.mark.parametrize("way", WAYS)
-@pytest.mark.parametrize("threads", [1])
+@pytest.mark.parametrize("threads", [1, 2])
 def test_a_batch_that_reaches_too_many_leaves_its_other_games_alone(way, threads):
     batch = game_with(way, [3, ACTIONS]).new_batch(16, seed=1, threads=threads)
     with pytest.raises(ArgumentError, match="more than 511 actions are legal"):

@@ -35,7 +35,7 @@ def keys(records):
 def batch_of(game, records):
     """No public call fills a batch from records, and one `State` each would take an hour."""
     batch = game.new_batch(len(records), 0, autoreset=False)
-    batch._put(np.arange(len(records)), records.view(np.uint8).reshape(len(records), -1))
+    batch.arrays.put(np.arange(len(records)), records.view(np.uint8).reshape(len(records), -1))
     return batch
 
 

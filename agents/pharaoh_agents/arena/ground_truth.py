@@ -9,15 +9,11 @@ from collections.abc import Iterator
 from importlib.metadata import entry_points
 from typing import Any
 
-from pharaoh_agents.arena.entrants import (
-    AGENT_FAILURES,
-    Entrant,
-    protected_globals,
-    seed_global_generators,
-)
+from pharaoh_agents.arena.entrants import Entrant
 from pharaoh_agents.results import Estimate
 from pharaoh_gym import Game, View
-from pharaoh_gym.errors import AgentUnavailableError
+from pharaoh_gym.agent.isolation import protected_globals, seed_global_generators
+from pharaoh_gym.agent.runner import AGENT_FAILURES, is_agents_fault
 
 _SEED = 0
 _NO_ACTION = -1
@@ -58,7 +54,7 @@ class _Caught:
     def act(self, view: View) -> int | str:
         try:
             return self._agent.act(view)
-        except AgentUnavailableError:
-            raise
-        except AGENT_FAILURES:
+        except AGENT_FAILURES as failure:
+            if not is_agents_fault(failure):
+                raise
             return _NO_ACTION

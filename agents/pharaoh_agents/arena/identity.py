@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from pharaoh_agents.arena import fingerprint, migrations
-from pharaoh_agents.arena.entrants import Entrant, protected_globals
+from pharaoh_agents.arena.entrants import Entrant
 from pharaoh_agents.arena.fingerprint import OPAQUE, Fingerprint
 from pharaoh_agents.arena.hashing import Files
 from pharaoh_agents.arena.referee import Referee
 from pharaoh_gym import ArgumentError, FormatError
+from pharaoh_gym.agent.isolation import protected_globals
 
 _DECLARE = (
     "To say yourself what identifies an agent, give it a `fingerprint` attribute, such as its "

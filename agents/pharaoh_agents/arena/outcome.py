@@ -43,6 +43,8 @@ class Outcome(Schema):
     """How far each agent's own `counters` rose, if any did."""
     fallbacks: list[int] | None = None
     """How many of each agent's decisions were random moves in place of its own, if any were."""
+    fallback_moves: list[int] | None = None
+    """The indices of those moves in the game's history."""
     lockstep: int | None = None
     """How many games a batched agent played at once with this one, on which it may depend."""
     fault: Fault | None = None

@@ -1,19 +1,16 @@
 """Playing a chunk of games: seating its agents, and writing down how each game ended."""
 
-from collections import Counter
+import functools
+import json
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
 
-from pharaoh_agents.arena.entrants import (
-    Entrant,
-    counters_of,
-    protected_globals,
-    seed_global_generators,
-)
+from pharaoh_agents.arena.entrants import Entrant, counters_of
 from pharaoh_agents.arena.outcome import FORFEIT, Fault, Outcome
 from pharaoh_agents.arena.schedule import Chunk, Fixture, derive_seed, split_into_chunks
 from pharaoh_agents.arena.setup import ContestSetup
-from pharaoh_gym import SeatedBatch
+from pharaoh_gym import SeatedBatch, checks
+from pharaoh_gym.agent.isolation import protected_globals, seed_global_generators
 
 Counters: TypeAlias = dict[tuple[int, int], dict[str, int]]
 """How far each agent's own counters rose, under the first game and seat that it had."""
@@ -70,57 +67,65 @@ class Referee:
             with protected_globals():
                 return self._finish_in_python(chunk)
         if self._reusable is None or len(self._reusable) < len(chunk):
-            self._reusable = self._seat([each.sample for each in self.entrants], len(chunk))
+            self._reusable = self._new_batch(self.entrants, len(chunk))
         self._begin(self._reusable, chunk, [fixture.seating for fixture in chunk])
         self._reusable.advance()
         return self._reusable, {}
 
     def _finish_in_python(self, chunk: Chunk) -> tuple[SeatedBatch, Counters]:
         seed = self.setup.seed_for("agents", chunk[0])
-        copies, seatings = self._copies(chunk)
-        agents = [self._agent(entrant, place, seed) for entrant, place in copies]
-        seated, before = self._seat(agents, len(chunk)), list(map(counters_of, agents))
-        self._begin(seated, chunk, seatings)
+        agents = self._seat_entrants(chunk, seed)
+        before = {place: counters_of(agent) for place, agent in agents.items()}
+        present = sorted(set(chunk[0].seating))  # The same in every game of a chunk.
+        seated = self._new_batch([self.entrants[who] for who in present], len(chunk))
+        self._begin(seated, chunk, [list(map(present.index, each.seating)) for each in chunk])
         seed_global_generators(seed)
         while waiting := seated.advance():
-            # One entrant after another: the order decides who draws what from a global generator.
-            order = [copies[agent][0] for agent in waiting]
-            for agent in sorted(waiting, key=lambda agent: order.index(copies[agent][0])):
-                seated.ask(agent)
-        counters: dict[tuple[int, int], Any] = {}
-        for agent, after in enumerate(map(counters_of, agents)):
-            game = next(game for game, seating in enumerate(seatings) if agent in seating)
-            rise = {name: count - before[agent].get(name, 0) for name, count in after.items()}
-            counters |= {(game, seatings[game].index(agent)): rise} if rise else {}
+            for entrant in waiting:  # The order decides who draws what from a global generator.
+                seated.ask(entrant)
+        self._tell_the_ends(chunk, seated)
+        counters: Counters = {}
+        for place, agent in agents.items():
+            if after := counters_of(agent):
+                counters[place] = {
+                    name: n - before[place].get(name, 0) for name, n in after.items()
+                }
         return seated, counters
 
-    def _copies(self, chunk: Chunk) -> tuple[list[tuple[int, int]], list[list[int]]]:
-        """The agents needed, each an entrant and a place; and the seatings as indices into those.
+    def _seat_entrants(self, chunk: Chunk, seed: int) -> dict[tuple[int, int], Any]:
+        """Seed the agents, and return each under the first game and seat that it has."""
+        seeds: dict[int, dict[tuple[int, int], int]] = {}
+        for game, fixture in enumerate(chunk):
+            for seat, who in enumerate(fixture.seating):
+                own = seeds.setdefault(who, {})
+                if not (own and self.entrants[who].is_shared):
+                    own[game, seat] = derive_seed(seed, who, len(own))
+        agents = {}
+        for who, own in seeds.items():
+            self.entrants[who].seat(own)
+            agents |= {place: self.entrants[who].agent_at(*place) for place in own}
+        return agents
 
-        An agent that may remember its game gets a copy for each seat of each game.
-        """
-        copies: dict[tuple[int, int], int] = {}
-        places: Counter[int] = Counter()
+    def _tell_the_ends(self, chunk: Chunk, seated: SeatedBatch) -> None:
+        for game, (number, _, seating) in enumerate(chunk):
+            end = seated.batch[game]
+            facts = {"run": self._run_name, "number": number, "ending": end.ending or FORFEIT}
+            rewards = end.rewards if end.is_over else [None] * len(seating)
+            for seat, (who, reward) in enumerate(zip(seating, rewards, strict=True)):
+                self.entrants[who].finish_game(game, seat, reward=reward, **facts)
 
-        def next_copy(entrant: int) -> int:
-            key = entrant, places[entrant]
-            places[entrant] += not self.entrants[entrant].is_shared
-            return copies.setdefault(key, len(copies))
+    @functools.cached_property
+    def _run_name(self) -> str:
+        """It leaves out the entrants' parameters, as some of those may change on resuming."""
+        setup = self.setup
+        names = [name.partition(":")[0] for name in setup.names]
+        facts = setup.game.name, dict(setup.game.options), names, setup.opening_moves
+        return f"{checks.seed_for(json.dumps(facts, sort_keys=True), setup.seed):016x}"[:12]
 
-        seatings = [list(map(next_copy, fixture.seating)) for fixture in chunk]
-        return list(copies), seatings
-
-    def _agent(self, number: int, place: int, seed: int) -> Any:
-        entrant = self.entrants[number]
-        if entrant.is_compiled:
-            return entrant.sample
-        # Many libraries take no seed of more than 32 bits.
-        return entrant.agent(derive_seed(seed, number, place) % 2**32, place)
-
-    def _seat(self, agents: list[Any], size: int) -> SeatedBatch:
+    def _new_batch(self, entrants: list[Entrant], size: int) -> SeatedBatch:
         batch, opening = self.setup.game.new_batch(size, seed=0), self.setup.opening_moves
         return SeatedBatch(
-            batch, agents, opening_moves=opening, forfeits=True, logged=True, timed=True
+            batch, entrants, opening_moves=opening, forfeits=True, logged=True, timed=True
         )
 
     def _begin(self, seated: SeatedBatch, chunk: Chunk, seatings: Sequence[Sequence[int]]) -> None:
@@ -142,6 +147,8 @@ class Referee:
                 fault = Fault.of(*seated.faults[game])
                 winners = [seat for seat, who in enumerate(seating) if who != seating[fault.seat]]
             counted = [counters.get((game, seat), {}) for seat in range(len(seating))]
+            fallbacks = seated.fallbacks.get(game, [])
+            movers = [seat for _, seat in fallbacks]
             yield Outcome(
                 number=number,
                 ending=end.ending or FORFEIT,
@@ -152,6 +159,8 @@ class Referee:
                 decisions=decisions[game],
                 nanoseconds=nanoseconds[game],
                 counters=counted if any(counted) else None,
+                fallbacks=list(map(movers.count, range(len(seating)))) if movers else None,
+                fallback_moves=[move for move, _ in fallbacks] or None,
                 fault=fault,
                 moves=seated.state(game).history if self.setup.records or fault else None,
             )

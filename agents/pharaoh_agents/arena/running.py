@@ -141,7 +141,7 @@ class Contest:
 
     def _record(self, outcome: Outcome) -> Record:
         setup, fixture = self.setup, self.fixtures[outcome.number]
-        notes = setup.notes(fixture, outcome.fault)
+        notes = setup.notes(fixture, outcome.fault, outcome.fallback_moves)
         start = setup.start(fixture.deal).record().start
         return Record(setup.game, tuple(outcome.moves or ()), start, notes)
 

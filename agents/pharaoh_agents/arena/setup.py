@@ -29,11 +29,15 @@ class ContestSetup(NamedTuple):
             return self.game.new_state(seed)
         return self.game.state_from_dict(self.openings[deal % len(self.openings)], seed)
 
-    def notes(self, fixture: Fixture, fault: Fault | None) -> dict[str, Any]:
+    def notes(
+        self, fixture: Fixture, fault: Fault | None, fallbacks: list[int] | None = None
+    ) -> dict[str, Any]:
         """What one game's record says beside its moves."""
         notes: dict[str, Any] = {"players": [self.names[who] for who in fixture.seating]}
         if self.opening_moves:
             notes["opening_moves"] = self.opening_moves
+        if fallbacks:
+            notes["fallbacks"] = fallbacks
         if fault:
             notes["forfeit"] = fault.model_dump()
         return notes

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import pharaoh_gym
 from pharaoh_agents.arena import ground_truth, running
-from pharaoh_agents.arena.entrants import AGENT_FAILURES, Entrant, protected_globals
+from pharaoh_agents.arena.entrants import Entrant
 from pharaoh_agents.arena.outcome import Fault
 from pharaoh_agents.arena.running import Contest, RunSettings
 from pharaoh_agents.arena.schedule import derive_seed, rotated_fixtures
@@ -25,6 +25,8 @@ from pharaoh_agents.benchmark.scorecard import (
 from pharaoh_agents.benchmark.scores import figures, summaries
 from pharaoh_agents.benchmark.statistics import Sample
 from pharaoh_gym import ArgumentError, Game, PharaohError
+from pharaoh_gym.agent.isolation import protected_globals
+from pharaoh_gym.agent.runner import AGENT_FAILURES
 from pharaoh_gym.errors import AgentUnavailableError
 
 Trainer: TypeAlias = Callable[..., Path]

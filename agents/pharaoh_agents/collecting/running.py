@@ -117,7 +117,8 @@ class _Player:
         setup, (seated, counters) = self.referee.setup, self.referee.finish(chunk)
         for game, fixture in enumerate(chunk):
             fault = Fault.of(*seated.faults[game]) if game in seated.faults else None
-            notes = setup.notes(fixture, fault)
+            fallbacks = [move for move, _ in seated.fallbacks.get(game, ())]
+            notes = setup.notes(fixture, fault, fallbacks)
             counted = [counters.get((game, seat), {}) for seat in range(len(fixture.seating))]
             if any(counted):
                 notes["counters"] = counted

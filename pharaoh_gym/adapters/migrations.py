@@ -1,13 +1,13 @@
-"""Going on with the games of an environment that was pickled before there was a `SeatedBatch`."""
+"""Upgrades the environments that earlier releases pickled."""
 
 from typing import Any
 
 import numpy as np
 
-from pharaoh_gym.batch import loop
-from pharaoh_gym.batch.asking import distinct
-from pharaoh_gym.batch.batch import Batch
-from pharaoh_gym.batch.seated import SeatedBatch
+from pharaoh_gym.agent import distinct
+from pharaoh_gym.batch import OPEN, Batch, SeatedBatch
+from pharaoh_gym.batch.loop import READY
+from pharaoh_gym.batch.seatings import Seatings
 from pharaoh_gym.native.structs import Array
 
 
@@ -16,7 +16,7 @@ def seated_from_episodes(
 ) -> SeatedBatch:
     """`episodes` has each game's settings, seat and stage. `named` were given by name."""
     agents, others = distinct(opponents)
-    seating, first = [loop.OPEN, *others], episodes[0]
+    seating, first = [OPEN, *others], episodes[0]
     seated = SeatedBatch(
         batch,
         agents,
@@ -24,10 +24,11 @@ def seated_from_episodes(
         rotate=first["wanted_seat"] < 0,
         skip_forced=first["skips_forced"],
     )
-    for asker in seated._askers:
-        asker.is_ours = any(asker.agent is agent for agent in named.values())
+    loop = seated.loop
+    for runner in loop.runners:
+        runner.is_ours = any(runner.sample is agent for agent in named.values())
     rows = np.array([np.roll(seating, seat) for seat in episodes["seat"]])
-    seated._seat(np.arange(len(batch)), rows)
-    seated._sittings["opening_moves"] = first["opening"]
-    seated._sittings["stage"] = np.minimum(episodes["stage"], loop.READY)  # The rest are the same.
+    loop.seat(np.arange(len(batch)), Seatings(rows))
+    loop.games["opening_moves"] = first["opening"]
+    loop.games["stage"] = np.minimum(episodes["stage"], READY)  # The rest are the same.
     return seated
