@@ -25,10 +25,10 @@ from pharaoh_gym.engine.definition import Definition
 from pharaoh_gym.native.structs import Array
 from pharaoh_gym.state import State, View
 
-_ALWAYS_STORED = {
+_ALWAYS_STORED = (
     *("players", "map", "max_offers", "offer_size"),
     *("pharaoh_starts", "ship_moves", "target", "max_turns"),
-}
+)
 """Stored results name a game by its options, so the others are left out at their defaults."""
 
 
@@ -93,12 +93,9 @@ class Cheops(Definition):
         return self.options.model_copy(update={"map": self.board.map.to_dict()}).model_dump()
 
     def stored_options(self) -> dict[str, Any]:
-        fields = self.options_schema.model_fields
-        return {
-            name: value
-            for name, value in self.all_options().items()
-            if name in _ALWAYS_STORED or value != fields[name].default
-        }
+        fields, chosen = self.options_schema.model_fields, self.all_options()
+        changed = (name for name in chosen if chosen[name] != fields[name].default)
+        return {name: chosen[name] for name in (*_ALWAYS_STORED, *changed)}
 
     def upgrade_positions(self, stored: Array) -> Array:
         return upgrade_positions(stored, self.position.dtype.itemsize)
