@@ -14,9 +14,10 @@ from pharaoh_gym.errors import (
     MissingExtraError,
     PharaohError,
 )
-from pharaoh_gym.game import Game, Record, load
+from pharaoh_gym.game import Game, load
 from pharaoh_gym.graph import Graph
 from pharaoh_gym.layout import Field, Layout
+from pharaoh_gym.record import Record
 from pharaoh_gym.registry import game_names
 from pharaoh_gym.state import State, View
 

@@ -1,13 +1,8 @@
-"""A game with its options chosen, and the record of a game played.
-
-The two share a module because each makes the other: a record that is read loads its game.
-"""
+"""A game with its options chosen: `load`, and the `Game` that makes states and batches."""
 
 import functools
 import json
-from collections import deque
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, NoReturn
 
@@ -19,16 +14,13 @@ from pharaoh_gym.batch import Batch
 from pharaoh_gym.engine import build_engine
 from pharaoh_gym.engine.definition import Definition, Symmetry, check_limits
 from pharaoh_gym.engine.notation import Notation
-from pharaoh_gym.errors import ArgumentError, FormatError, PharaohError
-from pharaoh_gym.files import PathLike, check_format, read_json, write_atomically
+from pharaoh_gym.errors import FormatError
+from pharaoh_gym.files import check_format
 from pharaoh_gym.graph import Graph
 from pharaoh_gym.layout import Layout
 from pharaoh_gym.native.structs import Array, Bytes
 from pharaoh_gym.state import POSITION_FORMAT, POSITION_VERSION, State
 from pharaoh_gym.state import kernels as state_kernels
-
-RECORD_FORMAT = "pharaoh-gym record"
-RECORD_VERSION = 1
 
 
 def load(name: str, /, **options: Any) -> "Game":
@@ -227,13 +219,9 @@ class Game:
         """
         return Batch(self, size, seed, threads=threads, autoreset=autoreset, copy=copy)
 
-    # A state or a view makes these through its game, since it is imported before them.
-
     def _state_at(self, raw: Bytes) -> State:
+        """A view makes its worlds through its game, since it is imported before `State`."""
         return State(self, raw)
-
-    def _new_record(self, *fields: Any) -> "Record":
-        return Record(self, *fields)
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("A Game is immutable. Load another with the options that you want.")
@@ -257,150 +245,3 @@ class Game:
         shown = [(key, value) for key, value in self.definition.options if key in self.options]
         options = "".join(f", {key}={value!r}" for key, value in shown)
         return f"load({self.name!r}{options})"
-
-
-class _Stored(checks.Schema):
-    format: str
-    version: int
-    game: str
-    options: dict[str, Any]
-    moves: list[str]
-    start: dict[str, Any] | None = None
-    notes: dict[str, Any] = {}  # noqa: RUF012 - Pydantic copies its defaults.
-
-
-@dataclass(frozen=True)
-class Record:
-    """The moves of one game, as versioned JSON. Get one from `State.record` or `Record.load`.
-
-    It replays with no generator.
-
-    Args:
-        game: The rules and options.
-        moves: Every move as text, with its chance outcome.
-        start: The position before the first move, unless that is the game's own start.
-        notes: Free JSON values, such as the players' names.
-    """
-
-    game: Game
-    moves: tuple[str, ...]
-    start: Mapping[str, Any] | None = None
-    notes: Mapping[str, Any] = field(default_factory=dict)
-
-    def states(self, seed: int | None = None) -> list[State]:
-        """Replay the game.
-
-        Args:
-            seed: Fixes chance only for moves that you add. None draws a fresh one.
-
-        Returns:
-            The state before the first move, and the state after each.
-
-        Raises:
-            FormatError: A move does not replay.
-        """
-        return [state.clone() for state in self._replay(seed)]
-
-    def final_state(self, seed: int | None = None) -> State:
-        """Replay the game to its last move.
-
-        Args:
-            seed: Fixes chance only for moves that you add. None draws a fresh one.
-
-        Returns:
-            The state there, to inspect or to play on from.
-
-        Raises:
-            FormatError: A move does not replay.
-        """
-        return deque(self._replay(seed), maxlen=1)[0]
-
-    def _replay(self, seed: int | None) -> Iterator[State]:
-        game, start = self.game, self.start
-        state = game.new_state(seed) if start is None else game.state_from_dict(start, seed)
-        yield state
-        for number, move in enumerate(self.moves, 1):
-            notation = game.notations[state.to_move]
-            try:
-                played = state.play(move)
-            except PharaohError as failure:
-                raise FormatError(f"Move {number} of the record: {failure}") from None
-            if played != move and notation.parse(played) != notation.parse(move):
-                raise FormatError(
-                    f"Move {number} of the record, {move!r}, must name its chance outcome."
-                )
-            yield state
-
-    def to_dict(self) -> dict[str, Any]:
-        """The record as plain data."""
-        return {
-            "format": RECORD_FORMAT,
-            "version": RECORD_VERSION,
-            "game": self.game.name,
-            "options": self.game.definition.stored_options(),
-            "notes": dict(self.notes),
-            "start": self.start,
-            "moves": list(self.moves),
-        }
-
-    @classmethod
-    def from_dict(cls, data: object) -> "Record":
-        """Read a record from plain data, and check that every move replays.
-
-        Args:
-            data: What `to_dict` gave.
-
-        Returns:
-            The record.
-
-        Raises:
-            FormatError: The data is damaged or from a newer release, or a move does not replay.
-        """
-        check_format(data, RECORD_FORMAT, RECORD_VERSION)
-        stored = checks.parse(_Stored, data, "record key", FormatError)
-        try:
-            game = load(stored.game, **stored.options)
-        except ArgumentError as failure:
-            raise FormatError(str(failure)) from None
-        if game.definition.starts_by_chance:
-            first, second = (game.state_from_dict(stored.start or {}, seed) for seed in (0, 1))
-            if first.to_dict() != second.to_dict():
-                raise FormatError("The record's 'start' lacks what chance dealt before move 1.")
-        record = cls(game, tuple(stored.moves), stored.start, stored.notes)
-        record.final_state(seed=0)
-        return record
-
-    def save(self, path: PathLike) -> None:
-        """Write the record as JSON. A reader finds the old file or the new one, never half.
-
-        Args:
-            path: The file. Its folder is made if need be.
-
-        Raises:
-            ArgumentError: The notes are not JSON values.
-            OSError: The file cannot be written.
-        """
-        try:
-            text = json.dumps(self.to_dict(), indent=1, allow_nan=False)
-        except (TypeError, ValueError) as failure:
-            raise ArgumentError(f"A record's notes must be JSON values: {failure}.") from None
-        write_atomically(path, text + "\n")
-
-    @classmethod
-    def load(cls, path: PathLike) -> "Record":
-        """Read a record's file, and check that every move replays. No code in it is run.
-
-        Args:
-            path: What `save` wrote.
-
-        Returns:
-            The record.
-
-        Raises:
-            FormatError: The file is missing, damaged or from a newer release.
-        """
-        data = read_json(path)
-        try:
-            return cls.from_dict(data)
-        except FormatError as failure:
-            raise FormatError(f"{path}: {failure}") from None

@@ -13,7 +13,7 @@ from pharaoh_gym.drawing.raster import rasterise
 from pharaoh_gym.drawing.window import Window
 from pharaoh_gym.errors import ArgumentError
 from pharaoh_gym.files import PathLike, write_atomically
-from pharaoh_gym.game import Record
+from pharaoh_gym.record import Record
 from pharaoh_gym.state import State, View
 
 __all__ = ["Window", "save_gif", "to_rgb", "to_svg"]

@@ -33,8 +33,8 @@ class IsolatedRunner(AgentRunner):
     """
 
     def __init__(self, name: str, spec: Any, game: "Game") -> None:
-        self.name, self._folder = name, Path.cwd()
         with protected_globals():
+            self.name, self._folder = name, Path.cwd()
             super().__init__(spec, game)
         self.is_named = isinstance(self.sample, NamedAgent)
         self._kept = {0: self.sample} if self.is_named else {}

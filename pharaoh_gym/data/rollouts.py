@@ -152,7 +152,10 @@ class Rollouts:
         rows = {name: np.asarray(each).copy() for name, each in extras.items()}
         if WIN_CHANCES in rows:
             _numbers(rows[WIN_CHANCES], WIN_CHANCES, size, self.game.num_players)
-        potentials = 0.0 if self._potential is None else self._potentials(self.observations)
+        potentials = 0.0
+        if self._potential is not None:
+            kept = columns.get("observations")
+            potentials = self._potentials(self.observations if kept is None else kept)
         self._trajectories.check(rows)
         with uninterrupted():
             self.seated.submit(columns["actions"])

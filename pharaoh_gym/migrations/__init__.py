@@ -16,7 +16,7 @@ keep_stored_names(
         "pharaoh_gym.batch_output:Output": "pharaoh_gym.batch.output:Output",
         "pharaoh_gym.crew:Crew": "pharaoh_gym.batch.migrations:dropped",
         "pharaoh_gym.definition:Symmetry": "pharaoh_gym:Symmetry",
-        "pharaoh_gym.record:Record": "pharaoh_gym:Record",
+        "pharaoh_gym.game:Record": "pharaoh_gym:Record",
         "pharaoh_gym.state:_unpickle_view": "pharaoh_gym.state.view:_unpickle_view",
         "pharaoh_gym.threads:Threads": "pharaoh_gym.batch.threads:Threads",
         "pharaoh_gym.window:Window": "pharaoh_gym.pictures:Window",

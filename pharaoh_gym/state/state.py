@@ -17,7 +17,8 @@ from pharaoh_gym.state.snapshot import STATUS, TO_MOVE, Snapshot, unpickled_posi
 from pharaoh_gym.state.view import View
 
 if TYPE_CHECKING:
-    from pharaoh_gym.game import Game, Record
+    from pharaoh_gym.game import Game
+    from pharaoh_gym.record import Record
 
 POSITION_FORMAT = "pharaoh-gym position"
 POSITION_VERSION = 1
@@ -257,8 +258,10 @@ class State(Snapshot):
         Returns:
             A record, to save or to replay.
         """
+        from pharaoh_gym.record import Record  # A record replays as states, so it comes later.
+
         start = None if self._origin is None else State(self._game, self._origin).to_dict()
-        return self._game._new_record(tuple(self.history), start, notes)
+        return Record(self._game, tuple(self.history), start, notes)
 
     def _check_outcome(self, action: int, outcome: int) -> None:
         text = self._game.notations[self.to_move].long_text(action, outcome)

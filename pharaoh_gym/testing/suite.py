@@ -16,8 +16,9 @@ import pytest
 from pharaoh_gym.adapters.aec import AecEnv
 from pharaoh_gym.adapters.single import SeatEnv
 from pharaoh_gym.errors import IllegalMoveError
-from pharaoh_gym.game import Game, Record, load
+from pharaoh_gym.game import Game, load
 from pharaoh_gym.pictures import to_svg
+from pharaoh_gym.record import Record
 from pharaoh_gym.testing.playing import Sampler
 
 

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 
 from pharaoh_agents.arena.workers import spread
+from tests.arena import agents
 from tests.arena.helpers import play, results
 
 
@@ -45,3 +46,11 @@ def test_workers_end_when_their_parent_is_killed():
             for worker in workers:
                 worker.kill()
             raise
+
+
+def test_two_matches_in_two_threads_go_as_they_would_alone():
+    def match(seed):
+        return results(play([agents.GlobalChance, "random"], seed=seed))
+
+    with ThreadPoolExecutor(2) as threads:
+        assert list(threads.map(match, [1, 2], timeout=120)) == [match(1), match(2)]

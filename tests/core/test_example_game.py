@@ -1,12 +1,15 @@
 """`examples/pig`, installed from a copy outside the checkout, as its author would."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+from pharaoh_gym import authoring
 
 PIG = Path(__file__).parents[2] / "examples" / "pig"
 TRAIN = """
@@ -37,6 +40,17 @@ def run(tmp_path_factory):
     run("-m", "pip", "install", "--no-deps", "--no-build-isolation", "--target", site, ".")
     shutil.rmtree(copy / "pig_env")
     return run
+
+
+def test_it_imports_only_stable_modules():
+    sources = "".join(path.read_text("utf-8") for path in PIG.glob("pig_env/*.py"))
+    imported = set(re.findall(r"(?m)^(?:from|import) (pharaoh_\S+)", sources))
+    assert imported == {"pharaoh_gym", "pharaoh_gym.adapters", "pharaoh_gym.authoring"}
+
+
+def test_the_reference_lists_every_name_for_authors():
+    page = (PIG.parents[1] / "docs" / "reference" / "extending.md").read_text("utf-8")
+    assert set(authoring.__all__) <= set(re.findall(r"`(\w+)", page))
 
 
 def test_it_passes_the_generic_suite(run):

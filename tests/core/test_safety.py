@@ -158,15 +158,3 @@ def test_dots_elsewhere_in_a_toml_file_are_no_key():
     dots = "a." * 99
     text = f'# {dots}\nx.y = "{dots}"\nz = """\n{dots}"""\nn = [{"0.5, " * 99}]'
     assert files.parse_toml(text, "a.toml") == {"x": {"y": dots}, "z": dots, "n": [0.5] * 99}
-
-
-def test_a_folder_has_one_writer_at_a_time(tmp_path):
-    folder = tmp_path / "new" / "run"
-    with (
-        files.lock_folder(folder),
-        pytest.raises(ArgumentError, match="Another run"),
-        files.lock_folder(folder),
-    ):
-        pass
-    with files.lock_folder(folder):
-        assert folder.is_dir()

@@ -25,7 +25,9 @@ def write_tensors(
     """Save `tensors` as the format `name`, with `labels` that are any JSON values."""
     plain = {key: np.asarray(tensor, order="C") for key, tensor in tensors.items()}
     header = {"format": name, "version": version, "sha256": _checksum(plain), **labels}
-    write_atomically(path, safetensors.numpy.save(plain, {"pharaoh-gym": json.dumps(header)}))
+    write_atomically(
+        path, safetensors.numpy.save(plain, {"pharaoh-gym": json.dumps(header)}), durable=True
+    )
 
 
 def read_tensors(path: PathLike, name: str, newest: int) -> tuple[dict[str, Array], dict[str, Any]]:

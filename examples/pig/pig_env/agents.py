@@ -3,12 +3,7 @@
 import numpy as np
 from pydantic import Field
 
-from pharaoh_gym import checks
-from pharaoh_gym.agent import CompiledAgent
-from pharaoh_gym.agent.policy import Memory
-from pharaoh_gym.engine import Choices
-from pharaoh_gym.native.kernels import kernel
-from pharaoh_gym.native.structs import Array, field
+from pharaoh_gym.authoring import Array, Choices, CompiledAgent, Memory, Schema, field, kernel
 from pig_env.rules import HOLD, ROLL, Position, Tables
 
 
@@ -26,7 +21,7 @@ class Hold(CompiledAgent):
 
     policy = staticmethod(_choose)
 
-    class Parameters(checks.Schema):
+    class Parameters(Schema):
         at: int = Field(default=20, ge=1, le=200)
 
     def new_memory(self) -> Array:

@@ -5,23 +5,35 @@ from typing import Any
 
 from pydantic import Field, NonNegativeInt
 
-from pharaoh_gym import FormatError, State, View, checks
-from pharaoh_gym.drawing import INK, Overlays, Picture, seat_names, svg
-from pharaoh_gym.engine import CUT_OFF, FINISHED, MAX_SEATS, Kernels
-from pharaoh_gym.engine.definition import Definition
-from pharaoh_gym.layout import Layout, Part
-from pharaoh_gym.native.structs import Array
+from pharaoh_gym import FormatError, State, View
+from pharaoh_gym.authoring import (
+    CUT_OFF,
+    FINISHED,
+    INK,
+    MAX_SEATS,
+    Array,
+    Definition,
+    Kernels,
+    Layout,
+    Overlays,
+    Part,
+    Picture,
+    Schema,
+    parse,
+    seat_names,
+    svg_text,
+)
 from pig_env import rules
 from pig_env.rules import FACES, ROLL
 
 
-class Options(checks.Schema):
+class Options(Schema):
     players: int = Field(default=2, ge=2, le=MAX_SEATS)
     target: int = Field(default=50, ge=10, le=200)  # An observation's entries are bytes.
     max_moves: int = Field(default=1000, ge=1, le=10**9)
 
 
-class _StoredPosition(checks.Schema):
+class _StoredPosition(Schema):
     banked: list[NonNegativeInt] | None = None
     pot: NonNegativeInt = 0
     to_move: NonNegativeInt = 0
@@ -92,7 +104,7 @@ class Pig(Definition):
 
     def read_position(self, data: Mapping[str, Any], records: Array) -> None:
         """Kernels check nothing, so this refuses all that no game could reach."""
-        stored = checks.parse(_StoredPosition, data, "position key", FormatError)
+        stored = parse(_StoredPosition, data, "position key", FormatError)
         options, record = self.options, records[0]
         banked = stored.banked or [0] * options.players
         if len(banked) != options.players or stored.to_move >= options.players:
@@ -120,5 +132,5 @@ class Pig(Definition):
 
     def draw_picture(self, position: State | View, overlays: Overlays) -> Picture:
         lines = self.draw_text(position, overlays.names).splitlines()
-        rows = (svg.text(line, (200, 20 + 30 * row), 20, INK) for row, line in enumerate(lines))
+        rows = (svg_text(line, (200, 20 + 30 * row), 20, INK) for row, line in enumerate(lines))
         return Picture(400, 30 * len(lines) + 10, "".join(rows))

@@ -1,22 +1,25 @@
-"""The rules of Pig, as the kernels that `pharaoh_gym.engine.Kernels` lists."""
+"""The rules of Pig, as the kernels that `Kernels` lists."""
 
 import numpy as np
 
-from pharaoh_gym.engine import (
+from pharaoh_gym.authoring import (
     BY_CHANCE,
     CUT_OFF,
     FINISHED,
     MAX_SEATS,
     PLAYING,
+    Array,
+    Bytes,
     Choices,
     Header,
+    Struct,
     allow,
+    field,
     fill,
+    kernel,
+    random_below,
     seat_after,
 )
-from pharaoh_gym.native import chance
-from pharaoh_gym.native.kernels import kernel
-from pharaoh_gym.native.structs import Array, Bytes, Struct, field
 
 ROLL, HOLD = range(2)
 FACES = 6
@@ -56,7 +59,7 @@ def play(game: Position, tables: Tables, action: int, outcome: int) -> int:
     """A roll's outcome is its face less one. A replay names it, and then no die is rolled."""
     if action == ROLL:
         if outcome == BY_CHANCE:
-            outcome = chance.below(game.dice_stream, FACES)
+            outcome = random_below(game.dice_stream, FACES)
         game.pot = game.pot + outcome + 1 if outcome > 0 else 0
 
     has_won = game.banked[game.to_move] + game.pot >= tables.target

@@ -18,7 +18,8 @@ from pharaoh_gym.adapters.openspiel.states import (
     refuse_information_state_tensor,
 )
 from pharaoh_gym.errors import ArgumentError, FormatError
-from pharaoh_gym.game import Game, Record, load
+from pharaoh_gym.game import Game, load
+from pharaoh_gym.record import Record
 from pharaoh_gym.state import State
 
 _PACKED = "packed"

@@ -13,7 +13,7 @@ from pharaoh_gym import checks
 from pharaoh_gym.data.tables.parts import damaged, parts_in, path_of, schema_of
 from pharaoh_gym.errors import ArgumentError, FormatError, unknown
 from pharaoh_gym.files import PathLike, as_path
-from pharaoh_gym.game import RECORD_FORMAT, Record
+from pharaoh_gym.record import RECORD_FORMAT, Record
 
 
 class Dataset:

@@ -16,7 +16,7 @@ from pharaoh_gym.data.tables.rows import Played, game_rows, move_rows
 from pharaoh_gym.data.tables.schema import moves_schema
 from pharaoh_gym.errors import ArgumentError, FormatError
 from pharaoh_gym.files import PathLike, as_path
-from pharaoh_gym.game import Record
+from pharaoh_gym.record import Record
 
 Records: TypeAlias = Record | PathLike | Iterable[Record | PathLike]
 
