@@ -12,7 +12,7 @@ from pharaoh_app import contests
 
 def command(
     name: Annotated[
-        str, Argument(metavar="GAME", help="cheops or faraon; cheops-v1 pins the benchmark.")
+        str, Argument(metavar="GAME", help="catan, cheops or faraon; cheops-v1 pins the benchmark.")
     ],
     agents: Annotated[
         list[str],
@@ -33,10 +33,13 @@ def command(
         bool, Option("--seeds", help="The agents are training seeds of one method: aggregate them.")
     ] = False,
     exploit: Annotated[
-        bool, Option("--exploit", help="Also train a challenger against the agent.")
+        bool, Option("--exploit", help="Also train challengers against the agent.")
     ] = False,
     exploit_steps: Annotated[
         int | None, Option(help="For how long; 2,000,000 by default. It implies --exploit.")
+    ] = None,
+    exploit_seeds: Annotated[
+        int | None, Option(help="How many challengers; 2 by default. It implies --exploit.")
     ] = None,
     out: contests.Out = None,
     records: contests.Records = False,
@@ -55,7 +58,7 @@ def command(
     blunders: contests.Blunders = None,
     progress: contests.Progress = True,
 ) -> None:
-    """Score an agent at a frozen list of tables, or compare several."""
+    """Rate an agent and score it in a frozen list of matchups, or compare several."""
     from pharaoh_agents import benchmark
     from pharaoh_agents.results.result import check_suffix
 
@@ -71,12 +74,11 @@ def command(
         "blunders": blunders,
         "progress": progress,
     }
-    if exploit_steps is not None:
-        options["exploit_steps"] = exploit_steps
-    if exploit or exploit_steps is not None:
+    training = {"exploit_steps": exploit_steps, "exploit_seeds": exploit_seeds}
+    if (given := {key: value for key, value in training.items() if value is not None}) or exploit:
         from pharaoh_training import train_challenger
 
-        options["exploit"] = train_challenger
+        options |= given | {"exploit": train_challenger}
 
     with contests.resumable(out, records) as folder:
         with contextlib.redirect_stdout(sys.stderr):

@@ -11,12 +11,13 @@ import pharaoh_gym
 from pharaoh_agents import benchmark
 from pharaoh_agents.arena.ground_truth import ground_truth_of
 from pharaoh_agents.arena.referee import Referees
-from pharaoh_agents.benchmark.trial import Trial, setting_of
+from pharaoh_agents.benchmark.assessment import setting_of
+from pharaoh_agents.benchmark.planning import matchup_contest, rung_contest
 
 STORED = Path(__file__).with_name("fingerprints.json")
 NAMES = ["cheops-v1", "faraon-v1"]
-PROBE = "heuristic-v1"
-GAMES = {"cheops-v1": 2, "faraon-v1": 20}
+PROBES = {"catan-v1": "heuristic-v2", "cheops-v1": "heuristic-v1", "faraon-v1": "heuristic-v1"}
+GAMES = {"catan-v1": 2, "cheops-v1": 2, "faraon-v1": 20}
 
 
 def digest(value):
@@ -26,8 +27,8 @@ def digest(value):
 def fingerprints(name):
     """A hash of the whole list; and one of some games against each opponent in each track."""
     frozen = benchmark.find(name)
-    tables = frozen.tables()
-    contests = Trial(frozen, tables, False, PROBE, PROBE).contests(None, records=False)
+    tables, probe = frozen.tables(), PROBES[name]
+    contests = [matchup_contest(frozen, table, probe, probe, frozen.games) for table in tables]
     plan = [
         [setting_of(table), dict(setup.game.options), setup.seed, setup.openings, list(fixtures)]
         for table, setup, fixtures in (
@@ -43,6 +44,10 @@ def fingerprints(name):
         if table.seats == 1:
             games = [referees[index].play((contest.fixtures[n],))[0] for n in range(GAMES[name])]
             found[table.name] = digest([[game.digest, game.winners] for game in games])
+    for rung, rating in frozen.ladder.ratings.items() if frozen.ladder else ():
+        contest = rung_contest(frozen, frozen.tracks[0], rung, probe, probe, "rating", 1)
+        (game,) = Referees([contest.setup])[0].play((contest.fixtures[0],))
+        found[rung.name] = digest([rating, frozen.ladder.deals, game.digest])
     return found
 
 

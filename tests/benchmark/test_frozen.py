@@ -8,8 +8,7 @@ from pathlib import Path
 import pytest
 
 from pharaoh_agents import benchmark
-from pharaoh_agents.benchmark import faraon_openings, faraon_v1
-from pharaoh_gym import registry
+from pharaoh_agents.benchmark import faraon_openings, faraon_v1, provenance
 from pharaoh_gym.agent import split_spec
 from tests.benchmark.fingerprints import NAMES, STORED, fingerprints
 
@@ -22,9 +21,10 @@ def test_the_list_and_its_opponents_play_are_as_they_were(name):
     assert fingerprints(name) == stored, "Keep the old play under its version, and add a new one."
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", ["catan-v1", "cheops-v1", "faraon-v1"])
 def test_every_opponent_is_pinned_to_a_version(name):
     specs = {each.spec for table in benchmark.find(name).tables() for each in table.opponents}
+    specs |= {rung.spec for rung in getattr(benchmark.find(name).ladder, "rungs", ())}
     assert [spec for spec in specs if not re.search(r"-v\d+$", split_spec(spec)[0])] == []
 
 
@@ -41,28 +41,14 @@ def strings_in(value):
     return [text for member in members for text in strings_in(member)]
 
 
-def kind_of(spec, game):
-    """An agent's class and style, whatever its budget; or None if the text names no agent."""
-    name, parameters = spec.partition(":")[0], dict(re.findall(r"(\w+)=([^,]+)", spec))
-    names = registry.agent_names(game)
-    name = name if name in names else re.sub(r"-v\d+$", "", name)
-    if name not in names or "weights" in parameters:
-        return None
-    return registry.find_agent(game, name), parameters.get("style", "balanced")
-
-
-def nodes_of(spec):
-    return int(split_spec(spec)[1].get("nodes", 10**9))
-
-
 def held_out_in(recipe):
-    game = recipe["game"]
-    opponents = {each for table in benchmark.find(game).tables() for each in table.opponents}
+    opponents = {o for table in benchmark.find(recipe["game"]).tables() for o in table.opponents}
+    allowed = [each for each in opponents if not each.is_held_out]
 
     def is_held_out(spec):
-        alike = [each for each in opponents if kind_of(each.spec, game) == kind_of(spec, game)]
-        allowed = [each for each in alike if not each.is_held_out]
-        return bool(alike) and not any(nodes_of(spec) <= nodes_of(each.spec) for each in allowed)
+        alike = [o for o in opponents if o.is_held_out and provenance.names(spec, o, allowed)]
+        # A network of another version is another agent.
+        return any("ppo" not in each.spec or spec.startswith(each.name) for each in alike)
 
     return list(filter(is_held_out, strings_in(recipe)))
 

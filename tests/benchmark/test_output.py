@@ -1,4 +1,5 @@
 import json
+import pickle
 import re
 import sys
 import tomllib
@@ -43,7 +44,7 @@ def command(tmp_path, monkeypatch, capsys):
 def test_every_form_has_every_score_and_the_versions(card):
     for text in (str(card), card.to_markdown(), card.to_latex(), card.to_svg()):
         assert all(f"{table.low:.2f} to {table.high:.2f}" in text for table in card.tables)
-        assert text.index("Worst table") < text.index("Mean") < text.index("pair")
+        assert text.index("Worst matchup") < text.index("Mean") < text.index("pair")
         assert all(x in text for x in ("small-v1", pharaoh_gym.__version__, "s a decision"))
 
 
@@ -57,14 +58,32 @@ def test_a_name_stays_text_in_every_form(card):
         assert not re.search(r"<b>|\[red|x_1|\x1b", page)
 
 
-def test_the_sample_scorecard_opens_and_is_written_back_the_same():
-    assert Scorecard.load(SAMPLE).to_json() == SAMPLE.read_text()
+def is_within(old, new):
+    if isinstance(old, dict):
+        return all(is_within(value, new[key]) for key, value in old.items() if key != "version")
+    if isinstance(old, list):
+        return all(is_within(*pair) for pair in zip(old, new, strict=True))
+    return old == new
+
+
+def test_the_sample_scorecards_open_whole():
+    assert is_within(json.loads(SAMPLE.read_text()), Scorecard.load(SAMPLE).to_dict())
+    newer = SAMPLE.with_name("scorecard-v2.json")
+    assert Scorecard.load(newer).to_json() == newer.read_text()
+
+
+def test_a_pickled_scorecard_of_the_release_opens():
+    card = pickle.loads(SAMPLE.with_suffix(".pickle").read_bytes())
+    assert card.to_dict() == Scorecard.load(SAMPLE).to_dict()
+    assert str(card) == str(Scorecard.load(SAMPLE))
 
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 2', "Upgrade"),
+        ('"version": 1', '"version": 3', "Upgrade"),
+        ('"worst": {"score": 0.0', '"worst": {"score": NaN', "finite number"),
+        ('"worst": {"score": 0.0', '"worst": {"score": 7.0', "between 0 and 1"),
         ("gym scorecard", "gym arena report", "not a pharaoh-gym scorecard"),
         ('"shares": [0.0]', '"shares": [7]', "less than or equal to 1"),
         ('"seats": 1', '"seats": 0', "from 1 to 3 seats"),

@@ -23,7 +23,7 @@ class ForFour(agents.First):
         return super().act(view)
 
 
-@pytest.mark.parametrize("name", ["cheops", "faraon"])
+@pytest.mark.parametrize("name", ["catan", "cheops", "faraon"])
 def test_every_deal_of_every_table_gives_the_agent_each_seat_equally(name):
     frozen = benchmark.find(name)
     assert frozen is benchmark.find(f"{name}-v1")
@@ -52,7 +52,7 @@ def test_the_scores_agree_with_a_recount_of_the_records(tmp_path):
         assert result.score == pytest.approx(ours / (ours + theirs))
     scores = [table.score for table in card.tables]
     assert (card.worst.score, card.mean.score) == pytest.approx((min(scores), np.mean(scores)))
-    assert card.held_out.tables == 5
+    assert card.held_out is None  # The held-out opponent is the agent itself.
     assert results(benchmark.Scorecard.load(tmp_path / "scorecard.json")) == results(card)
 
 
@@ -92,6 +92,7 @@ def test_a_game_that_nobody_wins_counts_as_lost():
     assert (table.score, table.unfinished) == (0, 24)
 
 
+@pytest.mark.filterwarnings("ignore:.*see scorecard-2.json")
 def test_a_selection_and_a_quick_run_are_parts_of_the_full_run_and_say_so(tmp_path):
     whole = run(agents.Seeded)
     part = run(agents.Seeded, tracks="pair", opponents=["weighted"], folder=tmp_path)
@@ -120,7 +121,7 @@ def test_a_track_that_the_agent_cannot_play_has_a_reason_and_no_overall_score(ag
     assert card.worst is card.mean is None
     assert (card.played.tables, list(card.tracks)) == (7, ["default"])
     assert all(reason in table.not_played and table.score is None for table in card.tables[7:])
-    assert "No overall score: 2 of 9 tables not played" in str(card)
+    assert "No overall score: 2 of 9 matchups not played" in str(card)
     assert "not played" in card.to_svg()
     assert run(agent, tracks=["pair"]).played is None
 
@@ -178,20 +179,6 @@ def test_training_seeds_get_students_interval():
     assert found.mean.score == pytest.approx(np.mean(means))
     assert found.mean.low <= max(expected.low, 0) < min(expected.high, 1) <= found.mean.high
     assert "3 training seeds" in str(found)
-
-
-def test_the_challenger_plays_alone_against_copies_of_the_agent(tmp_path):
-    asked = []
-
-    def trainer(game, agent, folder, *, steps, workers):
-        asked.append((game.num_players, agent, folder, steps))
-        return "weighted"
-
-    options = {"exploit": trainer, "exploit_steps": 7, "folder": tmp_path, "tracks": ["pair"]}
-    card = run("random", quick=True, **options)
-    assert asked == [(4, "random", tmp_path / "challenger-7", 7)]
-    assert card.exploit.even_share == 0.25 < card.exploit.share.low
-    assert "trained against it for 7 steps" in str(card)
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ _DECLARE = (
     "To say yourself what identifies an agent, give it a `fingerprint` attribute, such as its "
     "model's name, before the first run."
 )
+_PIN = "If its name now means a newer version, name the one that played, as in heuristic-v1."
 
 _after_play: dict[str, Fingerprint] = {}
 """What play in this process made of each fingerprint, as agents fill shared logs and caches."""
@@ -63,7 +64,9 @@ class RunIdentity:
                 raise FormatError(f"The record of the agents in {folder} is damaged.") from None
             if part is not None:
                 change = f"the code, model, parameters or version of agent {index + 1} have changed"
-                raise _refusal(folder, f"{change} (its {part})" if part else change, _DECLARE)
+                is_by_name = entrant.is_named and isinstance(entrant.spec, str)
+                advice = (_PIN if part in ("", "version") else "") if is_by_name else _DECLARE
+                raise _refusal(folder, f"{change} (its {part})" if part else change, advice)
 
     def _changed_part(
         self, stored: dict[str, Any], index: int, entrant: Entrant, folder: Path

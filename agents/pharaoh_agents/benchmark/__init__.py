@@ -1,10 +1,12 @@
-"""Frozen lists of tables that say how strong an agent is, and where it is weak."""
+"""Frozen lists of matchups that say how strong an agent is, and where it is weak."""
 
 from pharaoh_agents.benchmark.comparisons import Aggregate, Comparison, Difference
 from pharaoh_agents.benchmark.definition import Benchmark, Opponent, Table, Track, find
+from pharaoh_agents.benchmark.ladder import Ladder, Rung
 from pharaoh_agents.benchmark.measuring import aggregate, compare, run
+from pharaoh_agents.benchmark.provenance import Provenance
 from pharaoh_agents.benchmark.ranking import leaderboard
-from pharaoh_agents.benchmark.scorecard import Exploit, Rate, Scorecard, TableResult
+from pharaoh_agents.benchmark.scorecard import Exploit, Rate, RungResult, Scorecard, TableResult
 from pharaoh_agents.benchmark.scores import Score, Scores, Summary, TableScore
 
 __all__ = [
@@ -13,8 +15,12 @@ __all__ = [
     "Comparison",
     "Difference",
     "Exploit",
+    "Ladder",
     "Opponent",
+    "Provenance",
     "Rate",
+    "Rung",
+    "RungResult",
     "Score",
     "Scorecard",
     "Scores",

@@ -1,4 +1,4 @@
-"""The tables of `cheops-v1`. They are frozen: any change makes `cheops-v2`."""
+"""The matchups of `cheops-v1`. They are frozen: any change makes `cheops-v2`."""
 
 from pharaoh_agents.benchmark.definition import Benchmark, Opponent, Track
 

@@ -5,16 +5,16 @@ from typing import Any, ClassVar
 
 import pharaoh_gym
 from pharaoh_agents.benchmark.output import Output
-from pharaoh_agents.benchmark.page import Page, score_text
+from pharaoh_agents.benchmark.page import Page, rating_text, score_text
 from pharaoh_agents.benchmark.scorecard import Scorecard, TableResult, worst_and_mean
-from pharaoh_agents.benchmark.scores import Scores, TableScore, figures, summaries
+from pharaoh_agents.benchmark.scores import Score, Scores, TableScore, figures, summaries
 from pharaoh_agents.results import Estimate, estimates
 
 
 class Difference(Scores):
     """One agent's scores less another's, on the same deals. It has the fields of `Scores`.
 
-    Its `worst` is the difference of their worst tables, which need not be the same one.
+    Its `worst` is the difference of their worst matchups, which need not be the same one.
     """
 
 
@@ -32,8 +32,13 @@ class Comparison(Output):
 
     def pages(self) -> list[Page]:
         """What to show."""
-        note = "Paired on the same deals. Worst is the difference of the two agents' worst tables."
-        differences = [Page(each, [note], is_difference=True) for each in self.differences]
+        note = (
+            "Paired on the same deals. Worst is the difference of the two agents' worst matchups."
+        )
+        differences = [
+            Page(each, [note], *_fallbacks([self.scorecards[0], other]), is_difference=True)
+            for each, other in zip(self.differences, self.scorecards[1:], strict=True)
+        ]
         return differences + [page for card in self.scorecards for page in card.pages()]
 
 
@@ -52,11 +57,23 @@ class Aggregate(Scores, Output):
     def pages(self) -> list[Page]:
         """What to show."""
         notes = [
-            f"{card.agent}: worst {score_text(card.worst)}, mean {score_text(card.mean)}"
+            f"{card.agent}: "
+            + f"rating {rating_text(card.rating)}, " * bool(card.rating)
+            + f"worst {score_text(card.worst)}, mean {score_text(card.mean)}"
             for card in self.scorecards
         ]
         method = "Each figure is a mean over the training seeds, with an interval over them."
-        return [Page(self, [*notes, method])]
+        return [Page(self, [*notes, method], *_fallbacks(self.scorecards))]
+
+
+def _fallbacks(cards: list[Scorecard]) -> tuple[list[str], int]:
+    return [note for card in cards for note in card.warnings], sum(c.fallbacks for c in cards)
+
+
+def _ratings(cards: list[Scorecard]) -> list[Estimate]:
+    """None at all, unless each has one over the same tracks."""
+    is_alike = all(card.rating and card.tracks.keys() == cards[0].tracks.keys() for card in cards)
+    return [card.rating.estimate for card in cards if card.rating and is_alike]
 
 
 def comparison_of(cards: list[Scorecard]) -> Comparison:
@@ -74,6 +91,8 @@ def aggregate_of(cards: list[Scorecard]) -> Aggregate:
 
     tables = _joined(cards, score)
     labels = _labels(cards[0], f"{len(cards)} training seeds")
+    if ratings := _ratings(cards):
+        labels["rating"] = Score.of(estimates.over_seeds(ratings))
     return Aggregate(**labels, **summaries(tables, measure), tables=tables, scorecards=cards)
 
 
@@ -93,6 +112,8 @@ def _difference(first: Scorecard, second: Scorecard) -> Difference:
 
     tables = _joined([first, second], score)
     labels = _labels(first, f"{first.agent} less {second.agent}")
+    if ratings := _ratings([first, second]):
+        labels["rating"] = Score.of(estimates.difference(ratings[0], ratings[1]))
     return Difference(**labels, **summaries(tables, measure), tables=tables)
 
 
@@ -104,7 +125,9 @@ def _joined(
         pairs = zip(cards, results, strict=True)
         reasons = [f"{card.agent}: {each.not_played}" for card, each in pairs if each.not_played]
         found: dict[str, Any] = {"not_played": reasons[0]} if reasons else figures(score(results))
-        tables.append(TableScore(**results[0].setting, **found))
+        found |= results[0].model_dump(include={"track", "opponents", "seats"})
+        found["held_out"] = all(each.held_out for each in results)
+        tables.append(TableScore(**found, own_copy=all(each.own_copy for each in results)))
     return tables
 
 

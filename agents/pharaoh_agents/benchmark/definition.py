@@ -1,25 +1,29 @@
 """What a benchmark consists of, and how one is found by name."""
 
+import functools
 import itertools
+import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import entry_points
 from typing import Any, NamedTuple
 
+import pharaoh_gym
 from pharaoh_agents.arena.schedule import Schedule, derive_seed, rotated_fixtures
-from pharaoh_gym import ArgumentError
+from pharaoh_agents.benchmark.ladder import Ladder
+from pharaoh_gym import ArgumentError, Game
 from pharaoh_gym.errors import unknown
 
 MIXED = "mixed"
-"""In place of an opponent's name: the table of different opponents."""
+"""In place of an opponent's name: the matchup with different opponents."""
 
 
 class Opponent(NamedTuple):
     """An agent that a benchmark seats against the one that it measures.
 
     Attributes:
-        name: A short name, by which to select its tables.
+        name: A short name, by which to select its matchups.
         spec: The agent, pinned to a version.
         is_held_out: Whether training against it, or on its moves, is ruled out.
     """
@@ -30,7 +34,7 @@ class Opponent(NamedTuple):
 
 
 class Table(NamedTuple):
-    """One seating of the measured agent and its opponents, in one track.
+    """A matchup: one seating of the measured agent and its opponents, in one track.
 
     Attributes:
         track: The track's name.
@@ -54,11 +58,11 @@ class Table(NamedTuple):
 
     @property
     def name(self) -> str:
-        """Such as "default/ore-3v1". It fixes the table's deals, and names its folder."""
+        """Such as "default/ore-3v1". It fixes the matchup's deals, and names its folder."""
         return f"{self.track}/{self.opponent_name}-{self.seats}v{len(self.opponents)}"
 
     def fixtures(self, games: int) -> Schedule:
-        """Plan the table's games. Each deal gives the agent every seat equally often.
+        """Plan the matchup's games. Each deal gives the agent every seat equally often.
 
         Args:
             games: How many, which is rounded up to whole deals.
@@ -81,8 +85,8 @@ class Track:
         name: By which to select it.
         options: For `pharaoh_gym.load`. They include `players`.
         opponents: Each is met in every seating, from alone against copies of it to the reverse.
-        mixed: Different opponents for one more table, one for each other seat.
-        openings: Gives the positions that a table's deals start from, if not the game's start.
+        mixed: Different opponents for one more matchup, one for each other seat.
+        openings: Gives the positions that a matchup's deals start from, if not the game's start.
     """
 
     name: str
@@ -93,7 +97,7 @@ class Track:
 
     @property
     def tables(self) -> list[Table]:
-        """Its tables, in the scorecard's order."""
+        """Its matchups, in the scorecard's order."""
         players = self.options["players"]
         tables = [
             Table(self.name, seats, (opponent,) * (players - seats))
@@ -105,16 +109,18 @@ class Track:
 
 @dataclass(frozen=True)
 class Benchmark:
-    """A frozen list of tables. Register one in the entry points `pharaoh_gym.benchmarks`.
+    """A frozen list of matchups. Register one in the entry points `pharaoh_gym.benchmarks`.
 
     Attributes:
         name: The game's name and a version, as in "cheops-v1".
         game: The game's name.
         tracks: The first is the game's default options.
-        games: How many games each table has.
+        games: How many games each matchup has.
         quick_games: How many of those a quick run plays.
         positions: In how many of the game's labelled positions the agent is asked for a move.
         quick_positions: How many of those a quick run asks about.
+        ladder: What the agent is rated against, in every track.
+        exploit_openings: Gives the positions that challengers start from, if not the usual one.
     """
 
     name: str
@@ -124,9 +130,48 @@ class Benchmark:
     quick_games: int
     positions: int = 0
     quick_positions: int = 0
+    ladder: Ladder | None = None
+    exploit_openings: Callable[[], Sequence[Mapping[str, Any]]] | None = None
+
+    def track(self, name: str) -> Track:
+        """Look up a track.
+
+        Args:
+            name: That of one of `tracks`.
+
+        Returns:
+            The track.
+        """
+        return next(track for track in self.tracks if track.name == name)
+
+    def load_game(self, track: Track) -> Game:
+        """Load the game of a track.
+
+        Args:
+            track: One of `tracks`.
+
+        Returns:
+            The game, with the track's options.
+        """
+        return self._games[track.name]
+
+    @functools.cached_property
+    def _games(self) -> dict[str, Game]:
+        return {track.name: pharaoh_gym.load(self.game, **track.options) for track in self.tracks}
+
+    def options(self, track: Track) -> dict[str, Any]:
+        """List all the options of a track, which a scorecard stores.
+
+        Args:
+            track: One of `tracks`.
+
+        Returns:
+            The options as JSON has them, with the defaults and any map.
+        """
+        return json.loads(json.dumps(dict(self.load_game(track).options)))
 
     def seed(self, table: Table) -> int:
-        """Derive the seed of a table's deals, which is the same for every agent.
+        """Derive the seed of a matchup's deals, which is the same for every agent.
 
         Args:
             table: One of `tables`.
@@ -137,17 +182,17 @@ class Benchmark:
         return derive_seed(self.name, table.name)
 
     def tables(self, tracks: Sequence[str] = (), opponents: Sequence[str] = ()) -> list[Table]:
-        """List the tables.
+        """List the matchups.
 
         Args:
             tracks: Only those of these tracks.
             opponents: Only those against these opponents, by short name or as agents.
 
         Returns:
-            The tables, in the scorecard's order.
+            The matchups, in the scorecard's order.
 
         Raises:
-            ArgumentError: A name is unknown, or no table is left.
+            ArgumentError: A name is unknown, or no matchup is left.
         """
         tables = [table for track in self.tracks for table in track.tables]
         by_track = _select(tables, "track", tracks, lambda table: [table.track])

@@ -6,27 +6,21 @@ of an opponent scores 0.5, a table's openings are ones that its opponent ends ag
 
 import json
 
-import numpy as np
-
 import pharaoh_gym
 from pharaoh_agents.arena.referee import Referee
 from pharaoh_agents.arena.schedule import Fixture
 from pharaoh_agents.arena.setup import ContestSetup
 from pharaoh_agents.benchmark.definition import Table
-from pharaoh_agents.benchmark.faraon_v1 import BENCHMARK, OPENINGS
+from pharaoh_agents.benchmark.faraon_v1 import BENCHMARK, OPENINGS, fitting_positions
 from pharaoh_agents.faraon.labelled import labelled_positions
 
-_LEAST_PLIES_TO_WIN = 7
 _MOST_PLIES_PLAYED = 200
 
 
 def choose(table: Table, deals: int) -> list[int]:
     """For each deal, the index of the next labelled position that will do."""
-    labelled = labelled_positions(BENCHMARK.name)
-    positions, values = labelled.new_batch(), labelled.action_values.max(axis=1)
-    quickest_win = labelled.distances.min(axis=1, where=labelled.action_values > 0, initial=255)
-    fitting = {"level": values == 0, "won": (values > 0) & (quickest_win >= _LEAST_PLIES_TO_WIN)}
-    candidates = iter(np.flatnonzero(fitting[table.track]).tolist())
+    positions = labelled_positions(BENCHMARK.name).new_batch()
+    candidates = iter(fitting_positions(table.track))
     game = pharaoh_gym.load("faraon", max_plies=_MOST_PLIES_PLAYED)
     specs = [table.opponents[0].spec]
     referee = Referee(ContestSetup(game, specs, specs, BENCHMARK.seed(table), shares_choices=True))

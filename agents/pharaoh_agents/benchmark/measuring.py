@@ -1,22 +1,19 @@
 """Running a benchmark for one agent or several."""
 
-import contextlib
-import os
-import re
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Unpack
 
 from pydantic import BeforeValidator, Field
 
-from pharaoh_agents.arena import running
 from pharaoh_agents.arena.contests import Entrants, names_and_specs
-from pharaoh_agents.arena.running import RunOptions, RunSettings
+from pharaoh_agents.arena.running import Run, RunOptions, RunSettings
+from pharaoh_agents.benchmark import stored
+from pharaoh_agents.benchmark.assessment import Assessment
 from pharaoh_agents.benchmark.comparisons import Aggregate, Comparison, aggregate_of, comparison_of
-from pharaoh_agents.benchmark.definition import Benchmark, Table, find
-from pharaoh_agents.benchmark.scorecard import Exploit, Scorecard
-from pharaoh_agents.benchmark.trial import Trainer, Trial, setting_of
+from pharaoh_agents.benchmark.definition import Benchmark, find
+from pharaoh_agents.benchmark.exploiting import Challengers, Trainer
+from pharaoh_agents.benchmark.scorecard import Scorecard
 from pharaoh_gym import ArgumentError, checks
 
 _Names = Annotated[Sequence[str], BeforeValidator(lambda x: [x] if isinstance(x, str) else x)]
@@ -28,6 +25,7 @@ class Options(RunOptions, total=False):
     opponents: Sequence[str]
     exploit: Trainer | None
     exploit_steps: int
+    exploit_seeds: int
 
 
 class _Settings(RunSettings):
@@ -36,12 +34,17 @@ class _Settings(RunSettings):
     opponents: _Names = ()
     exploit: Trainer | None = None
     exploit_steps: int = Field(default=2_000_000, ge=1, le=10**12)
+    exploit_seeds: int = Field(default=2, ge=1, le=100)
+
+    def challengers(self) -> Challengers | None:
+        how = self.exploit_seeds, self.exploit_steps, self.workers or 1
+        return Challengers(self.exploit, *how) if self.exploit else None
 
 
 def run(
     benchmark: str | Benchmark, agent: Any, name: str | None = None, **options: Unpack[Options]
 ) -> Scorecard:
-    """Measure an agent at every table of a benchmark.
+    """Measure an agent in every matchup of a benchmark, and rate it if that has a ladder.
 
     Args:
         benchmark: Such as "cheops-v1", or "cheops" for the game's newest.
@@ -51,12 +54,13 @@ def run(
         **options: The keywords below.
 
     Keyword Args:
-        quick (bool): Play only each table's first few deals. The scorecard says so.
+        quick (bool): Play only each matchup's first few deals. The scorecard says so.
         tracks (list[str]): Play only these tracks. The scorecard says so.
         opponents (list[str]): Play only against these. The scorecard says so.
-        exploit (Callable): `pharaoh_training.train_challenger`, to train a challenger against the
-            agent and report its share.
-        exploit_steps (int): For how long. 2,000,000 by default.
+        exploit (Callable): `pharaoh_training.train_challenger`, to train challengers against the
+            agent and report their shares.
+        exploit_steps (int): For how long each trains. 2,000,000 by default.
+        exploit_seeds (int): How many are trained, each with a seed of its own. 2 by default.
         folder (PathLike): Where to keep the games and the result. The same call resumes from it.
         records (bool): Also save every game's record there.
         workers (int): How many processes play. All cores by default; 1 plays in this process.
@@ -90,12 +94,13 @@ def compare(benchmark: str | Benchmark, agents: Entrants, **options: Unpack[Opti
         The differences and the scorecards.
 
     Raises:
-        PharaohError: As in `run`; or a given scorecard has other tables than the rest.
+        PharaohError: As in `run`; or a given scorecard has other games than the rest, or
+            lacks what an option asks for.
     """
     settings = checks.parse(_Settings, options, "benchmark option")
     comparison = comparison_of(_scorecards(benchmark, agents, settings, least=2))
     if settings.folder:
-        comparison.save_in(settings.folder)
+        stored.keep(comparison, comparison.scorecards, settings.folder)
     return comparison
 
 
@@ -118,7 +123,7 @@ def aggregate(
     settings = checks.parse(_Settings, options, "benchmark option")
     result = aggregate_of(_scorecards(benchmark, agents, settings, least=2))
     if settings.folder:
-        result.save_in(settings.folder)
+        stored.keep(result, result.scorecards, settings.folder)
     return result
 
 
@@ -130,66 +135,62 @@ def _scorecards(
     names, specs = names_and_specs(agents)
     if len(specs) < least:
         raise ArgumentError(f"This needs two agents or more, not {len(specs)}.")
-    cards = {index: card for index, spec in enumerate(specs) if (card := _stored(spec))}
-    trials = {
-        index: Trial(benchmark, tables, settings.quick, names[index], spec)
+    cards = {index: card for index, spec in enumerate(specs) if (card := stored.scorecard_in(spec))}
+    _check_stored(list(cards.values()), len(specs) > len(cards), benchmark, settings)
+    assessments = {
+        index: Assessment(
+            benchmark,
+            tables,
+            names[index],
+            spec,
+            quick=settings.quick,
+            folder=_folder_of(index, len(specs), settings.folder),
+            records=settings.records,
+        )
         for index, spec in enumerate(specs)
         if index not in cards
     }
-    _check_alike(list(cards.values()), benchmark, tables if trials else None, settings.quick)
-    for trial in trials.values() if settings.exploit else ():
-        trial.check_default()
+    for index, each in assessments.items():
+        if settings.exploit:
+            each.check_default()
+        if each.folder:
+            stored.check_owner(each.folder, benchmark, names[index])
 
-    folders = {index: _folder_of(index, len(specs), settings.folder) for index in trials}
-    contests = [c for i in trials for c in trials[i].contests(folders[i], settings.records)]
-    with running.Run(settings) as session:
-        session.play(contests)
-        for index, trial in trials.items():
-            blunders = None if settings.blunders is False else trial.blunders()
-            cards[index] = trial.scorecard(blunders, _exploit(trial, folders[index], settings))
-            if folder := folders[index]:
-                cards[index].save_in(folder)
+    with Run(settings) as playing:
+        playing.play([c for each in assessments.values() for c in each.first_contests()])
+        if contests := [c for each in assessments.values() for c in each.rating_contests()]:
+            playing.play(contests)
+        for index, each in assessments.items():
+            blunders = None if settings.blunders is False else each.blunders()
+            challengers = settings.challengers()
+            exploit = each.exploit(challengers, playing) if challengers else None
+            cards[index] = each.scorecard(blunders, exploit)
+            if each.folder:
+                stored.keep(cards[index], [cards[index]], each.folder)
     return [cards[index] for index in range(len(specs))]
 
 
-def _stored(spec: Any) -> Scorecard | None:
-    text = str(spec) if isinstance(spec, str | os.PathLike) else ""
-    if text.lower().endswith(".json") and not re.search(r":.*=", text):  # Not a parameter's file.
-        return Scorecard.load(text)
-    return spec if isinstance(spec, Scorecard) else None
-
-
-def _check_alike(
-    cards: list[Scorecard], benchmark: Benchmark, tables: list[Table] | None, quick: bool
+def _check_stored(
+    cards: list[Scorecard], is_any_played: bool, benchmark: Benchmark, settings: _Settings
 ) -> None:
-    """Stored scorecards must have the same games as `tables`, or as one another."""
+    """An option says what every scorecard is to have, also one that is not played again."""
     if not cards:
         return
-    quick = quick if tables else cards[0].quick
-    wanted = list(map(setting_of, tables)) if tables else [t.setting for t in cards[0].tables]
-    games = benchmark.quick_games if quick else benchmark.games
-    deals = [(setting_of(table), table.fixtures(games).deals) for table in benchmark.tables()]
+    is_selected = is_any_played or settings.tracks or settings.opponents
+    tables = benchmark.tables(settings.tracks, settings.opponents) if is_selected else None
+    quick = settings.quick or (cards[0].quick and not is_any_played)
+    stored.check_alike(cards, benchmark, tables, quick)
     for card in cards:
-        if card.benchmark != benchmark.name:
-            fault = f"is of {card.benchmark}, not of {benchmark.name}"
-        elif card.quick != quick:
-            fault = "is a quick one, unlike the rest" if card.quick else "is not a quick one"
-        elif [table.setting for table in card.tables] != wanted:
-            fault = "has other tracks or opponents than the rest"
-        elif any((t.setting, len(t.shares)) not in deals for t in card.tables if t.shares):
-            fault = f"has other games than {benchmark.name}"
+        if settings.exploit and not (card.exploit and card.exploit.steps == settings.exploit_steps):
+            lack = f"no challenger of {settings.exploit_steps:,} steps"
+        elif settings.blunders and benchmark.positions and not card.blunders:
+            lack = "no blunder rates"
+        elif settings.records and not is_any_played:
+            lack = "no records"
         else:
             continue
-        raise ArgumentError(f"The scorecard of {card.agent} {fault}.")
+        raise ArgumentError(f"The scorecard of {card.agent} has {lack}. Name the agent itself.")
 
 
 def _folder_of(index: int, agents: int, folder: Path | None) -> Path | None:
     return folder / f"agent-{index + 1}" if folder and agents > 1 else folder
-
-
-def _exploit(trial: Trial, folder: Path | None, settings: _Settings) -> Exploit | None:
-    if settings.exploit is None:
-        return None
-    steps = settings.exploit_steps
-    with contextlib.nullcontext(folder) if folder else tempfile.TemporaryDirectory() as place:
-        return trial.exploit(settings.exploit, steps, Path(place, f"challenger-{steps}"), settings)

@@ -6,15 +6,15 @@ from typing import Any, ClassVar
 
 from pharaoh_agents.benchmark import picture
 from pharaoh_agents.benchmark.page import Page
+from pharaoh_agents.benchmark.scores import Figures
 from pharaoh_agents.results.document import Block
 from pharaoh_agents.results.result import SUFFIXES, Result
-from pharaoh_gym.checks import Schema
 from pharaoh_gym.files import PathLike
 
-VERSION = 1
+VERSION = 2
 
 
-class Output(Result, Schema):
+class Output(Result, Figures):
     """The base of scorecards, comparisons and aggregates."""
 
     kind: ClassVar[str]
@@ -39,11 +39,12 @@ class Output(Result, Schema):
         """The result's headings, notes and tables."""
         return [block for page in self.pages() for block in page.blocks()]
 
-    def save_in(self, folder: PathLike) -> None:
+    def save_in(self, folder: PathLike, name: str | None = None) -> None:
         """Write the result in every form, under names such as `scorecard.json`.
 
         Args:
             folder: Where to. It is made if need be.
+            name: The files' name, in place of "scorecard".
         """
         for suffix in SUFFIXES:
-            self.save(Path(folder, f"{self.kind}{suffix}"))
+            self.save(Path(folder, f"{name or self.kind}{suffix}"))

@@ -1,14 +1,27 @@
 """The figures that scorecards, differences and aggregates have in common."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, Self
+from typing import Any, Self, TypeVar
+
+from pydantic import ConfigDict
 
 from pharaoh_agents.results import Estimate
 from pharaoh_gym.checks import Schema
 
 
-class Score(Schema):
-    """A score, where 0.5 is even; or a difference of two.
+class Figures(Schema):
+    """The base of a benchmark's stored results, in which every number is finite."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        fields = type(self).model_fields.items()  # The pickles of 0.1.0 lack the later ones.
+        defaults = {name: each.get_default() for name, each in fields if not each.is_required()}
+        super().__setstate__(state | {"__dict__": defaults | state["__dict__"]})
+
+
+class Score(Figures):
+    """A score, where 0.5 is even; or a rating; or a difference of two of either.
 
     Attributes:
         score: What was measured.
@@ -32,12 +45,17 @@ class Score(Schema):
         """
         return cls(score=estimate.value, low=estimate.low, high=estimate.high)
 
+    @property
+    def estimate(self) -> Estimate:
+        """The same figures in the arena's form."""
+        return Estimate(self.score, self.low, self.high)
 
-class Summary(Schema):
-    """The scores of several tables in two figures.
+
+class Summary(Figures):
+    """The scores of several matchups in two figures.
 
     Attributes:
-        tables: How many tables.
+        tables: How many matchups.
         worst: The lowest score. Its interval allows for the luck that a minimum picks out.
         mean: The mean score.
     """
@@ -47,19 +65,20 @@ class Summary(Schema):
     mean: Score
 
 
-class TableScore(Schema):
-    """The score at one table.
+class TableScore(Figures):
+    """The score in one matchup.
 
     Attributes:
         track: The track's name.
         opponents: The agent in each opposing seat.
         seats: How many seats the measured agent has.
-        held_out: Whether an opponent here may not be trained against.
+        held_out: Whether an opponent here is held out, and the agent is not known to have met it.
         score: a / (a + b), where one of the agent's seats wins the share a of the games and one
             opposing seat the share b. A game that nobody wins counts for the opponents.
         low: The lower end of its 95% interval.
         high: The upper end.
-        not_played: Why the agent cannot play this table, which then has no score.
+        not_played: Why the agent cannot play this matchup, which then has no score.
+        own_copy: Whether the opponents are the agent itself, so that `worst` leaves this out.
     """
 
     track: str
@@ -70,6 +89,7 @@ class TableScore(Schema):
     low: float | None = None
     high: float | None = None
     not_played: str | None = None
+    own_copy: bool = False
 
     @property
     def estimate(self) -> Estimate | None:
@@ -79,32 +99,35 @@ class TableScore(Schema):
         return Estimate(self.score, self.low, self.high)
 
     @property
-    def setting(self) -> dict[str, Any]:
-        """The fields that say which table this is."""
-        return self.model_dump(include={"track", "opponents", "seats", "held_out"})
+    def key(self) -> tuple[str, list[str], int]:
+        """The track, the opponents and the seats, which say what matchup this is."""
+        return self.track, self.opponents, self.seats
 
 
-class Scores(Schema):
-    """Every table's score, and their summaries.
+class Scores(Figures):
+    """Every matchup's score, and their summaries.
 
     Attributes:
         benchmark: Its name and version, such as "cheops-v1".
         agent: What was measured.
         quick: Whether this comes from a quick run, which has fewer games.
         partial: Whether only some tracks or opponents were selected.
-        worst: The lowest score of all tables. None if any was not played.
+        rating: Against the ladder, over the tracks that were played. None if the benchmark has no
+            ladder, or if opponents were selected.
+        worst: The lowest score of all matchups. None if any was not played.
         mean: Their mean score. None if any was not played.
-        played: Those two figures for the tables that were played.
-        held_out: Those for the played tables with held-out opponents.
+        played: Those two figures for the matchups that were played.
+        held_out: Those for the played matchups with held-out opponents.
         tracks: Those for each track that was played.
         library_version: That of pharaoh-gym.
-        tables: Each table's own score.
+        tables: Each matchup's own score.
     """
 
     benchmark: str
     agent: str
     quick: bool
     partial: bool
+    rating: Score | None = None
     worst: Score | None
     mean: Score | None
     played: Summary | None
@@ -117,7 +140,7 @@ class Scores(Schema):
 def summaries(
     tables: Sequence[TableScore], measure: Callable[[list[int]], tuple[Estimate, Estimate]]
 ) -> dict[str, Any]:
-    """The summarising fields of `Scores`. `measure` gives the worst and mean of some tables."""
+    """The summarising fields of `Scores`. `measure` gives the worst and mean of some matchups."""
 
     def summary(is_wanted: Callable[[TableScore], bool]) -> Summary | None:
         chosen = [i for i, table in enumerate(tables) if table.estimate and is_wanted(table)]
@@ -139,6 +162,14 @@ def summaries(
         "held_out": summary(lambda table: table.held_out),
         "tracks": {track: of_track(track) for track in tracks},
     }
+
+
+TableT = TypeVar("TableT", bound=TableScore)
+
+
+def without_own_copies(tables: Sequence[TableT]) -> Sequence[TableT]:
+    """Those among which the worst is sought. Against itself, any agent scores about 0.5."""
+    return [table for table in tables if not table.own_copy] or tables
 
 
 def figures(estimate: Estimate) -> dict[str, Any]:
