@@ -12,6 +12,7 @@ GOLDEN = json.loads((Path(__file__).with_name("golden") / "names.json").read_tex
 COMMANDS = GOLDEN.pop("commands")
 
 BREAKS = {
+    "pharaoh_agents:TextAgent",
     "pharaoh_gym.adapters.single:SeatEnv",
     "pharaoh_gym.adapters.vector:SeatVectorEnv",
     "pharaoh_agents.networks:NetworkAgent.new_mind",

@@ -6,6 +6,14 @@ import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from tests.cheops.setups import chain, position, seat
+
+
+def rich(next_hand=""):
+    """A position of Cheops in which seat 0 can do most things."""
+    hand = "2 wood, 2 brick, 4 wool, grain, ore"
+    return position(seat(41, hand=hand, roads=chain(41, 50, 58)), seat(hand=next_hand))
+
 
 def listed_moves(description):
     """The legal moves, as a reader of the description finds them."""
@@ -31,9 +39,12 @@ class Script:
         return self.replies.pop(0)
 
 
-def completion(text):
-    choice = {"index": 0, "message": {"role": "assistant", "content": text}}
-    return 200, {"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 7}}
+def completion(content, finish_reason="stop", prompt_tokens=100, **message):
+    """A response as the API's reference for chat completions has it."""
+    message = {"role": "assistant", "content": content, "refusal": None} | message
+    choice = {"index": 0, "message": message, "finish_reason": finish_reason}
+    usage = {"prompt_tokens": prompt_tokens, "completion_tokens": 7}
+    return 200, {"object": "chat.completion", "choices": [choice], "usage": usage}
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -41,13 +52,16 @@ class _Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         request |= {"path": self.path, "authorization": self.headers["Authorization"]}
         self.server.requests.append(request)
-        status, answer = self.server.answer(request)
+        self.server.headers.append(str(self.headers))
+        status, answer, *more_headers = self.server.answer(request)
         is_page = isinstance(answer, bytes)
         body = answer if is_page else json.dumps(answer).encode()
         self.send_response(status)
         self.send_header("Content-Type", "text/html" if is_page else "application/json")
         self.send_header("Content-Length", str(len(body)))
         self.send_header("Retry-After-Ms", "1")
+        for name, value in more_headers:
+            self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body)
 
@@ -63,7 +77,7 @@ def plays(request):
 def chat_server():
     """Set its `answer` to a function from a request to a status and a body."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
-        server.requests, server.answer = [], plays
+        server.requests, server.headers, server.answer = [], [], plays
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         server.spec = f"llm:model=tiny:1b,url={server.url},retries=0"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()

@@ -18,6 +18,10 @@ GAMES = {
     "cheops": game_of("cheops-short"),
     "cheops-ships": game_of("cheops-ships"),
     "cheops-shuffled": cheops(players=2, shuffle=True, max_turns=40),
+    "cheops-changed": pharaoh_gym.load(
+        "cheops", players=2, counter_offers=True, points={"longest_road": 2}, max_turns=30
+    ),
+    "catan": pharaoh_gym.load("catan", players=3, max_turns=60),
 }
 on_games = pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)
 
@@ -52,8 +56,9 @@ def one_of_each_phase(game):
     return {state.to_dict().get("phase"): state for state in sample_states(game)}.values()
 
 
-@on_games
-def test_positions_that_differ_in_one_seen_fact_have_different_texts(game):
+@pytest.mark.parametrize("name", [name for name in GAMES if name != "cheops-changed"])
+def test_positions_that_differ_in_one_seen_fact_have_different_texts(name):
+    game = GAMES[name]
     for state in one_of_each_phase(game):
         view = game.state_from_dict(state.to_dict(), seed=0).view(state.to_move)
         text, compared = view.describe(), 0
@@ -177,11 +182,56 @@ def test_a_corner_comes_with_what_it_will_produce(game):
 
 def test_a_shuffled_board_is_told_as_it_was_dealt():
     state = cheops(shuffle=True).new_state(seed=7)
-    fixed = pharaoh_gym.load("cheops", map=state.map).new_state()
-    assert state.view(0).describe() == fixed.view(0).describe()
-    assert state.view(0).describe() != cheops().new_state().view(0).describe()
+    fixed = pharaoh_gym.load("cheops", map=state.map)
+    text = state.view(0).describe()
+    land = re.search(r"Land: (.*)\.\n", text)
+    assert all(f"\n{each}: " in fixed.rules_text for each in land[1].split(", "))
+    assert text.replace(land[0], "") == fixed.new_state().view(0).describe()
 
 
 def test_a_road_comes_with_the_corner_that_it_reaches():
     state = position(seat(41, hand="wood, brick", roads=chain(41, 50)))
     assert re.search(r"`road 50 58`: reach corner 58 \(\w\d \w+ \d", state.view(0).describe())
+
+
+def test_catan_has_no_word_of_the_scenario():
+    game = GAMES["catan"]
+    views = (state.view(state.to_move) for state in played_game(game, 0))
+    text = "\n".join([game.rules_text, *(view.describe() for view in views)])
+    words = r"\b(?:ships?|gold|pyramid|pharaoh|blocks?|rim|nile|link\w*|bless\w+|curse\w*|cheops)\b"
+    assert not set(re.findall(words, text, re.IGNORECASE))
+
+
+def test_it_tells_of_the_longest_road():
+    text = next(
+        state.view(0).describe()
+        for state in played_game(pharaoh_gym.load("catan", costs={"road": {}}, max_turns=20), 0)
+        if state.fields["longest_road"] >= 0
+    )
+    (holder,) = re.findall(r"road length (\d+), longest road\.", text)
+    assert 5 <= int(holder) == max(map(int, re.findall(r"road length (\d+)", text)))
+
+
+def test_it_tells_of_counter_offers_and_of_the_turns_earlier_offers():
+    seats = seat(hand="3 wool"), seat(hand="ore"), seat(hand="brick")
+    state = position(*seats, options={"counter_offers": True, "max_offers": 3})
+    play(state, "give wool, cancel, give wool, want brick, offer, counter, give ore")
+    offer = "by seat 0, who gives 1 wool and gets 1 brick. Answers: seat 1 counters, and"
+    assert (
+        f"Offer {offer} in the draft so far gives 1 ore and gets nothing."
+        in state.view(2).describe()
+    )
+    play(state, "want wool, want wool, offer, accept, reject, deal 1")
+    text = state.view(3).describe()
+    assert "Earlier, seat 0 dropped a draft." in text
+    others = "seat 2 accepts; seat 3 (you) rejects. Deal with seat 1."
+    assert f"Earlier offer {offer} gives 1 ore and gets 2 wool; {others}" in text
+    assert latest(state, 1)[0] == "seat 1 (you): counter 1 ore for 2 wool"
+
+
+def test_only_the_victim_is_told_what_the_thief_now_holds():
+    victim = int(cheops().board.hex_corners[cheops().board.hex_names.index("C4")][0])
+    state = position(seat(62, holds="knight"), seat(victim, hand="wood, ore"))
+    play(state, "play knight, robber C4, steal 1 ore")
+    told = ["the unseen include 1 ore" in state.view(each).describe() for each in (1, 2)]
+    assert told == [True, False]

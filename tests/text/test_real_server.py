@@ -26,7 +26,7 @@ GRAMMAR = 'root ::= "Move: `move " [0-9]{1,2} " " [0-9]{1,2} "`"'
 def url(tmp_path, monkeypatch):
     from tests.text.small_model import write_gguf
 
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("SERVER_KEY", KEY)
     model = write_gguf(tmp_path / "model.gguf")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
@@ -51,7 +51,7 @@ def is_ready(port):
 def test_a_small_model_plays_whole_games(url, tmp_path):
     game = pharaoh_gym.load("faraon", stones=2, max_plies=10)
     model = f"llm:model=small,url={url},temperature=0,max_tokens=16,attempts=2"
-    model += f",transcripts={tmp_path / 'said'}"
+    model += f",key_variable=SERVER_KEY,fallback=random,transcripts={tmp_path / 'said'}"
     quiet = {"workers": 1, "progress": False, "blunders": False}
     kept = {"folder": tmp_path / "match", "records": True}
     report = arena.match(game, [model, "heuristic"], games=2, opening_moves=0, **quiet | kept)

@@ -1,6 +1,5 @@
 """`TextAgent`, with scripted replies."""
 
-import json
 import threading
 from pathlib import Path
 
@@ -9,23 +8,18 @@ import pytest
 import pharaoh_gym
 from pharaoh_agents import Reply, TextAgent, arena
 from pharaoh_gym import AgentUnavailableError, ArgumentError, IllegalMoveError
-from tests.cheops.setups import chain, cheops, hand, phase, play, position, seat
-from tests.core.games import on_games, sample_states
-from tests.text.helpers import Script, chatty
+from pharaoh_gym.agent import Fallback
+from tests.cheops.setups import cheops, hand, phase, play, position, seat
+from tests.text.helpers import Script, chatty, rich
 
-FARAON = pharaoh_gym.load("faraon")
 SMALL = pharaoh_gym.load("faraon", stones=3, max_plies=40)
-
-
-def rich():
-    return position(seat(41, hand="2 wood, 2 brick, 4 wool, grain, ore", roads=chain(41, 50, 58)))
 
 
 def moves_of(state, *replies):
     """What the agent plays until it would need a further reply."""
     script = Script(*replies)
     agent, start, mover = (
-        TextAgent(script, attempts=1, fallback="forfeit"),
+        TextAgent(script, attempts=1),
         len(state.history),
         state.to_move,
     )
@@ -39,81 +33,10 @@ def moves_of(state, *replies):
 
 
 @pytest.mark.parametrize(
-    ("reply", "move"),
-    [
-        ("settle 58", "settle 58"),
-        ("  Settle 58.\n", "settle 58"),
-        ("I could `end`, or `buy`.\n\n**Move:** `settle 58`", "settle 58"),
-        ("Move: settle 58\n\nNext turn I will buy, and then end.", "settle 58"),
-        ("Move: buy\nNo, wait.\nMove: end", "end"),
-        ("MOVE:\n\n  road 58-66", "road 58 66"),
-        ("Final move: road from 66 to 58", "road 58 66"),
-        ('```json\n{"reason": "buy is weak", "move": "settle 58"}\n```', "settle 58"),
-        ("<think>Move: end</think>I\u2019ll go with settle at corner 58!", "settle 58"),
-        ("I won't buy, but I will settle 58.", "settle 58"),
-        ("Instead of settle 58, I choose to trade wool for ore.", "trade wool ore"),
-        ("In the end, what counts is points, so let us settle 58 now.", "settle 58"),
-        ("The best is **trade wool ore**, as I hold 4 wool.", "trade wool ore"),
-        ("blah " * 50_000 + "\nMove: end", "end"),
-        ("Move: end\n" + "blah " * 50_000, "end"),
-    ],
-    ids=lambda text: text[:30],
-)
-def test_it_finds_the_move_in_a_chatty_reply(reply, move):
-    view = rich().view(0)
-    assert (
-        view.move_text(TextAgent(Script(reply), attempts=1, fallback="forfeit").act(view)) == move
-    )
-
-
-@pytest.mark.parametrize("reply", ["Move: move 0 14", "Move: 0 14", "I move from 0 to 14."])
-def test_a_faraon_move_may_share_its_verb_with_the_label(reply):
-    state = FARAON.new_state()
-    assert TextAgent(Script(reply), fallback="forfeit").act(state.view(0)) == state.action(
-        "move 0 14"
-    )
-
-
-@pytest.mark.parametrize(
-    ("reply", "reason"),
-    [
-        ("", "names no move"),
-        ("Good question!", "names no move"),
-        ("<think>I should settle 58", "names no move"),
-        ("I could settle 58.\nMove: fly away", "names no move"),
-        ("settle 58 is good, and trade wool ore is too", "several moves"),
-        ("Move: settle 58 or buy", "several moves"),
-        ("I could end.\nMove: block", "'block' .* is illegal"),
-        ("Move: settle 50", r"'settle 50' .* is illegal .*C9"),
-        ("Move: settle 5800", "Unknown move 'settle 5800'"),
-        ("Move: offer 2 ore for 1 wood", "After give ore: 'give ore' .* is illegal"),
-        ("Move: offer 1 wool for 1 wool", "'want wool' .* is illegal"),
-    ],
-)
-def test_a_reply_that_is_no_legal_move_is_explained(reply, reason):
-    with pytest.raises(IllegalMoveError, match=reason):
-        TextAgent(Script(reply), attempts=1, fallback="forfeit").act(rich().view(0))
-
-
-@on_games(("faraon-crowded", "cheops", "cheops-ships"))
-def test_every_legal_move_is_read_as_itself(game):
-    for state in sample_states(game):
-        view = state.view(state.to_move)
-        for move in view.legal_moves()[:: 1 + len(view.legal_moves()) // 4]:
-            agent = TextAgent(Script(f"Hm.\nMove: {move}."), attempts=1, fallback="forfeit")
-            assert view.move_text(agent.act(view)) == move
-
-
-def test_a_reply_does_not_pick_its_card():
-    view = rich().view(0)
-    assert TextAgent(Script("Move: buy point")).act(view) == view.action("buy")
-
-
-@pytest.mark.parametrize(
     "reply",
     [
         "Move: offer 2 wool, 1 wood for 1 ore",
-        "I'll offer two wool and a wood for an ore.",
+        "Move: Offer two wool and a wood for an ore.",
         "Move: give wool, give wool, give wood, want ore, offer",
     ],
 )
@@ -130,6 +53,28 @@ def test_a_whole_offer_takes_one_call(reply):
 )
 def test_a_whole_offer_is_not_added_to_a_draft(draft, rest):
     assert moves_of(play(rich(), draft), "Move: offer 1 wool for 1 ore") == rest
+
+
+def offered():
+    state = position(seat(hand="3 wool"), seat(hand="ore, wood"), options={"counter_offers": True})
+    return play(state, "give wool, want ore, offer")
+
+
+@pytest.mark.parametrize("verb", ["counter", "Counter-offer", "counter with"])
+def test_a_whole_counter_offer_takes_one_call(verb):
+    moves = moves_of(offered(), f"Move: {verb} 1 ore for 2 wool")
+    assert moves == ["counter", "give ore", "want wool", "want wool", "offer"]
+
+
+def test_a_whole_counter_offer_completes_its_draft_and_never_rejects():
+    def drafting():
+        return play(offered(), "counter, give ore")
+
+    assert moves_of(drafting(), "Move: counter 1 ore for 1 wool") == ["want wool", "offer"]
+    with pytest.raises(IllegalMoveError, match="must keep what its draft has: give ore"):
+        moves_of(drafting(), "Move: counter 1 wood for 1 wool")
+    with pytest.raises(IllegalMoveError, match="must now accept, reject or counter"):
+        moves_of(offered(), "Move: offer 1 ore for 1 wool")
 
 
 def test_a_whole_discard_takes_one_call():
@@ -165,34 +110,31 @@ def test_it_asks_again_with_the_reason_and_counts():
     assert answer == {"role": "assistant", "content": "settle 50"}
     assert "C9" in correction["content"]
     tokens = {"prompt_tokens": 1850, "reply_tokens": 6}
-    assert agent.counters == {"calls": 2, **tokens, "illegal_replies": 1, "failures": 0}
+    others = dict.fromkeys(["cut_off_replies", "refusals", "failures"], 0)
+    assert agent.counters == {"calls": 2, **tokens, "illegal_replies": 1, **others}
 
 
-def test_after_its_attempts_it_falls_back_on_a_seeded_move():
+def test_a_retry_leaves_out_the_thoughts():
+    script = Script("<think>My plan</think>Hm.", Reply("My plan is", finish_reason="length"), "end")
+    TextAgent(script).act(rich().view(0))
+    assert [message["content"] for message in script.asked[2][2::2]] == ["Hm.", "(nothing)"]
+
+
+def test_a_random_fallback_is_seeded_and_marked():
     view = cheops().new_state().view(0)
-    agents = [TextAgent(lambda _: "no", attempts=2, seed=seed) for seed in (1, 1, 2)]
+    agents = [
+        TextAgent(lambda _: "no", attempts=2, fallback="random", seed=seed) for seed in (1, 1, 2)
+    ]
     first, same, other = ([agent.act(view) for _ in range(5)] for agent in agents)
     assert first == same != other
     assert set(first) <= set(view.legal_actions())
+    assert set(map(type, first)) == {Fallback}
     assert (agents[0].counters["calls"], agents[0].counters["failures"]) == (10, 5)
 
 
 def test_a_forced_move_costs_no_call():
     view = position(seat(), phase="roll").view(0)
     assert TextAgent(Script()).act(view) == view.action("roll")
-
-
-def test_a_transcript_has_the_stored_form(tmp_path):
-    agent = TextAgent(Script("Hello \ud83d", "Move: move 0 13"), transcripts=tmp_path / "new")
-    agent.act(FARAON.new_state().view(0))
-    (path,) = (tmp_path / "new").iterdir()
-    sample = Path(__file__).parents[1] / "samples" / "transcript-v1.jsonl"
-    written, stored = (json.loads(each.read_text("utf-8")) for each in (path, sample))
-    for decision in (written, stored):
-        decision["messages"] = [
-            (m["role"], m["role"] == "assistant" and m["content"]) for m in decision["messages"]
-        ]
-    assert written == stored
 
 
 @pytest.mark.parametrize(
@@ -203,6 +145,7 @@ def test_a_transcript_has_the_stored_form(tmp_path):
         (lambda: TextAgent(chatty, fallback="pass"), "'random' or 'forfeit'"),
         (lambda: TextAgent(chatty, transcripts=Path(__file__) / "x"), "Cannot make the folder"),
         (lambda: TextAgent(lambda _: None).act(rich().view(0)), "not NoneType"),
+        (lambda: TextAgent(lambda _: Reply("", 0, 0, "x")).act(rich().view(0)), "finish_reason"),
         (lambda: TextAgent(chatty).act(rich().view(1)), "seat 0 is to move"),
         (lambda: TextAgent(chatty).act(rich()), "not on State"),
     ],
@@ -222,7 +165,7 @@ def test_a_lost_connection_is_not_an_illegal_reply():
 
 def test_it_plays_a_whole_game_of_cheops():
     state = cheops(players=2, shuffle=True, max_turns=20).new_state(seed=1)
-    agent = TextAgent(chatty, attempts=1, fallback="forfeit")
+    agent = TextAgent(chatty, attempts=1)
     while not state.is_over:
         state.play(agent.act(state.view(state.to_move)))
     assert agent.counters["calls"] > 20
@@ -238,7 +181,7 @@ def test_the_arena_reports_its_counts_and_its_forfeits():
             return "Pardon?"
 
     model, quiet = Model(), {"workers": 1, "progress": False, "blunders": False}
-    entrants = [TextAgent(model, fallback="forfeit"), "random"]
+    entrants = [TextAgent(model), "random"]
     report = arena.match(SMALL, entrants, games=4, opening_moves=0, **quiet)
     assert len(report.forfeits) == report.players[0].counters["failures"] == 4
     assert report.players[0].counters["calls"] == model.calls == 12

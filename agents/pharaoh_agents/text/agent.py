@@ -5,47 +5,34 @@ import os
 import random
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple, TypeAlias
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from pharaoh_agents.text.reading import Moves, read_moves
+from pharaoh_agents.text.conversation import (
+    INSTRUCTIONS,
+    MOST_ATTEMPTS,
+    Conversation,
+    Message,
+    Reply,
+    as_reply,
+)
+from pharaoh_agents.text.reading import Moves, rehearse
 from pharaoh_agents.text.transcripts import Transcript
 from pharaoh_gym import AgentUnavailableError, ArgumentError, IllegalMoveError, View, checks
+from pharaoh_gym.agent import Fallback
 from pharaoh_gym.agent.base import check_turn
 
-Message: TypeAlias = dict[str, str]
-"""A "role", which is "system", "user" or "assistant", and its "content"."""
-
-INSTRUCTIONS = (
-    "You are playing this game, and want to win. Each message describes your position and lists "
-    'your legal moves. Think briefly if you like. End your reply with a line "Move: " and one move.'
-)
-_ASK = "Which of your legal moves do you play?"  # Unasked, a small model retells the position.
-_ASK_AGAIN = 'Nothing was played. End your reply with a line "Move: " and one of your legal moves.'
-_COUNTERS = ("calls", "prompt_tokens", "reply_tokens", "illegal_replies", "failures")
-MOST_ATTEMPTS = 20
-
-
-class Reply(NamedTuple):
-    """A model's answer with its cost. A reply function may return this in place of a string.
-
-    Attributes:
-        text: What the model said.
-        prompt_tokens: How many tokens it read.
-        reply_tokens: How many it wrote.
-    """
-
-    text: str
-    prompt_tokens: int = 0
-    reply_tokens: int = 0
+_NO_MOVE = {"stop": "illegal_replies", "length": "cut_off_replies", "refusal": "refusals"}
+"""The counter of a reply that holds no move, by how the reply ended."""
+_COUNTERS = ("calls", "prompt_tokens", "reply_tokens", *_NO_MOVE.values(), "failures")
 
 
 class Conduct(checks.Schema):
     """How a text agent treats its model. `TextAgent` says what each setting does."""
 
     attempts: int = Field(default=3, ge=1, le=MOST_ATTEMPTS)
-    fallback: Literal["random", "forfeit"] = "random"
+    fallback: Literal["random", "forfeit"] = "forfeit"
     instructions: str = INSTRUCTIONS
     transcripts: Annotated[Path | None, Field(strict=False)] = None
 
@@ -60,36 +47,42 @@ class TextAgent:
         reply: Takes a list of `{"role", "content"}` dicts, and returns a string or a `Reply`. If it
             raises `ConnectionError`, `TimeoutError` or `AgentUnavailableError`, a run stops.
         attempts: How often to ask for one decision, from 1 to 20. Each illegal reply is explained.
-        fallback: What follows the last attempt: a "random" legal move, or a "forfeit".
+        fallback: What follows the last attempt: a "forfeit", or a "random" legal move, which
+            tables and reports mark as not the model's own.
         instructions: What the system message says after the rules.
         transcripts: A folder in which to keep every conversation.
         seed: Fixes the random moves. None draws a fresh one.
+        fingerprint: Any value that names the model. A stored run then resumes if this is the same,
+            whatever else has changed in `reply`.
 
     Attributes:
-        counters: Running totals of `calls`, `prompt_tokens`, `reply_tokens`, `illegal_replies`
-            and `failures`, which are the decisions that used up their attempts.
+        counters: Running totals of `calls`, `prompt_tokens`, `reply_tokens`, `illegal_replies`,
+            `cut_off_replies`, `refusals` and `failures`, which are the decisions that used up
+            their attempts.
 
     Raises:
         ArgumentError: An argument is wrong.
     """
 
     version = 1
+    _fingerprint: object = None
 
     def __init__(
         self,
         reply: Callable[[list[Message]], str | Reply],
         *,
         attempts: int = 3,
-        fallback: Literal["random", "forfeit"] = "random",
+        fallback: Literal["random", "forfeit"] = "forfeit",
         instructions: str = INSTRUCTIONS,
         transcripts: str | os.PathLike[str] | None = None,
         seed: int | None = None,
+        fingerprint: object = None,
     ) -> None:
         if not callable(reply):
             raise ArgumentError(
                 f"TextAgent needs a function from messages to a reply, not {type(reply).__name__}."
             )
-        self._reply = reply
+        self._reply, self._fingerprint = reply, fingerprint
         settings = {
             "attempts": attempts,
             "fallback": fallback,
@@ -102,10 +95,9 @@ class TextAgent:
 
     @property
     def fingerprint(self) -> object:
-        """What must be the same for a run to resume: the settings, and the function's own code."""
-        # What the function refers to is left out, as a client changes with every request.
-        code = getattr(self._reply, "__code__", type(self._reply).__qualname__)
-        return self._conduct.model_dump(exclude={"transcripts"}), code
+        """What must be the same for a run to resume: the settings, and the model."""
+        model = self._reply if self._fingerprint is None else self._fingerprint
+        return self._conduct.model_dump(exclude={"transcripts"}), model
 
     def reset(self, seed: int | None = None) -> None:
         """Start the random moves anew, and a new transcript. The counters run on.
@@ -138,52 +130,72 @@ class TextAgent:
             return planned
         return legal[0] if len(legal) == 1 else self._decide(view)
 
+    def finish_game(
+        self,
+        *,
+        seat: int,
+        reward: float | None,
+        ending: str | None = None,
+        number: int | None = None,
+        run: str | None = None,
+    ) -> None:
+        """Write a game's result into the transcript of one seat's decisions since the last game.
+
+        The arena, the benchmark and `collect` call this themselves.
+
+        Args:
+            seat: The seat that this agent played.
+            reward: What the game paid that seat, or None after a forfeit.
+            ending: How the game ended.
+            number: The game's number in its run.
+            run: A name for the run, which tells apart games that have the same number.
+
+        Raises:
+            AgentUnavailableError: The transcript cannot be written.
+        """
+        if self._transcript:
+            self._transcript.finish(seat, run=run, number=number, ending=ending, reward=reward)
+
     def _decide(self, view: View) -> int:
-        rules = f"{view.game.rules_text}\n\n{self._conduct.instructions}"
-        messages = [_said("system", rules), _said("user", f"{view.describe()}\n\n{_ASK}")]
-        fault = None
-        for _ in range(self._conduct.attempts):
-            if fault:
-                messages.append(_said("user", f"{fault} {_ASK_AGAIN}"))
-            text = self._ask(messages)
-            messages.append(_said("assistant", text or "(nothing)"))  # Servers refuse empty ones.
-            try:
-                moves = read_moves(text, view)
-                self._planned |= _rehearse(moves, view)
-            except IllegalMoveError as failure:
-                self.counters["illegal_replies"] += 1
-                fault = failure
-            else:
-                self._note(view, messages, moves, failed=False)
+        attempts = self._conduct.attempts
+        conversation = Conversation(view, self._conduct.instructions, attempts)
+        while conversation.attempts_left:
+            reply = self._ask(conversation.messages)
+            if moves := conversation.hear(reply):
+                _, *later = rehearse(moves, view)
+                self._planned |= {_moment(then): action for then, action in later}
+                self._note(conversation, moves, failed=False)
                 return view.action(moves[0])
+            self._count(_NO_MOVE[reply.finish_reason])
 
-        self.counters["failures"] += 1
+        self._count("failures")
         if self._conduct.fallback == "forfeit":
-            self._note(view, messages, (), failed=True)
-            raise IllegalMoveError(f"No legal move in {self._conduct.attempts} replies. {fault}")
+            self._note(conversation, (), failed=True)
+            raise IllegalMoveError(f"No legal move in {attempts} replies. {conversation.fault}")
         move = self._chance.choice(view.legal_moves())
-        self._note(view, messages, (move,), failed=True)
-        return view.action(move)
+        self._note(conversation, (move,), failed=True)
+        return Fallback(view.action(move))
 
-    def _ask(self, messages: list[Message]) -> str:
+    def _ask(self, messages: list[Message]) -> Reply:
         try:
-            answer = self._reply([dict(message) for message in messages])
+            reply = as_reply(self._reply(messages))
         except (ConnectionError, TimeoutError) as failure:
             raise AgentUnavailableError(f"The model cannot be reached: {failure}") from failure
-        reply = answer if isinstance(answer, Reply) else Reply(answer)
-        if not isinstance(reply.text, str):
-            raise ArgumentError(
-                f"A reply function returns a string or a Reply, not {type(reply.text).__name__}."
-            )
-        self.counters["calls"] += 1
-        self.counters["prompt_tokens"] += checks.whole_number(reply.prompt_tokens, "prompt_tokens")
-        self.counters["reply_tokens"] += checks.whole_number(reply.reply_tokens, "reply_tokens")
-        return reply.text.encode(errors="replace").decode()  # Half an emoji cannot be sent back.
+        self._count("calls")
+        self._count("prompt_tokens", checks.whole_number(reply.prompt_tokens, "prompt_tokens"))
+        self._count("reply_tokens", checks.whole_number(reply.reply_tokens, "reply_tokens"))
+        return reply
 
-    def _note(self, view: View, messages: list[Message], moves: Moves, *, failed: bool) -> None:
+    def _count(self, name: str, rise: int = 1) -> None:
+        self.counters[name] = self.counters.get(name, 0) + rise  # Older pickles lack some names.
+
+    def _note(self, conversation: Conversation, moves: Moves, *, failed: bool) -> None:
         if self._transcript:
+            view = conversation.view
             place = {"game": view.game.name, "seat": view.seat, "ply": len(view.history)}
-            self._transcript.add(**place, messages=messages, moves=moves, failed=failed)
+            self._transcript.add(
+                **place, messages=conversation.transcript, moves=moves, failed=failed
+            )
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "TextAgent":
         # The arena copies its entrants, and the function may hold a client or a whole model.
@@ -193,27 +205,6 @@ class TextAgent:
         return twin
 
 
-def _said(role: str, content: str) -> Message:
-    return {"role": role, "content": content}
-
-
 def _moment(view: View) -> bytes:
     """A name for one decision, as one agent may play many games at once."""
     return bytes([view.seat]) + view.observation.tobytes()
-
-
-def _rehearse(moves: Moves, view: View) -> dict[bytes, int]:
-    """Try the moves in an imagined world. Returns the later ones by when they will be asked for."""
-    world, planned = view.resample(seed=0), {}
-    for step, move in enumerate(moves):
-        if world.to_move != view.seat:
-            raise IllegalMoveError(f"That is {len(moves)} moves, and you have only {step}.")
-        if step and len(world.legal_actions()) > 1:
-            planned[_moment(world.view(view.seat))] = world.action(move)
-        try:
-            world.play(move)
-        except IllegalMoveError as failure:
-            if not step:
-                raise
-            raise IllegalMoveError(f"After {', '.join(moves[:step])}: {failure}") from None
-    return planned

@@ -1,127 +1,94 @@
-"""Finding the move in a chatty reply. Where a reply could mean two moves, it means none."""
+"""Reading a reply. Only a final answer that is wholly one move counts, and nothing is guessed."""
 
-import functools
-import itertools
 import re
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from pharaoh_gym import IllegalMoveError, View
+from pharaoh_agents.text.answers import final_answers
+from pharaoh_agents.text.thoughts import without_thoughts
+from pharaoh_gym import ArgumentError, IllegalMoveError, View
+from pharaoh_gym.agent.base import check_turn
 
 Moves: TypeAlias = tuple[str, ...]
 """One move, or the several that a whole offer or discard stands for."""
 
-_READ_CHARACTERS = 10_000  # From the "Move:" line on, or else at the reply's end.
-_LONGEST_MOVE = 8  # In words, with its fillers.
-_LONGEST_LINE = 40  # An offer of nine cards for nine, said card by card.
-
-_MOVE_LINE = re.compile(r"^[^\w\n]{0,8}(?:final )?move[\"'*_ ]{0,4}:", re.MULTILINE)
-_LABEL = re.compile(r"\b(?:move|answer|action|choice|decision)[\"'*_ ]{0,4}:[\s*_`]*([^\n]*)")
-_CUE = re.compile(
-    r"\b(?:i(?:'ll| will)? (?:choose|pick|select|play|go with)"
-    r"|(?:move|answer|choice) is)\b([^\n.]*)"
+_LONGEST_ANSWER = 300  # An offer of nine cards for nine, said card by card.
+_WORD = re.compile(r"[a-z]+|[0-9]+|\S")
+_LIST_COMMA = re.compile(r"(?<=[a-z]) ?,")
+_LONGER_WORDINGS = (
+    re.compile(r"(\w+) (?:from )?(\d+) ?(?:to|->|\u2192) ?(\d+)"),
+    re.compile(r"(\w+) ([a-z]+) for ([a-z]+)"),
+    re.compile(r"(\w+) (?:at|on) (?:corner |square )?(\d+)"),
 )
-_HIGHLIGHT = re.compile(r"`([^`\n]+)`|\*\*([^*\n]+)\*\*")
-_CLAUSE_END = re.compile(r"[.;!?\n]|\b(?:but|so)\b")
-_WORD = re.compile(r"[a-z]+(?:'t)?|[0-9]+|,")
-_FILLERS = frozenset({"a", "at", "corner", "for", "from", "hex", "on", "seat", "square", "to"})
-_DENIALS = frozenset({"not", "cannot", "never", "instead", "than", "without", "avoid"})
 
 
 def read_moves(reply: str, view: View) -> Moves:
-    """The moves that `reply` chooses. They may be illegal.
+    """Read the move that a model's reply chooses.
+
+    The reply must end with its answer: a "Move:" line, a JSON object, `\\boxed{}` or `<answer>`.
+    A reply that is nothing but a move counts too. Marked thoughts are left out.
+
+    Args:
+        reply: What the model said.
+        view: What its seat sees.
+
+    Returns:
+        The legal moves to play, in order. A whole offer or discard is several, and all else is one.
 
     Raises:
-        IllegalMoveError: The reply names no move, or does not settle on one.
+        IllegalMoveError: The reply does not end with one legal move. The message says why, in
+            words for the model.
+        ArgumentError: The reply is no string, or the view's seat is not to move.
     """
-    text, reader = _conclusion(reply), _Reader(view)
-    for found in [*_LABEL.finditer(text)][-1:] + [*_CUE.finditer(text)][-1:]:
-        if moves := reader.whole(found[1]):
-            return moves
-        named = reader.mentions(found[0])  # In Faraon, the label "Move:" may be the verb too.
-        if len(named) > 1 and " or " in found[1]:
-            raise _undecided(named)
-        if named:
-            return named[0]
-    for passages in (text.splitlines(), map("".join, _HIGHLIGHT.findall(text))):
-        if len(alone := set(filter(None, map(reader.whole, passages)))) == 1:
-            return alone.pop()
-    return _only_choice(list(dict.fromkeys(reader.mentions(text))), reader.legal)
+    check_turn(view)
+    if not isinstance(reply, str):
+        raise ArgumentError(f"A reply is a string, not {type(reply).__name__}.")
+    answer, *earlier = final_answers(without_thoughts(reply)) or [""]
+    moves = _parse(answer, view)
+    if moves is None:
+        if not answer or "\n" in answer or len(answer) > _LONGEST_ANSWER:
+            raise IllegalMoveError("The reply does not end with a move.")
+        raise view.game.notations[view.seat].unknown_move(answer, view.legal_moves())
+    if any(_is_rival(other, moves, view) for other in earlier):
+        raise IllegalMoveError("The reply ends with several moves. Choose one.")
+    list(rehearse(moves, view))
+    return moves
 
 
-def _conclusion(reply: str) -> str:
-    """What counts of a reply: not its thoughts, nor what precedes its last "Move:" line."""
-    text = reply.rpartition("</think>")[2].partition("<think>")[0].lower().replace("\u2019", "'")
-    starts = [found.start() for found in _MOVE_LINE.finditer(text)]
-    return text[starts[-1] :][:_READ_CHARACTERS] if starts else text[-_READ_CHARACTERS:]
+def rehearse(moves: Moves, view: View) -> Iterator[tuple[View, int]]:
+    """Try the moves in an imagined world. Yields each unforced one, with the view that it meets."""
+    world = view.resample(seed=0)
+    for step, move in enumerate(moves):
+        if world.to_move != view.seat or world.is_over:
+            raise IllegalMoveError(f"That is {len(moves)} moves, and you have only {step}.")
+        if len(world.legal_actions()) > 1:
+            yield world.view(view.seat), world.action(move)
+        try:
+            world.play(move)
+        except IllegalMoveError as failure:
+            if not step:
+                raise
+            raise IllegalMoveError(f"After {', '.join(moves[:step])}: {failure}") from None
 
 
-def _undecided(named: list[Moves]) -> IllegalMoveError:
-    shown = ", ".join(repr(moves[0]) for moves in named[:4])
-    return IllegalMoveError(f"The reply names several moves, and chooses none: {shown}.")
+def _is_rival(answer: str, moves: Moves, view: View) -> bool:
+    """Whether `answer` is one line that is, or begins as, something other than `moves`."""
+    parsed, verbs = _parse(answer, view), {move.split()[0] for move in view.legal_moves()}
+    begins_as_move = "\n" not in answer and answer.partition(" ")[0].rstrip(",.;") in verbs
+    return parsed != moves and (parsed is not None or begins_as_move)
 
 
-def _only_choice(named: list[Moves], legal: set[str]) -> Moves:
-    playable = [moves for moves in named if moves[0] in legal]
-    # "end" may be mere English, so it does not outweigh a longer move that turned out illegal.
-    is_sure = any(" " in moves[0] for moves in playable) or len(playable) == len(named)
-    choices = playable if is_sure else named
-    if not choices:
-        raise IllegalMoveError("The reply names no move.")
-    if len(choices) > 1:
-        raise _undecided(choices)
-    return choices[0]
-
-
-class _Reader:
-    def __init__(self, view: View) -> None:
-        self._notation = view.game.notations[view.seat]
-        self._spell_out = functools.partial(view.game.definition.spell_out, view.fields)
-        self._verbs = {text.partition(" ")[0] for text in self._notation.texts}
-        self.legal = set(view.legal_moves())
-
-    def whole(self, passage: str) -> Moves | None:
-        """The move that is all of `passage`."""
-        words = [word for word in _WORD.findall(passage) if word != ","]
-        return self._parse(words) if 0 < len(words) <= _LONGEST_LINE else None
-
-    def mentions(self, passage: str) -> list[Moves]:
-        """The moves in `passage`, in order, but for those that it speaks against."""
-        clauses = _CLAUSE_END.split(passage)
-        return [moves for clause in clauses for moves in self._in_clause(_WORD.findall(clause))]
-
-    def _in_clause(self, words: list[str]) -> Iterator[Moves]:
-        at, is_denied = 0, False
-        while at < len(words):
-            word, length = words[at], 1
-            if word in self._verbs:
-                moves, length = self._longest(words[at : at + _LONGEST_LINE])
-                is_english = length == 1 and (
-                    word not in self.legal or words[at - 1 : at] == ["the"]
-                )
-                if moves and not is_english and not is_denied:
-                    yield moves
-            is_denied = word != "," and (is_denied or word in _DENIALS or word.endswith("'t"))
-            at += length
-
-    def _longest(self, words: list[str]) -> tuple[Moves | None, int]:
-        """The longest move that `words` begin with, and how many of them it takes."""
-        for length in range(len(words), 0, -1):
-            if words[length - 1] != "," and words[length - 1] not in _FILLERS:
-                moves = self._parse([word for word in words[:length] if word != ","])
-                if moves:
-                    return moves, length
-        numbers = list(itertools.takewhile(str.isdigit, words[1:4]))
-        # A verb with numbers is meant as a move, though the game has none such.
-        return (" ".join([words[0], *numbers]),) if numbers else None, 1 + len(numbers)
-
-    def _parse(self, words: list[str]) -> Moves | None:
-        if spelled := self._spell_out(words):
-            return tuple(spelled)
-        if len(words) > _LONGEST_MOVE:
-            return None
-        # The fillers come second, as "a" is also a column of hexes.
-        for kept in (words, [word for word in words if word not in _FILLERS]):
-            if parsed := self._notation.parse(" ".join(kept)):
-                return (self._notation.texts[parsed[0]],)  # Without any chance outcome it names.
+def _parse(answer: str, view: View) -> Moves | None:
+    """The move that is all of `answer`. It may be illegal."""
+    line = answer.rstrip(".! ").strip("' ")
+    if "\n" in line or len(line) > _LONGEST_ANSWER:
         return None
+    words = _WORD.findall(_LIST_COMMA.sub(" ", line))
+    if spelled := view.game.definition.spell_out(view.fields, words):
+        return tuple(spelled)
+    notation = view.game.notations[view.seat]
+    for text in (line, f"move {line}"):  # In Faraon, the label "Move:" may be the verb too.
+        longer = (wording.fullmatch(text) for wording in _LONGER_WORDINGS)
+        if parsed := notation.parse(next((" ".join(it.groups()) for it in longer if it), text)):
+            return (notation.texts[parsed[0]],)  # Without any chance outcome that it names.
+    return None
