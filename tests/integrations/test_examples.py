@@ -1,4 +1,4 @@
-"""Each library's example trains an agent that then beats `random` in the arena."""
+"""The examples for other libraries train agents that then play better."""
 
 import re
 
@@ -29,3 +29,9 @@ def test_rllib_on_the_cluster_at_an_address():
     assert re.search(r"Iteration 3: 12,000 moves, loss -?\d", output)
     assert re.search(r"Actors on this cluster: [1-9]", output)
     assert_beats_random(output)
+
+
+def test_a_language_model_learns_to_play_legal_moves():
+    output = run("transformers", "examples/language_model_rl.py")
+    before, after = map(int, re.findall(r"training: (\d+) of 128 ", output))
+    assert after >= before + 20, output
