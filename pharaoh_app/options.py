@@ -1,5 +1,6 @@
 """Command-line options that several subcommands share."""
 
+import json
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -11,7 +12,10 @@ GameName = Annotated[str, typer.Argument(metavar="GAME", help="cheops, faraon or
 GameOptions = Annotated[
     list[str] | None,
     typer.Option(
-        "--option", "-o", metavar="NAME=VALUE", help="A game option, such as max_offers=0."
+        "--option",
+        "-o",
+        metavar="NAME=VALUE",
+        help="A game option, such as max_offers=0 or points.army=3.",
     ),
 ]
 
@@ -44,7 +48,8 @@ def load_game(name: str, settings: list[str] | None, **defaults: object) -> "Gam
 
     Args:
         name: The game's name.
-        settings: The options as typed, each as `name=value`.
+        settings: The options as typed, each as `name=value`. An option that is a dict is given
+            entry by entry, as in `points.blessing=1`, or whole as JSON.
         **defaults: Values for the options that were not typed.
 
     Returns:
@@ -57,6 +62,26 @@ def load_game(name: str, settings: list[str] | None, **defaults: object) -> "Gam
     from pharaoh_gym import checks, registry
 
     schema = registry.find_game(name).options_schema
-    typed = defaults | split_settings(settings)
+    typed = defaults
+    for path, text in split_settings(settings).items():
+        typed = _with_entry(typed, path.split(".", 8), _read_value(path, text))
     options = checks.parse(schema, typed, f"{name} option", strict=False)
     return pharaoh_gym.load(name, **dict(options))
+
+
+def _read_value(name: str, text: str) -> object:
+    from pharaoh_gym import ArgumentError
+
+    try:
+        return json.loads(text) if text.startswith("{") else text
+    except (ValueError, RecursionError) as failure:
+        raise ArgumentError(
+            f"The option {name} is not JSON: {failure}. Quote it for the shell, or write each "
+            f"entry as {name}.KEY=VALUE."
+        ) from None
+
+
+def _with_entry(options: object, path: list[str], value: object) -> dict[str, object]:
+    """A copy of `options`, with `value` at the end of `path`."""
+    known, (key, *rest) = options if isinstance(options, dict) else {}, path
+    return known | {key: _with_entry(known.get(key), rest, value) if rest else value}

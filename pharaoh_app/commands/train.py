@@ -45,7 +45,8 @@ def command(
     if option:
         game = load_game(chosen.game, option, **chosen.options)
         typed = dict(game.definition.options) | dict(game.options)  # The second omits defaults.
-        changes["options"] = {name: typed[name] for name in split_settings(option)}
+        names = (path.partition(".")[0] for path in split_settings(option))
+        changes["options"] = {name: typed[name] for name in names}
     changes = split_settings(settings) | changes
     chosen = recipe_to_resume(folder, named, changes) if resume else chosen.changed(changes)
     train_with_report(chosen, folder, resume=resume)

@@ -54,6 +54,21 @@ def test_more_agents_than_seats_play_a_tournament_and_the_files_are_written(aren
     assert Path("grid.svg").read_bytes() == Path("run/head-to-head.svg").read_bytes()
 
 
+@pytest.mark.parametrize(
+    "typed",
+    [
+        ["points.blessing=1", "Points.Longest-Road=2", "costs.city.ore=2"],
+        ['points={"blessing": 1}', "points.longest_road=2", 'costs={"city": {"ore": 2}}'],
+    ],
+)
+def test_an_option_that_is_a_dict_is_typed_by_entry_or_as_json_and_is_stored(arena, typed):
+    command = ["cheops", "random", "random", "--out=run", "--json", "--option=max_turns=2"]
+    options = json.loads(arena(*command, *(f"--option={each}" for each in typed))[1])["options"]
+    assert options["points"] == {"blessing": 1, "longest_road": 2}
+    assert options["costs"] == {"city": {"ore": 2}}
+    assert "holds the games of another contest" in arena(*command)[0]
+
+
 def test_a_forfeits_record_is_kept_without_a_folder_being_named(arena):
     _, output, _ = arena("faraon", "random", f"{AGENTS}:Raises", "--json")
     paths = [Path(forfeit["path"]) for forfeit in json.loads(output)["forfeits"]]
@@ -73,6 +88,9 @@ def test_an_interrupted_command_says_how_to_resume(arena, tmp_path):
         (["faraon", "random"], "two agents or more"),
         (["faraon", "random", "randon"], "Did you mean 'random'"),
         (["faraon", "random", "random", "-o", "players=3"], "each of the 3 seats"),
+        (["cheops", "random", "random", "-o", "points={army: 1}"], "points is not JSON"),
+        (["cheops", "random", "random", "-o", "points.armi=1"], "Did you mean 'army'"),
+        (["cheops", "random", "random", "-o", "target.x=1"], "'target' cannot be"),
         (["faraon", "random", "random", "--records"], "--out FOLDER"),
         (["faraon", "random", "random", "--games=0"], "'games' cannot be 0"),
         (["faraon", "random", "random", f"--out={AGENTS}"], "is a file"),

@@ -226,14 +226,18 @@ class Scorecard(Scores, Output):
             raise FormatError(f"{path}: {failure}") from None
 
     @property
+    def _played(self) -> list[TableResult | RungResult]:
+        return [*self.tables, *self.rungs]
+
+    @property
     def games(self) -> int:
         """How many games were played in the matchups and for the rating."""
-        return sum(each.games for each in [*self.tables, *self.rungs])
+        return sum(each.games for each in self._played)
 
     @property
     def forfeits(self) -> int:
         """How many of those the agent lost by an error or an illegal move."""
-        return sum(each.forfeits for each in [*self.tables, *self.rungs])
+        return sum(each.forfeits for each in self._played)
 
     @property
     def rung_ratings(self) -> dict[str, float]:

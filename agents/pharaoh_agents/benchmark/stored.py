@@ -55,8 +55,8 @@ def check_alike(
 
 def conflict(card: Scorecard, options: Mapping[str, Any], ratings: Mapping[str, float]) -> bool:
     """Whether `card` was played under other options for a track, or other ratings for a rung."""
-    pairs = [(options, card.options), (ratings, card.rung_ratings)]
-    return any(known.get(key, own) != own for known, found in pairs for key, own in found.items())
+    is_changed = any(options.get(track, own) != own for track, own in card.options.items())
+    return is_changed or any(ratings.get(r, own) != own for r, own in card.rung_ratings.items())
 
 
 def check_owner(folder: Path, benchmark: Benchmark, name: str) -> None:
