@@ -236,6 +236,12 @@ def test_a_prompt_that_the_server_cuts_stops_the_run(server, read):
         act(server.spec)
 
 
+def test_a_count_that_leaves_out_cached_tokens_is_no_cut(server):
+    counts = iter([300, 70])
+    server.answer = lambda _: completion(MOVE, prompt_tokens=next(counts))
+    assert act(server.spec).counters["prompt_tokens"] == 370
+
+
 def test_a_whole_prompt_may_have_the_size_of_a_window(server):
     def answer(request):
         return completion(MOVE, prompt_tokens=4096 + tokens(request) - tokens(server.requests[0]))

@@ -1,7 +1,7 @@
 """Noticing that a server has dropped part of a prompt, from its own counts of tokens.
 
 The server's tokenizer is unknown, so no single count proves a cut. A count that looks like one is
-put to the test: the prompt is sent again with more words, and the count must rise.
+put to the test: the prompt is sent again with more words, and the count must change.
 """
 
 from collections.abc import Callable
@@ -29,19 +29,22 @@ def check_whole(
     """Raise `ServerError` if the prompt was cut. Returns the reply to the test, if it took one."""
     if prompt.tokens < _SMALLEST_WINDOW:
         return None
-    if previous and prompt.tokens < previous.tokens and _continues(prompt, previous):
-        raise _cut(prompt)  # Whole messages were dropped.
+    if previous and _lost_a_message(prompt, previous):
+        raise _cut(prompt)
     if not _looks_cut(prompt, previous):
         return None
     *start, last = prompt.messages
     test = ask([*start, last | {"content": last["content"] + " wait" * _PADDING_WORDS}])
-    if test.prompt_tokens < prompt.tokens + _PADDING_WORDS // 2:
+    # A count that falls is from a server that leaves out the tokens that it has cached.
+    if abs(test.prompt_tokens - prompt.tokens) < _PADDING_WORDS // 2:
         raise _cut(prompt)
     return test
 
 
-def _continues(prompt: Counted, previous: Counted) -> bool:
-    return prompt.messages[:-2] == previous.messages
+def _lost_a_message(prompt: Counted, previous: Counted) -> bool:
+    """Whether a retry counts fewer tokens than the chat that it continues, rules included."""
+    rules = len(prompt.messages[0]["content"]) / _MOST_CHARACTERS_A_TOKEN
+    return prompt.messages[:-2] == previous.messages and rules <= prompt.tokens < previous.tokens
 
 
 def _looks_cut(prompt: Counted, previous: Counted | None) -> bool:
