@@ -42,6 +42,7 @@ FASTCATAN_2 = Peer("fastcatan", "2.0.0", _CHOOSER, (3, 12))
 CATANATRON = Peer("catanatron", "3.2.1")
 CATANATRON_GYM = Peer("catanatron_gym", "4.0.0", ("catanatron==3.2.1",))
 PGX = Peer("pgx", "2.6.0", ("jax==0.12.1",), (3, 12))
+MCTX = Peer("mctx", "0.0.71", tuple(PGX.requirements), (3, 12))
 PETTINGZOO = Peer("pettingzoo", "1.28.0", ("pygame-ce", "numpy==2.4.6"))
 RELEASED = Peer(
     "pharaoh_gym",

@@ -68,6 +68,16 @@ def _collecting(game: str) -> list[Comparison]:
     ]
 
 
+def _searching(game: str, method: str, simulations: int) -> Comparison:
+    search = {"method": method, "simulations": simulations}
+    return Comparison(
+        f"{game.title()}, `TreeSearch`: {simulations} simulations by `{method}`",
+        Case("tree.search", (("game", game), *search.items())),
+        f"mctx {peers.MCTX.version} on pgx's `connect_four`",
+        theirs(peers.MCTX, "search", **search),
+    )
+
+
 COMPARISONS = {
     "observations": [
         Comparison("Cheops batch, observations and masks", batch("cheops"), *_OBSERVING),
@@ -96,6 +106,12 @@ COMPARISONS = {
         *_pettingzoo("faraon"),
     ],
     "collect": [row for game in GAMES for row in _collecting(game)],
+    "tree": [
+        _searching("faraon", "puct", 200),
+        _searching("faraon", "gumbel", 200),
+        _searching("faraon", "gumbel", 32),
+        _searching("cheops", "puct", 200),
+    ],
 }
 
 _HEURISTIC = {"game": "cheops", "trade": True, "agent": "heuristic"}

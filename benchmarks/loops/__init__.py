@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 BATCH_SIZE = 1024
 MID_GAME_MOVES = 300
+SEARCHED_GAMES = 256
 
 
 class Loop(NamedTuple):
