@@ -8,8 +8,8 @@ import pharaoh_gym
 from cheops_env import TERRAINS, TRADES, Phase
 from pharaoh_gym import ArgumentError
 
-GAMES = pytest.mark.parametrize("name", ["faraon", "cheops"])
-HEX_GAMES = pytest.mark.parametrize("name", ["cheops"])
+GAMES = pytest.mark.parametrize("name", ["faraon", "cheops", "catan"])
+HEX_GAMES = pytest.mark.parametrize("name", ["cheops", "catan"])
 
 
 def in_mid_play(game, size=8, moves=300):
@@ -99,7 +99,7 @@ def test_features_say_what_is_on_the_board(name):
     ]
     assert seen["global", "phase"].argmax() == Phase.FOUND_SETTLEMENT
 
-    hexes = board.map.hexes
+    hexes = board.hexes
     terrains = [TERRAINS[index] for index in seen["hex", "terrain"].argmax(axis=1)]
     assert terrains == [each.terrain for each in hexes]
     pips = [sum(a + b == each.number for a in range(1, 7) for b in range(1, 7)) for each in hexes]

@@ -5,14 +5,16 @@ It stores no position. Each simulation deals a world at the root and plays down 
 and hidden cards branch by themselves, each outcome as often as it occurs.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from pharaoh_gym.engine import MAX_SEATS
 from pharaoh_gym.native.structs import Array, Struct, field
 
-NO_NODE = -1
+NO_NODE = NO_EDGES = -1
 FREE = 0
-"""As `Node.key`: this place in the hash table holds no node."""
+"""As `Slot.tag`: no node is here."""
 
 
 class Settings(Struct):
@@ -35,6 +37,7 @@ class Tree(Struct):
 
     stream: Array = field(np.int64, 1)
     simulations: int = field(np.int64)  # How many have been backed up.
+    num_legal: int = field(np.int64)  # At the root.
     root: int = field(np.int64)  # NO_NODE if the root's move is forced, or not yet evaluated.
     # The simulation in progress.
     first_choice: int = field(np.int64)  # Among the root's legal actions.
@@ -42,17 +45,31 @@ class Tree(Struct):
 
 
 class Node(Struct):
-    """One decision. A game's nodes are a hash table, by `key`."""
+    """One decision.
+
+    Most are never visited again. So at first a node keeps only the logits of its legal actions, and
+    it gets its edges when a simulation has to choose there.
+    """
 
     key: int = field(np.int64)
+    first_logit: int = field(np.int64)
     first_edge: int = field(np.int64)
     visits: int = field(np.int32)  # Those of all its edges together.
+    most_visits: int = field(np.int32)  # Those of its most visited edge.
     value: float = field(np.float32)  # What `evaluate` gave its seat.
+    mean_value: float = field(np.float32)  # Of that and all its visits.
     # Several nodes may lead here, so each simulation leaves its own trail.
     parent: int = field(np.int32)
     choice: int = field(np.int16)
     num_legal: int = field(np.int16)
     seat: int = field(np.int8)
+
+
+class Slot(Struct):
+    """One place in a tree's hash table, which finds a node by its key."""
+
+    tag: int = field(np.int32)  # Part of the key, so that a search seldom has to read the node.
+    node: int = field(np.int32)
 
 
 class Edge(Struct):
@@ -64,8 +81,48 @@ class Edge(Struct):
 
 
 class RootAction(Struct):
-    """What an action needs beyond its `Edge`, if it is one of the root's."""
+    """One legal action at the root, with what the result needs of it."""
 
-    noisy_logit: float = field(np.float32)
+    action: int = field(np.int32)
     visits: int = field(np.int32)
-    values: Array = field(np.float64, MAX_SEATS)  # The sums over its visits, by absolute seat.
+    noisy_logit: float = field(np.float32)
+    policy: float = field(np.float32)
+    values: Array = field(np.float32, MAX_SEATS)  # The means of its visits, by absolute seat.
+
+
+class Used(Struct):
+    """How much is taken of the pools that all the trees share."""
+
+    nodes: int = field(np.int64)
+    logits: int = field(np.int64)
+    edges: int = field(np.int64)
+
+
+class Forest(NamedTuple):
+    """All the arrays of one `run`. A *row* is one of the games that it searches."""
+
+    settings: Array
+    players: int
+    roots: Array
+    """(rows, bytes): the true positions."""
+    trees: Array
+    slots: Array
+    """(rows, more than a tree can have nodes)"""
+    actions: Array
+    """(rows, the most legal actions of any root)"""
+    used: Array
+    nodes: Array
+    logits: Array
+    edges: Array
+    """As long as `logits`, so there is always room."""
+
+    def with_room_for(self, more: int) -> "Forest":
+        """This forest, with larger pools if they cannot take `more` logits."""
+        _, logits_used, edges_used = self.used.item()
+        if logits_used + more <= len(self.logits):
+            return self
+        size = 2 * (logits_used + more)
+        larger = self._replace(logits=np.empty(size, np.float32), edges=np.empty(size, Edge.dtype))
+        larger.logits[:logits_used] = self.logits[:logits_used]
+        larger.edges[:edges_used] = self.edges[:edges_used]
+        return larger

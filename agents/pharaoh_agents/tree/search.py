@@ -1,44 +1,33 @@
 """`TreeSearch`: the loop that joins the compiled trees to the user's `evaluate`."""
 
 from collections.abc import Callable
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pydantic import Field
 
 from pharaoh_agents.tree import simulation
-from pharaoh_agents.tree.answers import read_answer
-from pharaoh_agents.tree.records import Edge, Node, RootAction, Settings, Tree
+from pharaoh_agents.tree.answers import read_answer, unusable
+from pharaoh_agents.tree.records import Edge, Forest, Node, RootAction, Settings, Slot, Tree, Used
+from pharaoh_agents.tree.result import SearchResult
 from pharaoh_gym import ArgumentError, Batch, Game, View, checks
 from pharaoh_gym.agent.base import check_is_game, check_turn
-from pharaoh_gym.engine import MAX_CHOICES
+from pharaoh_gym.engine import Choices
 from pharaoh_gym.native.structs import Array
 
 MAX_BYTES = 8 * 2**30
 """The most memory that one `run` may be expected to take."""
-_USUAL_LEGAL = 32  # The edges that are set aside for a node. Their pool grows if it must.
+_USUAL_LEGAL = 32  # The room that the pools have for each node at first. They grow if they must.
+_SLOTS_PER_NODE = 2
+_BYTES_PER_NODE = (
+    Node.dtype.itemsize
+    + _SLOTS_PER_NODE * Slot.dtype.itemsize
+    + _USUAL_LEGAL * (np.float32().itemsize + Edge.dtype.itemsize)
+)
 _LEAST_CONSIDERED, _SIMULATIONS_PER_CONSIDERED = 16, 8
 
 Evaluate = Callable[[NDArray[np.uint8], NDArray[np.bool_]], tuple[Any, Any]]
-
-
-class SearchResult(NamedTuple):
-    """What `TreeSearch.run` found, with a row for each game of the batch."""
-
-    actions: NDArray[np.int64]
-    """(games,): the action to play, or -1 in a game that is over or not chosen."""
-    policies: NDArray[np.float32]
-    """(games, actions): the policy target. A row sums to 1 wherever there is an action."""
-    values: NDArray[np.float32]
-    """(games, players): the value target, with seats counted from the one to move. It is NaN where
-    `searched` is false."""
-    visits: NDArray[np.int32]
-    """(games, actions): how many simulations began with each action."""
-    action_values: NDArray[np.float32]
-    """(games, actions): their mean value for the seat to move, or 0 where there were none."""
-    searched: NDArray[np.bool_]
-    """(games,): false where the game is over or not chosen, or its move is forced."""
 
 
 class _Parameters(checks.Schema):
@@ -150,16 +139,7 @@ class TreeSearch:
         searched = num_legal > (0 if self.parameters.search_forced else 1)
         self._check_size(size, int(searched.sum()))
 
-        by_action = size, self.game.num_actions
-        found = SearchResult(
-            actions=np.full(size, -1),
-            policies=np.zeros(by_action, np.float32),
-            values=np.full((size, self.game.num_players), np.nan, np.float32),
-            visits=np.zeros(by_action, np.int32),
-            action_values=np.zeros(by_action, np.float32),
-            searched=searched,
-        )
-        seed = int(self._seeds.integers(2**63))
+        found, seed = SearchResult(batch, searched), int(self._seeds.integers(2**63))
         if len(forced := np.flatnonzero((num_legal == 1) & ~searched)):
             found.actions[forced] = batch.decisions(forced)[1].argmax(axis=1)
             found.policies[forced, found.actions[forced]] = 1
@@ -199,36 +179,47 @@ class TreeSearch:
         return self.run(worlds).actions
 
     def _search(self, roots: Array, games: Array, seed: int, found: SearchResult) -> None:
-        game, count, settings = self.game, len(games), self._settings()
-        trees, rows = Tree.zeros(count), np.arange(count)
-        most_legal = simulation.plant(game.engine, roots, trees, games, seed)
-        nodes = Node.zeros(count * self._nodes_per_game).reshape(count, -1)
-        actions = RootAction.zeros(count * most_legal).reshape(count, -1)
-        edges = np.empty(count * (self.parameters.simulations + 1) * _USUAL_LEGAL, Edge.dtype)
-        wanted, used = np.empty(count * MAX_CHOICES, np.int64), 0
-        while True:
-            # These are new in each round, so that `evaluate` may keep them.
-            observations = np.empty((len(rows), game.observation_layout.size), np.uint8)
-            masks = np.empty((len(rows), game.num_actions), np.bool_)
-            forest = trees, nodes, edges, actions
-            leaves, places = simulation.descend(
-                game.engine, settings, roots, *forest, rows, observations, masks, wanted
-            )
-            if not leaves:
-                break
-            rows = rows[:leaves]
-            answer = self.evaluate(observations[:leaves], masks[:leaves])
-            logits, values = read_answer(answer, game, leaves, wanted[:places])
-            if used + places > len(edges):
-                edges, full = np.empty(2 * (used + places), Edge.dtype), edges
-                edges[:used] = full[:used]
-            simulation.expand(settings, trees, nodes, edges, actions, rows, used, logits, values)
-            used += places
-        simulation.report(game.engine, settings, roots, *forest, games, found[:-1])
+        game, rows, legal = self.game, np.arange(len(games)), np.empty(len(games), Choices.dtype)
+        simulation.list_roots(game.engine, roots, legal)
+        forest = self._new_forest(roots, max(1, legal["count"].max()))
+        simulation.plant(forest, legal, games, seed)
+        while len(rows):
+            forest, rows = self._play_round(forest, rows, legal)
+        simulation.conclude(forest, games, found.actions, found.policies, found.values)
+        found._root_actions = forest.actions
 
-    @property
-    def _nodes_per_game(self) -> int:
-        return 3 * (self.parameters.simulations + 2) // 2  # A hash table needs free places.
+    def _play_round(self, forest: Forest, rows: Array, legal: Array) -> tuple[Forest, Array]:
+        """Evaluate a leaf of each tree in `rows`. Returns the rows that had one."""
+        game = self.game
+        # These are new in each round, so that `evaluate` may keep them.
+        observations = np.empty((len(rows), game.observation_layout.size), np.uint8)
+        masks = np.empty((len(rows), game.num_actions), np.bool_)
+        leaves, actions = simulation.descend(game.engine, forest, rows, legal, observations, masks)
+        if leaves:
+            answer = self.evaluate(observations[:leaves], masks[:leaves])
+            logits, values = read_answer(answer, game, leaves)
+            forest = forest.with_room_for(actions)
+            leaf = simulation.expand(forest, rows[:leaves], legal, logits, values)
+            if leaf != simulation.ALL_SOUND:
+                count, listed = legal[leaf]
+                raise unusable(leaf, logits[leaf], values[leaf], listed[:count])
+        return forest, rows[:leaves]
+
+    def _new_forest(self, roots: Array, most_legal: int) -> Forest:
+        most_nodes = self.parameters.simulations + 1
+        room = len(roots) * most_nodes * _USUAL_LEGAL
+        return Forest(
+            settings=self._settings(),
+            players=self.game.num_players,
+            roots=roots,
+            trees=np.zeros(len(roots), Tree.dtype),
+            slots=np.zeros((len(roots), most_nodes * _SLOTS_PER_NODE), Slot.dtype),
+            actions=np.zeros((len(roots), most_legal), RootAction.dtype),
+            used=np.zeros(1, Used.dtype),
+            nodes=np.empty(len(roots) * most_nodes, Node.dtype),
+            logits=np.empty(room, np.float32),
+            edges=np.empty(room, Edge.dtype),
+        )
 
     def _settings(self) -> Array:
         chosen = self.parameters
@@ -244,13 +235,11 @@ class TreeSearch:
 
     def _check_size(self, games: int, searched: int) -> None:
         simulations, game = self.parameters.simulations, self.game
-        tree = (
-            self._nodes_per_game * Node.dtype.itemsize
-            + simulations * _USUAL_LEGAL * Edge.dtype.itemsize
-        )
-        # A mask and a logit for each action in a round, and three numbers for it in the result.
-        leaf, result = game.observation_layout.size + 5 * game.num_actions, 12 * game.num_actions
-        if (needed := searched * (tree + leaf) + games * result) > MAX_BYTES:
+        # A mask and a logit for each action in a round, and its share of the policy in the result.
+        leaf, result = game.observation_layout.size + 5 * game.num_actions, 4 * game.num_actions
+        if (
+            needed := searched * (simulations * _BYTES_PER_NODE + leaf) + games * result
+        ) > MAX_BYTES:
             raise ArgumentError(
                 f"{simulations:,} simulations in a batch of {games:,} would take about "
                 f"{needed / 2**30:,.1f} GiB, and the limit is {MAX_BYTES // 2**30} GiB. "

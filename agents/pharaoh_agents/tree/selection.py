@@ -20,8 +20,8 @@ _TIE_BREAK = 1e-4
 _VISIT_OFFSET = 50  # The paper's c_visit.
 
 
-class Policy(Struct):
-    shares: Array = field(np.float64, MAX_CHOICES)
+class _Weights(Struct):
+    by_choice: Array = field(np.float64, MAX_CHOICES)
 
 
 @inline
@@ -32,45 +32,62 @@ def choose(settings: Settings, node: Node, edges: Array, actions: Array, is_root
     if is_root:
         considered = min(settings.considered, len(edges))
         due = _visits_due(considered, settings.simulations, node.visits)
-        return _best_with_visits(settings, edges, actions, due)
+        return _best_with_visits(settings, node, edges, actions, due)
     return _choose_by_improved_policy(settings, node, edges)
+
+
+@kernel
+def write_edges(edges: Array, logits: Array) -> None:
+    """Start a node's edges, with the softmax of its logits as their priors."""
+    highest, total = logits[0], np.float32(0)
+    for index in range(len(logits)):
+        highest = max(highest, logits[index])
+    for index in range(len(edges)):
+        weight = math.exp(logits[index] - highest)
+        edges[index].prior, edges[index].visits, edges[index].value = weight, 0, 0
+        total += weight
+    for index in range(len(edges)):
+        edges[index].prior = max(edges[index].prior / total, TINY)
 
 
 @kernel
 def add_root_noise(settings: Settings, edges: Array, actions: Array, stream: Array) -> None:
     """Without `explore`, the noise is only enough to break ties at random."""
     for index in range(len(edges)):
-        noise = _gumbel(stream) * (1.0 if settings.explore and settings.is_gumbel else _TIE_BREAK)
-        actions[index].noisy_logit = math.log(edges[index].prior) + noise
+        edges[index].prior *= 1 + _TIE_BREAK * chance.uniform(stream)
     if settings.is_gumbel:
-        return
-    fraction = settings.dirichlet_fraction if settings.explore else _TIE_BREAK
-    draws, total = scratch(Policy).shares, 0.0
-    for index in range(len(edges)):
-        draws[index] = _gamma(stream, settings.dirichlet_alpha) + TINY
-        total += draws[index]
-    for index in range(len(edges)):
-        edges[index].prior += fraction * (draws[index] / total - edges[index].prior)
+        for index in range(len(edges)):
+            divisor = _exponential(stream) if settings.explore else 1.0  # Its -log is Gumbel noise.
+            actions[index].noisy_logit = math.log(edges[index].prior / divisor)
+    elif settings.explore:
+        draws, total = scratch(_Weights).by_choice, 0.0
+        for index in range(len(edges)):
+            draws[index] = _gamma(stream, settings.dirichlet_alpha) + TINY
+            total += draws[index]
+        for index in range(len(edges)):
+            edge = edges[index]
+            edge.prior += settings.dirichlet_fraction * (draws[index] / total - edge.prior)
 
 
 @kernel
-def conclude(
-    settings: Settings, node: Node, edges: Array, actions: Array, stream: Array, policy: Policy
-) -> int:
-    """Write the root's policy target, and give the choice to play."""
+def conclude(settings: Settings, node: Node, edges: Array, actions: Array, stream: Array) -> int:
+    """Write the root's policy target into `actions`, and give the choice to play."""
     if settings.is_gumbel:
-        _write_improved_policy(settings, node, edges, policy)
-        return _best_with_visits(settings, edges, actions, _most_visits(edges))
+        weights = scratch(_Weights).by_choice
+        total = _weigh_improved_policy(settings, node, edges, weights)
+        for index in range(len(edges)):
+            actions[index].policy = weights[index] / total
+        return _best_with_visits(settings, node, edges, actions, node.most_visits)
     temperature = settings.temperature if settings.explore else 0.0
     choice, best = 0, -math.inf
     for index in range(len(edges)):
         edge = edges[index]
-        policy.shares[index] = edge.visits / node.visits
+        actions[index].policy = edge.visits / node.visits
         if edge.visits:
             if temperature:  # The best of these is a draw from visits ** (1 / temperature).
-                merit = math.log(edge.visits) + temperature * _gumbel(stream)
+                merit = math.log(edge.visits) - temperature * math.log(_exponential(stream))
             else:
-                merit = edge.visits + _TIE_BREAK * (edge.value + edge.prior)
+                merit = edge.visits + _TIE_BREAK * (edge.value + _TIE_BREAK * edge.prior)
             if merit > best:
                 choice, best = index, merit
     return choice
@@ -82,10 +99,7 @@ def conclude(
 @inline
 def _choose_by_puct(settings: Settings, node: Node, edges: Array) -> int:
     """An action that has no visit yet is taken to be worth what the node is."""
-    total = node.value
-    for index in range(len(edges)):
-        total += edges[index].visits * edges[index].value
-    untried, reach = total / (node.visits + 1), settings.c_puct * math.sqrt(node.visits + 1)
+    untried, reach = node.mean_value, settings.c_puct * math.sqrt(node.visits + 1)
     choice, best = 0, -math.inf
     for index in range(len(edges)):
         edge = edges[index]
@@ -112,59 +126,57 @@ def _visits_due(considered: int, simulations: int, done: int) -> int:
 
 
 @inline
-def _most_visits(edges: Array) -> int:
-    most = 0
-    for index in range(len(edges)):
-        most = max(most, edges[index].visits)
-    return most
+def _logits_per_value(settings: Settings, node: Node) -> float:
+    return (_VISIT_OFFSET + node.most_visits) * settings.value_scale
 
 
 @inline
-def _logits_per_value(settings: Settings, edges: Array) -> float:
-    return (_VISIT_OFFSET + _most_visits(edges)) * settings.value_scale
-
-
-@kernel
-def _best_with_visits(settings: Settings, edges: Array, actions: Array, visits: int) -> int:
-    scale, choice, best = _logits_per_value(settings, edges), 0, -math.inf
+def _best_with_visits(
+    settings: Settings, node: Node, edges: Array, actions: Array, visits: int
+) -> int:
+    scale, choice, best = _logits_per_value(settings, node), 0, -math.inf
     for index in range(len(edges)):
         merit = actions[index].noisy_logit + scale * edges[index].value
-        if edges[index].visits == visits and merit > best:
+        if (edges[index].visits == visits) & (merit > best):
             choice, best = index, merit
     return choice
 
 
-@kernel
-def _write_improved_policy(settings: Settings, node: Node, edges: Array, policy: Policy) -> None:
-    """The softmax of logit plus scaled value. Untried actions get the paper's mixed value."""
-    tried_prior, tried_value = 0.0, 0.0
+@inline
+def _weigh_improved_policy(settings: Settings, node: Node, edges: Array, weights: Array) -> float:
+    """Write the exponential of each logit plus its scaled value, and return their sum.
+
+    An action that has no visit yet gets the paper's mixed value.
+    """
+    tried, tried_prior, tried_value, highest = 0, 0.0, 0.0, -math.inf
     for index in range(len(edges)):
-        weight = np.float64(edges[index].prior if edges[index].visits else 0)
-        tried_prior += weight
-        tried_value += weight * edges[index].value
+        edge = edges[index]
+        if edge.visits:
+            tried += 1
+            tried_prior += edge.prior
+            tried_value += np.float64(edge.prior) * edge.value
+            highest = max(highest, edge.value)
     untried = (node.value + node.visits * tried_value / max(tried_prior, TINY)) / (node.visits + 1)
-    highest = -math.inf
-    for index in range(len(edges)):
-        highest = max(highest, edges[index].value if edges[index].visits else untried)
-    scale, total = _logits_per_value(settings, edges), 0.0
+    if tried < len(edges):
+        highest = max(highest, untried)
+    scale, total = _logits_per_value(settings, node), 0.0
     untried_gain = math.exp(scale * (untried - highest))
     for index in range(len(edges)):
         edge = edges[index]
         gain = math.exp(scale * (edge.value - highest)) if edge.visits else untried_gain
-        policy.shares[index] = edge.prior * gain
-        total += policy.shares[index]
-    for index in range(len(edges)):
-        policy.shares[index] /= total
+        weights[index] = edge.prior * gain
+        total += weights[index]
+    return total
 
 
 @inline
 def _choose_by_improved_policy(settings: Settings, node: Node, edges: Array) -> int:
     """The action whose share of the visits is furthest below its share of the policy."""
-    policy = scratch(Policy)
-    _write_improved_policy(settings, node, edges, policy)
+    weights = scratch(_Weights).by_choice
+    visits_per_weight = (node.visits + 1) / _weigh_improved_policy(settings, node, edges, weights)
     choice, best = 0, -math.inf
     for index in range(len(edges)):
-        merit = policy.shares[index] * (node.visits + 1) - edges[index].visits
+        merit = weights[index] * visits_per_weight - edges[index].visits
         if merit > best:
             choice, best = index, merit
     return choice
@@ -176,11 +188,6 @@ def _choose_by_improved_policy(settings: Settings, node: Node, edges: Array) -> 
 @inline
 def _exponential(stream: Array) -> float:
     return -math.log(chance.uniform(stream) + TINY)
-
-
-@inline
-def _gumbel(stream: Array) -> float:
-    return -math.log(_exponential(stream))
 
 
 @kernel

@@ -1,30 +1,32 @@
-"""One round of a search, in compiled code: down to a leaf in every game, and back up again.
-
-`trees`, `nodes` and `actions` have a row for each game. `edges` is one pool for all of them.
-"""
+"""One round of a search, in compiled code: down to a leaf in every game, and back up again."""
 
 import math
 
 import numpy as np
 
 from pharaoh_agents.tree import selection
-from pharaoh_agents.tree.records import FREE, NO_NODE, Settings, Tree
+from pharaoh_agents.tree.records import FREE, NO_EDGES, NO_NODE, Forest, Node
 from pharaoh_gym import engine
 from pharaoh_gym.engine import BY_CHANCE, MAX_SEATS, AnyPosition, Choices, Engine, Header
 from pharaoh_gym.native import chance
-from pharaoh_gym.native.kernels import entry, inline, kernel
+from pharaoh_gym.native.kernels import entry, inline
 from pharaoh_gym.native.structs import (
+    CACHE_LINE,
     Array,
     Bytes,
     Struct,
     address_of,
     array_at,
     field,
+    prefetch,
     scratch,
     struct_at,
 )
 
+ALL_SOUND = -1
+_LOWEST_LOGIT = np.float32(-1e30)  # In place of -inf, since two of those have no difference.
 _WORD_BYTES = 8
+_MOST_FETCHED = 2048  # Bytes of one array.
 
 
 class _Values(Struct):
@@ -32,245 +34,233 @@ class _Values(Struct):
 
 
 @entry
-def plant(engines: Array, roots: Array, trees: Array, games: Array, seed: int) -> int:
-    """Seed each tree by its game's place in the batch. Returns the most legal actions of a root."""
-    most_legal, legal = 1, scratch(Choices)
-    for row in range(len(trees)):
-        trees[row].stream[0] = chance.derive(seed, games[row])
-        trees[row].root = NO_NODE
-        engine.list_legal(engines[0], engine.header(roots[row]), legal)
-        most_legal = max(most_legal, legal.count)
-    return most_legal
+def list_roots(engines: Array, roots: Array, legal: Array) -> None:
+    """Write each root's `Choices`."""
+    for row in range(len(roots)):
+        engine.list_legal(engines[0], engine.header(roots[row]), legal[row])
+
+
+@entry
+def plant(forest: Forest, legal: Array, games: Array, seed: int) -> None:
+    """Start each tree, with a stream that depends on the seed and its game's place alone."""
+    for row in range(len(games)):
+        tree = forest.trees[row]
+        tree.stream[0], tree.root = chance.derive(seed, games[row]), NO_NODE
+        tree.num_legal = legal[row].count
+        for choice in range(tree.num_legal):
+            forest.actions[row, choice].action = legal[row].actions[choice]
 
 
 @entry
 def descend(
-    engines: Array,
-    settings: Array,
-    roots: Array,
-    trees: Array,
-    nodes: Array,
-    edges: Array,
-    actions: Array,
-    rows: Array,
-    observations: Array,
-    masks: Array,
-    wanted: Array,
+    engines: Array, forest: Forest, rows: Array, legal: Array, observations: Array, masks: Array
 ) -> tuple[int, int]:
     """Find the next leaf of each tree in `rows`, and keep in `rows` only the trees that have one.
 
-    The leaves go into `observations` and `masks`. `wanted` gets the places of their legal actions
-    in the flattened masks. Returns how many leaves there are, and how many such places.
+    The other three arrays get a row for each leaf. Returns how many leaves there are, and how many
+    legal actions they have together.
     """
-    leaves, places, legal = 0, 0, scratch(Choices)
+    leaves, actions = 0, 0
     for index in range(len(rows)):
         row = rows[index]
-        root, tree = engine.header(roots[row]), trees[row]
-        while tree.simulations < settings[0].simulations:
-            parts = nodes[row], edges, actions[row]
-            if _simulate(engines[0], settings[0], root, tree, *parts, legal, observations[leaves]):
-                engine.write_mask(legal, masks[leaves])
-                for choice in range(legal.count):
-                    wanted[places + choice] = leaves * masks.shape[1] + legal.actions[choice]
+        _fetch_ahead(forest, rows[min(index + 1, len(rows) - 1)])
+        while forest.trees[row].simulations < forest.settings[0].simulations:
+            if _simulate(engines[0], forest, row, legal[leaves], observations[leaves]):
+                engine.write_mask(legal[leaves], masks[leaves])
                 rows[leaves] = row
-                leaves, places = leaves + 1, places + legal.count
+                leaves, actions = leaves + 1, actions + legal[leaves].count
                 break
-    return leaves, places
+    return leaves, actions
 
 
-@kernel
-def _simulate(
-    rules: Engine,
-    settings: Settings,
-    root: Header,
-    tree: Tree,
-    nodes: Array,
-    edges: Array,
-    actions: Array,
-    legal: Choices,
-    observation: Bytes,
-) -> bool:
+@inline
+def _fetch_ahead(forest: Forest, row: int) -> None:
+    """`evaluate` has had the cache since this tree's last turn."""
+    tree = forest.trees[row]
+    _fetch(forest.slots[row])
+    if tree.root != NO_NODE:
+        root = forest.nodes[tree.root]
+        _fetch(forest.actions[row, : root.num_legal])
+        _fetch(forest.edges[max(root.first_edge, 0) :][: root.num_legal])
+
+
+@inline
+def _fetch(array: Array) -> None:
+    if array.nbytes <= _MOST_FETCHED:
+        for offset in range(0, array.nbytes, CACHE_LINE):
+            prefetch(array.ctypes.data + offset)
+
+
+@inline
+def _simulate(rules: Engine, forest: Forest, row: int, legal: Choices, observation: Bytes) -> bool:
     """Play down in a fresh world. Whether that led to a new node, and not to the game's end."""
+    tree, nodes, actions = forest.trees[row], forest.nodes, forest.actions[row]
     world = struct_at(Header, address_of(scratch(AnyPosition)))
-    _deal(rules, root, world, legal, tree.stream)
-    has_choice_at_root, parent, line = legal.count > 1, NO_NODE, 0
+    engine.copy_game(rules, world, engine.header(forest.roots[row]))
+    engine.resample(rules, world, world.to_move, chance.draw(tree.stream))  # It conceals first.
+
+    parent, line = tree.root, 0
+    if tree.root != NO_NODE:
+        tree.first_choice = _choose(forest, row, nodes[tree.root], True)
+        line = _play(rules, world, actions[tree.first_choice].action, line)
+    engine.list_legal(rules, world, legal)
     while legal.count:
         choice = 0
         if legal.count > 1:
-            is_root = has_choice_at_root and parent == NO_NODE
-            place = tree.root
-            if place == NO_NODE or not is_root:
-                engine.observe(rules, world, world.to_move, observation)
-                key = _key(line, world.to_move, observation, legal)
-                place = _find(nodes, key, legal.count)
-                nodes[place].parent = parent
-                if nodes[place].key == FREE:
-                    leaf, tree.leaf = nodes[place], place
-                    leaf.key, leaf.num_legal, leaf.seat = key, legal.count, world.to_move
-                    if is_root:
-                        tree.root = place
-                    return True
+            engine.observe(rules, world, world.to_move, observation)
+            key, unused = _key(line, world.to_move, observation), forest.used[0].nodes
+            place = _find_or_add(forest, row, key, legal.count)
             node = nodes[place]
-            own = edges[node.first_edge : node.first_edge + node.num_legal]
-            choice = selection.choose(settings, node, own, actions, is_root)
-            node.choice, parent = choice, place
-            if is_root:
-                tree.first_choice = choice
-        line = chance.derive(line, legal.actions[choice])
-        engine.play(rules, world, legal.actions[choice], BY_CHANCE)
+            node.parent = parent
+            if place == unused:
+                node.seat, tree.leaf = world.to_move, place
+                return True
+            choice, parent = _choose(forest, row, node, False), place
+        line = _play(rules, world, legal.actions[choice], line)
         engine.list_legal(rules, world, legal)
-    values = scratch(_Values).by_seat
+
+    values = scratch(_Values).by_seat[: rules.players]
     for seat in range(rules.players):
         values[seat] = engine.reward(world, rules.players, seat)
-    _back_up(settings, tree, nodes, edges, actions, parent, values[: rules.players])
+    _back_up(forest, row, parent, values)
     return False
 
 
 @inline
-def _deal(rules: Engine, root: Header, world: Header, legal: Choices, stream: Array) -> None:
-    """`resample` conceals before it deals, so nothing hidden in `root` reaches the search."""
-    engine.copy_game(rules, world, root)
-    engine.resample(rules, world, world.to_move, chance.draw(stream))
-    engine.list_legal(rules, world, legal)
+def _play(rules: Engine, world: Header, action: int, line: int) -> int:
+    """Make the move. `line` is a hash of the actions before it, and the result includes it."""
+    engine.play(rules, world, action, BY_CHANCE)
+    return chance.derive(line, action)
 
 
 @inline
-def _key(line: int, seat: int, observation: Bytes, legal: Choices) -> int:
-    """A hash of the actions so far and of what the seat to move knows. It is never `FREE`."""
-    key = chance.derive(line, seat)
-    for choice in range(legal.count):
-        key ^= chance.derive(line, MAX_SEATS + legal.actions[choice])
+def _choose(forest: Forest, row: int, node: Node, is_root: bool) -> int:
+    settings, actions, is_new = forest.settings[0], forest.actions[row], node.first_edge == NO_EDGES
+    if is_new:
+        node.first_edge = forest.used[0].edges
+        forest.used[0].edges += node.num_legal
+    edges = forest.edges[node.first_edge : node.first_edge + node.num_legal]
+    if is_new:
+        selection.write_edges(edges, forest.logits[node.first_logit :][: node.num_legal])
+        if is_root:
+            selection.add_root_noise(settings, edges, actions, forest.trees[row].stream)
+    node.choice = selection.choose(settings, node, edges, actions, is_root)
+    return node.choice
+
+
+@inline
+def _key(line: int, seat: int, observation: Bytes) -> int:
+    """A hash of the actions so far and of what the seat to move sees."""
     words = array_at(np.int64, observation.ctypes.data, len(observation) // _WORD_BYTES)
+    rest = seat
+    for index in range(len(words) * _WORD_BYTES, len(observation)):
+        rest = rest << 8 | observation[index]
+    key = chance.derive(line, rest)
     for index in range(len(words)):
         key ^= chance.derive(words[index], index)
-    for index in range(len(words) * _WORD_BYTES, len(observation)):
-        key ^= chance.derive(observation[index], index)
-    return key | 1
+    return key
 
 
 @inline
-def _find(nodes: Array, key: int, num_legal: int) -> int:
-    """The place of the node, or else a free one. Even if two keys collide, the edges fit."""
-    place = ((key >> 33) & 0x7FFFFFFF) * len(nodes) >> 31
-    while nodes[place].key != FREE:
-        if nodes[place].key == key and nodes[place].num_legal == num_legal:
-            break
-        place = place + 1 if place + 1 < len(nodes) else 0
+def _find_or_add(forest: Forest, row: int, key: int, num_legal: int) -> int:
+    """The node's place in its pool. Even if two keys collide, its edges fit the legal actions."""
+    slots, tag = forest.slots[row], key >> 32 | 1
+    at = (key & 0x7FFFFFFF) * len(slots) >> 31
+    while slots[at].tag != FREE:
+        node = forest.nodes[slots[at].node]
+        if slots[at].tag == tag and node.key == key and node.num_legal == num_legal:
+            return slots[at].node
+        at = at + 1 if at + 1 < len(slots) else 0
+    place = forest.used[0].nodes
+    forest.used[0].nodes += 1
+    slots[at].tag, slots[at].node = tag, place
+    node = forest.nodes[place]
+    node.key, node.num_legal, node.visits, node.most_visits = key, num_legal, 0, 0
     return place
 
 
 @entry
-def expand(
-    settings: Array,
-    trees: Array,
-    nodes: Array,
-    edges: Array,
-    actions: Array,
-    rows: Array,
-    first_edge: int,
-    logits: Array,
-    values: Array,
-) -> None:
-    """Give the leaves their edges from `first_edge` on, and back their values up.
+def expand(forest: Forest, rows: Array, legal: Array, logits: Array, values: Array) -> int:
+    """Keep what `evaluate` said of the leaves, and back their values up.
 
-    `logits` has those of the legal actions, leaf after leaf. `values` counts seats from the mover.
+    Returns `ALL_SOUND`, or else the first leaf that has a logit or a value which cannot be used.
     """
-    players, used, by_seat = values.shape[1], 0, scratch(_Values).by_seat
+    players, used, by_seat = forest.players, forest.used[0], scratch(_Values).by_seat
     for index in range(len(rows)):
-        row = rows[index]
-        tree = trees[row]
-        leaf = nodes[row, tree.leaf]
-        leaf.first_edge, leaf.value = first_edge + used, values[index, 0]
-        own = edges[leaf.first_edge : leaf.first_edge + leaf.num_legal]
-        _write_priors(own, logits[used : used + leaf.num_legal])
-        used += leaf.num_legal
-        if tree.leaf == tree.root:
-            selection.add_root_noise(settings[0], own, actions[row], tree.stream)
-            continue
+        row, actions = rows[index], legal[index].actions
+        tree = forest.trees[row]
+        leaf = forest.nodes[tree.leaf]
+        leaf.value = leaf.mean_value = values[index, 0]
+        leaf.first_logit, leaf.first_edge = used.logits, NO_EDGES
+        given, kept, is_sound = logits[index], forest.logits[used.logits :], True
+        used.logits += leaf.num_legal
+        for choice in range(leaf.num_legal):
+            logit = given[actions[choice]]
+            kept[choice] = max(logit, _LOWEST_LOGIT)
+            is_sound &= logit < math.inf
         for steps in range(players):
+            # Rewards sum to zero, so without values of their own the others share the opposite.
+            value = values[index, steps] if steps < values.shape[1] else leaf.value / (1 - players)
             seat = engine.seat_after(leaf.seat, steps, players)
-            by_seat[seat] = settings[0].discount * values[index, steps]
-        _back_up(settings[0], tree, nodes[row], edges, actions[row], leaf.parent, by_seat[:players])
+            by_seat[seat] = forest.settings[0].discount * value
+            is_sound &= math.isfinite(value)
+        if not is_sound:
+            return index
+        if tree.root == NO_NODE and tree.num_legal > 1:
+            tree.root = tree.leaf
+        else:
+            _back_up(forest, row, leaf.parent, by_seat[:players])
+    return ALL_SOUND
 
 
 @inline
-def _write_priors(edges: Array, logits: Array) -> None:
-    highest, total = logits[0], np.float32(0)
-    for index in range(len(logits)):
-        highest = max(highest, logits[index])
-    for index in range(len(edges)):
-        # Equal logits are common, and two that are both -inf have no difference.
-        weight = np.float32(1) if logits[index] == highest else math.exp(logits[index] - highest)
-        edges[index].prior, edges[index].visits, edges[index].value = weight, 0, 0
-        total += weight
-    for index in range(len(edges)):
-        edges[index].prior = max(edges[index].prior / total, selection.TINY)
-
-
-@kernel
-def _back_up(
-    settings: Settings,
-    tree: Tree,
-    nodes: Array,
-    edges: Array,
-    actions: Array,
-    place: int,
-    values: Array,
-) -> None:
+def _back_up(forest: Forest, row: int, place: int, values: Array) -> None:
     """Credit `values`, by absolute seat, to the choice at `place` and to each one before it."""
-    weight = 1.0
+    tree, weight = forest.trees[row], 1.0
     while place != NO_NODE:
-        node = nodes[place]
-        edge = edges[node.first_edge + node.choice]
-        node.visits += 1
+        node = forest.nodes[place]
+        edge, value = forest.edges[node.first_edge + node.choice], weight * values[node.seat]
         edge.visits += 1
-        edge.value += (weight * values[node.seat] - edge.value) / edge.visits
+        edge.value += (value - edge.value) / edge.visits
+        node.visits += 1
+        node.most_visits = max(node.most_visits, edge.visits)
+        node.mean_value += (value - node.mean_value) / (node.visits + 1)
         place = node.parent
         if place != NO_NODE:
-            weight *= settings.discount
-    first = actions[tree.first_choice]
+            weight *= forest.settings[0].discount
+    first = forest.actions[row, tree.first_choice]
     first.visits += 1
     for seat in range(len(values)):
-        first.values[seat] += weight * values[seat]
+        first.values[seat] += (weight * values[seat] - first.values[seat]) / first.visits
     tree.simulations += 1
 
 
 @entry
-def report(
-    engines: Array,
-    settings: Array,
-    roots: Array,
-    trees: Array,
-    nodes: Array,
-    edges: Array,
-    actions: Array,
-    games: Array,
-    found: tuple[Array, Array, Array, Array, Array],
-) -> None:
-    """Write each tree's result into its game's row of `found`, the arrays of a `SearchResult`."""
-    chosen, policies, values, visits, action_values = found
-    legal, policy, players = scratch(Choices), scratch(selection.Policy), values.shape[1]
-    world = struct_at(Header, address_of(scratch(AnyPosition)))
-    for row in range(len(trees)):
-        game, tree = games[row], trees[row]
-        _deal(engines[0], engine.header(roots[row]), world, legal, tree.stream)
-        choice, policy.shares[0] = 0, 1.0
+def conclude(forest: Forest, games: Array, chosen: Array, policies: Array, values: Array) -> None:
+    """Write each tree's action, policy and values into its game's row."""
+    for row in range(len(games)):
+        game, tree, actions = games[row], forest.trees[row], forest.actions[row]
+        choice, actions[0].policy = 0, 1
         if tree.root != NO_NODE:
-            node = nodes[row, tree.root]
-            own = edges[node.first_edge : node.first_edge + node.num_legal]
-            choice = selection.conclude(settings[0], node, own, actions[row], tree.stream, policy)
-        chosen[game] = legal.actions[choice]
-        engine.fill(values[game], 0)
-        covered = 0.0
-        for index in range(legal.count):
-            action, tried = legal.actions[index], actions[row, index]
-            policies[game, action], visits[game, action] = policy.shares[index], tried.visits
-            if tried.visits:
-                action_values[game, action] = tried.values[world.to_move] / tried.visits
-                weight = policy.shares[index] + selection.TINY
-                covered += weight
-                for steps in range(players):
-                    total = tried.values[engine.seat_after(world.to_move, steps, players)]
-                    values[game, steps] += weight * total / tried.visits
-        for steps in range(players):
-            values[game, steps] /= covered
+            root = forest.nodes[tree.root]
+            edges = forest.edges[root.first_edge : root.first_edge + root.num_legal]
+            choice = selection.conclude(forest.settings[0], root, edges, actions, tree.stream)
+        chosen[game] = actions[choice].action
+        for choice in range(tree.num_legal):
+            policies[game, actions[choice].action] = actions[choice].policy
+        mover = engine.header(forest.roots[row]).to_move
+        for steps in range(forest.players):
+            seat = engine.seat_after(mover, steps, forest.players)
+            values[game, steps] = _policy_value(actions[: tree.num_legal], seat)
+
+
+@inline
+def _policy_value(actions: Array, seat: int) -> float:
+    """The seat's value under the policy, as far as the search has tried its actions."""
+    total, covered = 0.0, 0.0
+    for choice in range(len(actions)):
+        if actions[choice].visits:
+            weight = actions[choice].policy + selection.TINY
+            total += weight * actions[choice].values[seat]
+            covered += weight
+    return total / covered
