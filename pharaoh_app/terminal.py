@@ -44,10 +44,10 @@ def _draw(position: Position, presenter: Presenter) -> None:
 def _advice_in_words(name: str, advice: Advice, position: Position) -> str:
     best = list(advice.ranking.items())[:_SHOWN_CHOICES]
     words = f"{name} would play: {position.move_text(best[0][0])}."
-    if advice.value is None:
+    if best[0][1] is None:
         return words
     policy = ", ".join(f"{position.move_text(action)} ({share:.0%})" for action, share in best)
-    return f"{words} Its policy, before any search: {policy}. Its value: {advice.value:+.2f}."
+    return f"{words} Its policy, before any search: {policy}."
 
 
 def play(live: LiveGame) -> None:

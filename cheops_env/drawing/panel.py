@@ -47,11 +47,12 @@ def offers_height(game: Game) -> float:
 
 def draw_offers(summary: Summary, width: float, height: float) -> str:
     """SVG for the turn's latest offers, side by side, with what each seat said to them."""
-    offers, room = list(enumerate(offers_told(summary), 1)), width / _SHOWN_OFFERS
+    offers = list(enumerate(offers_told(summary), 1))[-_SHOWN_OFFERS:]
+    room = width / max(len(offers), 1)
     parts = [svg.box(0, _GAP, width, height - _GAP, CARD, rx=10, stroke=RULE)]
     if not offers:
         parts.append(svg.text("No offer this turn", (14, _GAP + 16), 14, FAINT_INK, "start"))
-    for column, (number, said) in enumerate(offers[-_SHOWN_OFFERS:]):
+    for column, (number, said) in enumerate(offers):
         lines = [svg.text(f"Offer {number}", (14, 0), 14, FAINT_INK, "start")]
         for row, (seat, words) in enumerate(said, 1):
             size = svg.size_to_fit(words, room - 46, 15)

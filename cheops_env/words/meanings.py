@@ -84,8 +84,8 @@ _WHILE_COUNTERING = {
 _CARDS = {
     "knight": CardWording("Knight", "move the robber, and steal"),
     "point": CardWording("Victory point", "it scores, unseen until the end"),
-    "roads": CardWording("Road building", "place free roads{or_ships}"),
-    "plenty": CardWording("Year of plenty", "take free resources from the bank"),
+    "roads": CardWording("Free roads", "place free roads{or_ships}"),
+    "plenty": CardWording("Plenty", "take free resources from the bank"),
     "monopoly": CardWording("Monopoly", "take all of that resource from every opponent"),
 }
 

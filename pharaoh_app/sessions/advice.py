@@ -39,8 +39,6 @@ class Advice(NamedTuple):
     """First the action that the agent plays. If it has `preferences`, each has its probability
     there, and the other legal actions follow from the likeliest down. Those are its policy's,
     which a search may overrule."""
-    value: float | None
-    """From -1 to 1, for the seat to move."""
     verdict: Literal["agrees", "differs"] | None = None
     """On the move that was played, if one was named and the agent has a clear opinion of it."""
 
@@ -148,8 +146,8 @@ class Advisers:
 
 def _opinion(agent: Any, view: View, chosen: int) -> Advice:
     if not hasattr(agent, "preferences"):
-        return Advice({chosen: None}, None)
-    probabilities, value = agent.preferences(view)
+        return Advice({chosen: None})
+    probabilities, _ = agent.preferences(view)
     shares = np.nan_to_num(np.asarray(probabilities, np.float64)).tolist()
     ranked = sorted(view.legal_actions(), key=lambda action: (action != chosen, -shares[action]))
-    return Advice({action: shares[action] for action in ranked}, float(np.nan_to_num(value)))
+    return Advice({action: shares[action] for action in ranked})

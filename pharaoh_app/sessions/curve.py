@@ -19,15 +19,18 @@ class Drop(NamedTuple):
     after: float
 
 
-def has_values(agent: object) -> bool:
-    """Check that an agent can say how good a position is.
+def has_chances(agent: object) -> bool:
+    """Whether an agent gives calibrated chances to win, as `ppo` does."""
+    return getattr(agent, "has_chances", False)
 
-    Args:
-        agent: Any agent.
 
-    Returns:
-        Whether it has `value` or `preferences`.
+def can_judge(agent: object) -> bool:
+    """Whether an agent can say how likely a seat is to win.
+
+    Our networks can only by their `chances`. Their `value` includes the reward shaping.
     """
+    if hasattr(agent, "chances"):
+        return has_chances(agent)
     return hasattr(agent, "value") or hasattr(agent, "preferences")
 
 
@@ -48,8 +51,8 @@ def estimate_chances(agent: Any, states: Sequence[State], seat: int) -> list[flo
     """Judge a game from one seat's views.
 
     Args:
-        agent: With `value(view)` it judges every state, and with only `preferences(view)` those in
-            which the seat is to move.
+        agent: With `chances(view)` or `value(view)` it judges every state, and with only
+            `preferences(view)` those in which the seat is to move.
         states: The game's states, in order.
         seat: Whose chance.
 
@@ -57,6 +60,8 @@ def estimate_chances(agent: Any, states: Sequence[State], seat: int) -> list[flo
         The chance in each state, or `None` where the agent cannot tell. A finished game gets its
         true result.
     """
+    if has_chances(agent):
+        return [float(agent.chances(state.view(seat))[seat]) for state in states]
     values = (_value(agent, state, seat) for state in states)
     players = states[0].game.num_players
     return [as_chance(value, players) if math.isfinite(value) else None for value in values]

@@ -6,20 +6,28 @@ from typing import NamedTuple
 
 from pharaoh_agents.arena.ground_truth import ground_truth_of
 from pharaoh_app.sessions.advice import Advice, Advisers
-from pharaoh_app.sessions.curve import Drop, as_chance, estimate_chances, has_values, largest_drops
+from pharaoh_app.sessions.curve import (
+    Drop,
+    as_chance,
+    can_judge,
+    estimate_chances,
+    has_chances,
+    largest_drops,
+)
 from pharaoh_app.sessions.story import Story
 from pharaoh_gym import ArgumentError, Record, checks
 from pharaoh_gym.presenter import presenter_for
 
 _JUDGE = "ppo"
-"""Its values are calibrated chances. Those of other shipped networks need not be."""
 
 
 class Curve(NamedTuple):
     """One seat's game, with an entry for each position. A list is empty if nobody can tell."""
 
     judge: str | None
-    """The agent whose values the chances are."""
+    """The agent that estimated the chances."""
+    is_calibrated: bool
+    """Whether it gave chances, and not values that were only rescaled."""
     chances: list[float | None]
     solved: list[float]
     """The seat's share of the win with best play."""
@@ -125,7 +133,7 @@ class Replay:
         Args:
             subject: Whose curve.
             seat: The seat that looks on. `None` sees everything.
-            adviser: The judge, if it has values. Otherwise `ppo` judges, if it can.
+            adviser: The judge, if it `can_judge`. Otherwise `ppo` judges, if it can.
 
         Returns:
             Its chances, and their largest drops.
@@ -136,14 +144,15 @@ class Replay:
         if not self._may_see(seat, subject):
             raise ArgumentError("A seat's view shows only its own curve.")
         names = [adviser or self.advisers.default, *filter(self.advisers.can_play, [_JUDGE])]
-        judge = next((name for name in names if has_values(self.advisers.agent(name))), None)
+        judge = next((name for name in names if can_judge(self.advisers.agent(name))), None)
         if (subject, judge) not in self._curves:
             self._curves[subject, judge] = self._judged(subject, judge)
         return self._curves[subject, judge]
 
     def _judged(self, subject: int, judge: str | None) -> Curve:
         states, players = self.story.states, self.game.num_players
-        chances = estimate_chances(self.advisers.agent(judge), states, subject) if judge else []
+        agent = judge and self.advisers.agent(judge)
+        chances = estimate_chances(agent, states, subject) if judge else []
         values = [self._truth.true_value(each, subject) for each in states] if self._truth else []
         solved = [as_chance(value, players) for value in values]
 
@@ -155,4 +164,5 @@ class Replay:
                 return True
             return self.advisers.ask(state.view(subject), judge, action).verdict == "differs"
 
-        return Curve(judge, chances, solved, largest_drops(chances or solved, is_news))
+        drops = largest_drops(chances or solved, is_news)
+        return Curve(judge, has_chances(agent), chances, solved, drops)

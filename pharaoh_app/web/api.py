@@ -79,7 +79,6 @@ def _advice(advice: Advice, position: Position, presenter: Presenter, also: list
     actions = best + [action for action in also if action in advice.ranking and action not in best]
     choices = presenter.choices(position, actions)
     return {
-        "value": advice.value,
         "verdict": advice.verdict,
         "choices": [choice | {"share": advice.ranking[choice["action"]]} for choice in choices],
     }
@@ -193,7 +192,7 @@ def replay_api(replay: Replay, first_seat: int | None = None) -> Api:
         index, seat = replay.check_index(asked.index), replay.check_seat(asked.seat)
         advice = replay.advice(index, seat, asked.adviser)
         if advice is None:
-            return {"value": None, "verdict": None, "choices": [], "played": None}
+            return {"verdict": None, "choices": [], "played": None}
         played = replay.actions[index : index + 1]
         mover = story.seen(index, story.states[index].to_move)
         return _advice(advice, mover, presenter, played) | {"played": next(iter(played), None)}

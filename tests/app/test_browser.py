@@ -112,7 +112,6 @@ def test_undo_reload_hint_and_save(visit, tmp_path):
     assert page.inner_html("#board") == start
 
     page.get_by_role("button", name="Hint").click()
-    expect(page.locator("#advice")).to_contain_text("value \N{MINUS SIGN}0.50")
     page.click(".opinion:has-text('75%') span")
     assert live.position.history == []
     page.click(".opinion:has-text('75%') button")

@@ -63,7 +63,7 @@ def test_the_terminal_keeps_hidden_cards_and_names_as_text():
     shown = run(f"replay game.json --terminal --seat 1 --agent {OPINIONATED}", "seat 9", "all")
     assert "from 0 to 1, not 9" in shown
     assert "(Monopoly)" in shown
-    assert re.search(r"give ore \(75%\), end \(25%\), .* Its value: -0.50", shown)
+    assert re.search(r"give ore \(75%\), end \(25%\)", shown)
 
 
 def test_a_terminal_replay_marks_blunders_only_with_a_table(tmp_path, monkeypatch):

@@ -2,6 +2,7 @@
 
 import { dropDraft, pickedCounts, pickedMoves, pickers, takeBackButton, total } from "./drafts.js";
 import { cardButtons, cardRow, choiceButton, tally, withVerb } from "./parts.js";
+import { clearAdvice } from "../advice.js";
 import { button, byId, counted, fill, html, icon } from "../dom.js";
 
 /** The dialog that the person opened. Others open because the game asks for them. */
@@ -18,6 +19,7 @@ export function closeDialog() {
 export function openDialog(dialog, context) {
   if (dialog?.name !== opened?.name) dropDraft();
   opened = dialog;
+  clearAdvice();
   context.redraw();
   byId("dialog").querySelector("button:not([aria-disabled])")?.focus({ preventScroll: true });
 }

@@ -6,7 +6,6 @@ import { button, byId, fill, html } from "./dom.js";
 const TAG_RADIUS = 20;
 
 export const percent = (share) => `${Math.round(100 * share)}%`;
-const signed = (value) => `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(2)}`;
 
 export function clearAdvice(message) {
   fill(byId("advice"), message && html("p", { class: "faint" }, message));
@@ -26,7 +25,7 @@ export function showAdvice(name, advice, play) {
       play && button(`advice-${choice.action}`, () => play(choice), { "aria-label": `Play: ${choice.label}` }, "Play"),
     );
   });
-  const policy = advice.value !== null && `Shares: its policy, before any search. The mover's value ${signed(advice.value)}.`;
+  const policy = advice.choices[0].share !== null && "The percentages are its policy, before any search.";
   const close = play && button("close-advice", () => clearAdvice(), {}, "Close");
   const heading = html("div", { class: "row spread" }, html("h2", {}, `${name} would play`), close);
   fill(byId("advice"), heading, rows[0], policy && html("small", {}, policy), rows.slice(1));

@@ -22,6 +22,7 @@ export function showBoard(source, upright = false) {
   board.append(svg("g", { transform }, [...board.children], Object.values(layers)));
   if (upright) board.setAttribute("viewBox", `0 0 ${height} ${width}`);
   board.classList.toggle("upright", upright);
+  board.style.setProperty("--height", height);
   board.setAttribute("role", "group");
   board.setAttribute("aria-label", "Board");
   fill(byId("board"), board);

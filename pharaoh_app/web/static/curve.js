@@ -59,7 +59,8 @@ export async function loadCurve(view) {
     settings.set("curve", chosen);
     loadCurve(view);
   };
-  const sources = [curve.judge && `judged by ${curve.judge}, from what that seat saw`, curve.solved.length && "gold: best play"].filter(Boolean);
+  const judged = `judged by ${curve.judge} from that seat's view${curve.is_calibrated ? "" : ", not calibrated"}`;
+  const sources = [curve.judge && judged, curve.solved.length && "gold: best play"].filter(Boolean);
   const drops = curve.drops.map(({ move, before, after }, rank) =>
     button(
       `drop-${rank}`,
@@ -75,7 +76,7 @@ export async function loadCurve(view) {
       "div",
       { class: "row" },
       select("Winning chance of", offered, String(curve.subject), change),
-      html("small", {}, sources.join("; ") || "No agent here gives values. Name one with --agent."),
+      html("small", {}, sources.join("; ") || "No agent here can judge these rules. Name one with --agent."),
     ),
     html("div", { class: "plot" }, chart),
     drops.length > 0 && html("div", { class: "row drops" }, html("small", {}, "Top drops"), drops),
