@@ -8,11 +8,14 @@ import pharaoh_agents
 import pharaoh_gym
 from pharaoh_gym.pictures import to_svg
 
+PLAYERS = {"catan": "heuristic-v2", "cheops": "heuristic-v1", "faraon": "heuristic-v1"}
+"""Pinned, so that the pictures stay the same."""
+
 
 def position(name: str, seed: int, until: Callable[[dict[str, Any]], bool]) -> pharaoh_gym.State:
     """The first position that passes `until`, in a game between heuristic agents."""
     game = pharaoh_gym.load(name)
-    state, agent = game.new_state(seed), pharaoh_agents.load("heuristic", game, seed)
+    state, agent = game.new_state(seed), pharaoh_agents.load(PLAYERS[name], game, seed)
     while not state.is_over and not until(state.to_dict()):
         state.play(agent.act(state.view(state.to_move)))
     return state

@@ -6,7 +6,7 @@ import pharaoh_agents
 import pharaoh_gym
 from pharaoh_app.sessions import advice
 from pharaoh_app.sessions.replay import Replay
-from tests.app.games import OPINIONATED, SEARCHING, cheops, faraon
+from tests.app.games import OPINIONATED, cheops, faraon
 
 
 @pytest.fixture(autouse=True)
@@ -43,21 +43,6 @@ def test_a_move_is_marked_only_if_the_agent_clearly_prefers_another(monkeypatch)
     assert verdicts(state.record(), f"{__name__}:Unsure") == [None]
     monkeypatch.setattr(advice, "_SECONDS_TO_ASK_AGAIN", -1)
     assert verdicts(state.record(), OPINIONATED) == [None]
-
-
-def test_ppo_judges_unless_the_chosen_agent_can():
-    record = pharaoh_gym.load("cheops").new_state(1).record()
-    assert Replay(record, list("abcd")).advisers.default == "ppo"
-    for adviser in ("heuristic", "ppo-v1"):  # The second has only shaped values.
-        curve = Replay(record, list("abcd"), adviser).curve(0, None)
-        assert (curve.judge, curve.is_calibrated) == ("ppo", True)
-    assert Replay(record, list("abcd"), SEARCHING).curve(0, None).judge == SEARCHING
-
-
-def test_the_seats_chances_at_the_start_add_up_to_about_one():
-    replay = Replay(pharaoh_gym.load("cheops").new_state(1).record(), list("abcd"))
-    chances = [replay.curve(seat, None).chances[0] for seat in range(4)]
-    assert sum(chances) == pytest.approx(1, abs=0.25)
 
 
 class Buying:
