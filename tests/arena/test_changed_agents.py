@@ -39,6 +39,10 @@ class Forgetful(agents.First):
         pass
 
 
+class Declared(Forgetful):
+    fingerprint = "a"
+
+
 class Busy(agents.First):
     """Nothing that it holds is the same twice, or could be pickled."""
 
@@ -53,6 +57,10 @@ def subclass(depth):
 
 def closure(depth):
     return lambda observations, masks: masks.argmax(axis=1) + 0 * depth
+
+
+def ask(messages, model):
+    return "Pardon?"
 
 
 def closure_over_a_dict(depth):
@@ -92,6 +100,7 @@ def resume(agent, folder):
         subclass,
         closure,
         closure_over_a_dict,
+        lambda depth: pharaoh_agents.TextAgent(functools.partial(ask, model=depth)),
         cached,
         compiled,
         lambda depth: Mine(Client(depth)),
@@ -146,6 +155,15 @@ def test_a_named_folder_whose_files_changed_is_refused_but_may_hold_the_run(tmp_
     (tmp_path / "layers" / "1.bin").write_text("other")
     with pytest.raises(ArgumentError, match="its attribute 'depth'"):
         resume(Mine(str(tmp_path)), tmp_path / "run")
+
+
+def test_an_agent_that_writes_to_a_folder_that_it_names_resumes_once_declared(tmp_path):
+    (tmp_path / "log.txt").write_text("first")
+    resume(f"{__file__}:Declared:model={tmp_path}", tmp_path / "run")
+    (tmp_path / "log.txt").write_text("other")
+    resume(f"{__file__}:Declared:model={tmp_path}", tmp_path / "run")
+    with pytest.raises(ArgumentError, match="its parameters"):
+        resume(f"{__file__}:Declared:model=other", tmp_path / "run")
 
 
 def test_what_play_adds_to_a_shared_log_makes_no_other_agent(tmp_path):

@@ -103,6 +103,15 @@ def test_the_sample_journal_resumes_and_its_games_still_go_the_same_way(tmp_path
     assert (tmp_path / "games.jsonl").read_text().startswith(SAMPLE.read_text())
 
 
+def test_the_newest_sample_journal_resumes_with_its_agents_only(tmp_path):
+    sample = SAMPLE.with_name("arena-journal-v2.jsonl")
+    shutil.copy(sample, tmp_path / "games.jsonl")
+    with pytest.raises(ArgumentError, match="its parameter 'patience'"):
+        play(["heuristic-v1:patience=4", "ppo-v1"], games=2, folder=tmp_path)
+    assert play(["heuristic-v1:patience=3", "ppo-v1"], games=2, folder=tmp_path).games == 2
+    assert (tmp_path / "games.jsonl").read_text() == sample.read_text()
+
+
 @pytest.fixture
 def released(tmp_path, monkeypatch):
     """Folders that the first release wrote."""

@@ -90,11 +90,13 @@ def _parts(spec: Any, agent: Any) -> Iterator[tuple[str, Any]]:
             yield "weights", weights.record.tobytes()
         return
     yield "source file", source_of(kind).encode()
-    if type(spec) is str:
-        yield "parameters", [re.findall(r"(\w+)\s*=", spec), written_values(spec)]
+    typed = re.findall(r"\w+\s*=.*", spec) if type(spec) is str else []
     if hasattr(agent, "fingerprint"):
+        yield "parameters", repr(typed).encode()  # As bytes, they name no file.
         yield "fingerprint", hashing.declared_fingerprint(agent)
         return
+    if type(spec) is str:
+        yield "parameters", [repr(typed).encode(), written_values(spec)]
     yield "code", code_of(agent)
     if type(spec) is not str and not is_made(spec):
         yield "parameters", spec
