@@ -28,6 +28,7 @@ GAMES = [
     "pharaoh_faraon(players=3,stones=3,max_plies=40)",
     "pharaoh_cheops(players=3,max_turns=5)",
     "pharaoh_cheops(players=2,max_turns=5,shuffle=True,ship_moves=True,map=sinai)",
+    "pharaoh_catan(players=3,max_turns=5)",
 ]
 
 
@@ -75,6 +76,12 @@ def test_the_declared_properties():
     assert (cheops.get_type().min_num_players, cheops.get_type().max_num_players) == (2, 4)
     assert cheops.observation_tensor_shape() == [cheops.game.observation_layout.size + 4]
     assert cheops.game == pharaoh_gym.load("cheops")
+
+
+def test_a_state_that_chance_sets_up_is_not_read_under_other_rules():
+    usual, changed = (pyspiel.load_game(f"pharaoh_catan({each})") for each in ("", "target=9"))
+    with pytest.raises(FormatError, match="not of the game"):
+        changed.deserialize_state(usual.new_initial_state().serialize())
 
 
 def test_a_game_of_endless_haggling_is_no_longer_than_declared():
@@ -229,7 +236,8 @@ def test_a_serialised_state_is_read_only_if_it_is_sound_and_holds_no_pickle():
         text[:-9]: "no serialised state",
         text.replace('"actions":[', '"actions":[0,'): "does not replay",
         text.replace('"version":1', '"version":2', 1): "version",
-        before("roll", "players=2")[0].serialize(): "not of the game",
+        before("roll", "players=3,discard_limit=9")[0].serialize(): "not of the game",
+        to_spiel(pharaoh_gym.load("catan")).new_initial_state().serialize(): "not of the game",
     }.items():
         with pytest.raises(FormatError, match=reason):
             game.deserialize_state(wrong)
@@ -263,6 +271,22 @@ def test_any_map_survives_a_games_string_and_copies():
     game = to_spiel(ours)
     for twin in (pyspiel.load_game(str(game)), copy.deepcopy(game)):
         assert twin.game == ours
+
+
+@pytest.mark.parametrize("name", ["cheops", "catan"])
+def test_rule_options_are_parameters_and_survive_a_games_string(name):
+    costs = {"city": {"grain": 1, "ore": 2}, "road": {}}
+    options = {"costs": costs, "points": {"army": 1}, "deck": {}, "discard_limit": 9}
+    ours, usual = pharaoh_gym.load(name, **options), pyspiel.load_game(f"pharaoh_{name}")
+    typed = f"pharaoh_{name}(costs=(city=(grain=1,ore=2),road=()),points=(army=1),discard_limit=9)"
+    games = pyspiel.load_game(f"pharaoh_{name}", options), pyspiel.load_game(typed), to_spiel(ours)
+    for game in games:
+        twins = game, pyspiel.load_game(str(game)), copy.deepcopy(game)
+        assert [twin.game for twin in twins] == [ours] * 3
+        assert str(game) != str(usual)
+    assert pyspiel.load_game(str(usual)).game == pharaoh_gym.load(name)
+    with pytest.raises(ArgumentError, match="army"):
+        pyspiel.load_game(f"pharaoh_{name}", {"points": {"armee": 1}})
 
 
 def test_a_pickle_opens_in_a_new_process_that_ends_well():

@@ -36,8 +36,9 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
     """
 
     def __init__(self, name: str, parameters: Mapping[str, Any]) -> None:
-        self.game = game = _load(name, dict(parameters))
-        super().__init__(_game_type(name), _game_info(game), dict(parameters))
+        self.game = game = _load(name, _unnamed(dict(parameters)))
+        named = {key: _named(value) for key, value in parameters.items()}
+        super().__init__(_game_type(name), _game_info(game), named)
 
     def new_initial_state(self) -> SpielState:
         by_chance = self.game.definition.starts_by_chance
@@ -56,10 +57,10 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
             FormatError: The text is damaged, is of another game, or holds a pickle.
         """
         stored = StoredState.read(text)
-        record = stored.record and Record.from_dict(stored.record)
-        if not (record.game == self.game if record else self.game.definition.starts_by_chance):
+        record = Record.from_dict(stored.record)
+        if record.game != self.game:
             raise FormatError(f"This state is not of the game {self!s:.200}.")
-        state = SpielState(self, record.final_state(0)) if record else self.new_initial_state()
+        state = SpielState(self, record.final_state(0), awaits_seed=stored.awaits_seed)
         try:
             state._recalled = {int(seat): moves for seat, moves in stored.recalled.items()}
             for action in stored.actions:
@@ -158,8 +159,23 @@ def _load(name: str, options: dict[str, Any]) -> Game:
     return load(name, **options)
 
 
+def _named(value: Any) -> Any:
+    """OpenSpiel takes a dict for a game's parameters, which have a name in a game's string."""
+    if not isinstance(value, dict):
+        return value
+    return {key: _named(each) for key, each in value.items()} | {"name": ""}
+
+
+def _unnamed(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return {key: _unnamed(each) for key, each in value.items() if (key, each) != ("name", "")}
+
+
 def _is_plain(value: object) -> bool:
     """Whether a game's string can hold it."""
+    if isinstance(value, dict):
+        return all(key != "name" and _is_plain(key) and _is_plain(v) for key, v in value.items())
     if isinstance(value, int):
         return abs(value) < 2**31
     return isinstance(value, float) or (isinstance(value, str) and value.isidentifier())
@@ -167,7 +183,7 @@ def _is_plain(value: object) -> bool:
 
 def _defaults(name: str) -> dict[str, Any]:
     options = registry.find_game(name).options_schema()
-    return {key: value for key, value in options if _is_plain(value)} | {_PACKED: ""}
+    return {key: _named(value) for key, value in options if _is_plain(value)} | {_PACKED: ""}
 
 
 def _hides(game: Game) -> bool:

@@ -16,8 +16,10 @@ class StoredState(checks.Schema):
 
     format: str = STATE_FORMAT
     version: int = STATE_VERSION
-    record: dict[str, Any] | None
-    """The game before `actions`. It is None if chance nodes set the game up."""
+    record: dict[str, Any]
+    """The game before `actions`."""
+    awaits_seed: bool
+    """Whether the first `actions` set the game up. The record then only names its rules."""
     actions: list[int]
     recalled: dict[str, list[str]]
     """By seat, the moves that it remembers from before the record's start."""

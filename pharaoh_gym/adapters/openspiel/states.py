@@ -90,14 +90,14 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
 
     def serialize(self) -> str:
         """The state as JSON, for the game's `deserialize_state`. It holds no pickle."""
-        history, record = self.full_history(), None
-        if self._digits is None and not (history and history[0].player == _CHANCE):
-            played = sum(each.player != _CHANCE for each in history) - (self._pending is not None)
-            record = self._state.record().to_dict()
-            record["moves"] = record["moves"][: len(record["moves"]) - played]
-        recalled = {str(seat): moves for seat, moves in self._recalled.items()}
-        stored = StoredState(record=record, actions=self.history(), recalled=recalled)
-        return stored.model_dump_json()
+        history, record = self.full_history(), self._state.record().to_dict()
+        played = sum(each.player != _CHANCE for each in history) - (self._pending is not None)
+        return StoredState(
+            record=record | {"moves": record["moves"][: len(record["moves"]) - played]},
+            awaits_seed=history[0].player == _CHANCE if history else self._digits is not None,
+            actions=self.history(),
+            recalled={str(seat): moves for seat, moves in self._recalled.items()},
+        ).model_dump_json()
 
     information_state_tensor = refuse_information_state_tensor
 
