@@ -46,6 +46,12 @@ def find_model_class(suffix: str) -> Any:
     return _find("kind of model", suffix, _registered("models"))
 
 
+def find_trade_table(game: str) -> Any:
+    """The `TradeTable` of a game, or None if it has none."""
+    point = _registered("trades").get(game)
+    return point and point.load()
+
+
 def _find(what: str, name: str, points: dict[str, EntryPoint]) -> Any:
     if not isinstance(name, str) or name.lower() not in points:
         raise ArgumentError(unknown(what, name, points))

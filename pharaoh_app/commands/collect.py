@@ -1,6 +1,7 @@
 """`pharaoh-gym collect`: games as Parquet tables."""
 
 import contextlib
+import json
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -22,7 +23,7 @@ def command(
         typer.Argument(metavar="AGENT...", help="One for each seat, named as in the arena."),
     ],
     out: Annotated[
-        Path, Option(metavar="FOLDER", help="Write games/ and moves/ here, and resume from here.")
+        Path, Option(metavar="FOLDER", help="Write the tables here, and resume from here.")
     ],
     games: Annotated[int, Option(help="How many games the folder is to hold.")] = 1000,
     observations: Annotated[
@@ -31,7 +32,7 @@ def command(
     seed: Annotated[int, Option(help="Fixes every game.")] = 0,
     options: GameOptions = None,
     opening_moves: Annotated[
-        int | None, Option(help="Random moves that start each game: 6 in Faraon, 0 in Cheops.")
+        int | None, Option(help="Random moves that start each game: 6 in Faraon, else 0.")
     ] = None,
     workers: contests.Workers = None,
     ray: contests.Ray = False,
@@ -60,7 +61,10 @@ def command(
             progress=progress,
         )
     print(f"{len(data):,} games are in {out / 'games'}, and their moves in {out / 'moves'}.")
+    if (out / "trades").is_dir():
+        print(f"Their offers of trade are in {out / 'trades'}.")
     _warn_of_forfeits(data)
+    _warn_of_fallbacks(data)
 
 
 def _warn_of_forfeits(data: "Dataset") -> None:
@@ -73,5 +77,18 @@ def _warn_of_forfeits(data: "Dataset") -> None:
         print(
             f"{len(forfeited):,} of them ended in a forfeit. In game {first}, {agent} "
             f"failed with {reason!r}",
+            file=sys.stderr,
+        )
+
+
+def _warn_of_fallbacks(data: "Dataset") -> None:
+    import pyarrow.compute as pc
+
+    notes = data.games(["notes"])["notes"]
+    with_some = notes.filter(pc.match_substring(notes, '"fallbacks"')).to_pylist()
+    if count := sum(len(json.loads(each).get("fallbacks", ())) for each in with_some):
+        print(
+            f"{count:,} moves were random fallbacks, played for an agent that gave no legal "
+            "answer. The column `fallback` marks them.",
             file=sys.stderr,
         )

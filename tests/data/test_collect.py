@@ -9,6 +9,7 @@ import tracemalloc
 from collections import Counter
 from pathlib import Path
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from typer.testing import CliRunner
@@ -181,6 +182,10 @@ def test_the_stored_sample_resumes(tmp_path):
     game = cheops(players=2, max_turns=8)
     data = collect(tmp_path / "data", ["random"] * 2, game, games=3, observations=True)
     assert data.games()["game"].to_pylist() == [0, 1, 2]
+    assert data.moves(games=[0, 1]) == Dataset(SAMPLE).moves()
+    for name, table in {"moves": data.moves(), "trades": data.trades()}.items():
+        files = sorted((data.folder / name).iterdir())
+        assert pa.concat_tables(pq.ParquetFile(file).read() for file in files) == table
 
 
 def test_the_command_tells_of_forfeits(tmp_path):

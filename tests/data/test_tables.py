@@ -1,5 +1,6 @@
 """The tables of records: their values, their schema, and what reads them."""
 
+import contextlib
 import json
 import re
 import shutil
@@ -62,6 +63,7 @@ def test_each_row_is_what_the_states_say(game, monkeypatch):
                 "action": action,
                 "choices": len(before.legal_actions()),
                 "opening": False,
+                "fallback": False,
                 "score": after.scores[mover],
                 **{f"score_{at}": [*after.scores, None, None][at] for at in range(4)},
                 "reward": end.rewards[mover],
@@ -88,6 +90,18 @@ def test_an_unfinished_game_has_no_ending_and_no_reward():
     assert row == {"ending": None, "rewards": None, "agents": [None] * 3}
     assert moves["reward"].to_pylist() == [None] * 3
     assert moves["opening"].to_pylist() == [True, True, False]
+
+
+def test_fallbacks_are_marked_and_unknown_where_an_old_record_only_counted_them():
+    state = played_game(FARAON, 0)[4]
+    counters = [{"failures": 1}, {"failures": 0}, {}]
+    for notes, expected in [
+        ({"fallbacks": [3], "counters": counters}, [False, False, False, True]),
+        ({"counters": counters}, [None, False, False, None]),
+        ({"fallbacks": "none", "counters": [3]}, [False] * 4),
+    ]:
+        moves = tabulate([state.record(), state.record(**notes)])[1]
+        assert moves["fallback"].to_pylist() == [False] * 4 + expected
 
 
 def test_a_folder_of_records_gives_the_tables_of_its_files(tmp_path):
@@ -119,8 +133,9 @@ def test_pandas_polars_and_duckdb_read_the_folders_as_they_are(data):
 
 
 def test_the_manual_lists_every_column_with_its_type(data):
+    trades = Dataset(SAMPLES / "tables-v1-with-trades").trades()
     page = (ROOT / "docs" / "data.md").read_text("utf-8")
-    for name, table in {"games": data.games(), "moves": data.moves()}.items():
+    for name, table in {"games": data.games(), "moves": data.moves(), "trades": trades}.items():
         section = page.partition(f"### `{name}`")[2].partition("\n#")[0]
         listed = [
             (column, kind)
@@ -201,3 +216,27 @@ def test_a_file_that_is_damaged_or_from_a_later_release_is_named(data):
             data.record(game)
     with pytest.raises(ArgumentError, match="no game"):
         data.moves(games=[9])
+
+
+def test_no_flipped_bit_is_read_as_other_data(tmp_path):
+    data = save_tables(played_game(FARAON, 0)[9].record(), tmp_path)
+    (path,) = (tmp_path / "moves").iterdir()
+    content, moves, unnoticed = path.read_bytes(), data.moves(), 0
+    for bit in range(0, 8 * len(content), 13):
+        flipped = bytearray(content)
+        flipped[bit // 8] ^= 1 << bit % 8
+        path.write_bytes(flipped)
+        with contextlib.suppress(FormatError):
+            assert data.moves() == moves
+            unnoticed += 1
+    assert unnoticed < 15  # Those in the marker before the checksum.
+
+
+def test_other_tools_can_verify_the_pages(data):
+    path = next((data.folder / "moves").iterdir())
+    column = pq.read_metadata(path).row_group(0).column(0)
+    content = bytearray(path.read_bytes())
+    content[column.dictionary_page_offset + column.total_compressed_size - 1] ^= 1
+    path.write_bytes(content)
+    with pytest.raises(OSError, match="CRC"):
+        pq.read_table(path, page_checksum_verification=True)

@@ -23,7 +23,7 @@ def collect(
     ray: bool | str = False,
     progress: bool = True,
 ) -> "Dataset":
-    """Play games, and write a table of them and a table of their moves.
+    """Play games, and write tables of them, of their moves and of their trades.
 
     The entrants take the seats in turn, and each game has dice of its own. It needs the `data`
     extra.

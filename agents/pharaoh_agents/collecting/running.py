@@ -18,7 +18,8 @@ from pharaoh_agents.arena.running import progress_bar
 from pharaoh_agents.arena.schedule import LOCKSTEP_GAMES, MOST_GAMES, Chunk, match_fixtures
 from pharaoh_agents.arena.workers import spread
 from pharaoh_gym import ArgumentError, FormatError, Game, PharaohError, checks
-from pharaoh_gym.data.tables import Dataset, parts
+from pharaoh_gym.data.tables import Dataset, migrations, parts
+from pharaoh_gym.data.tables.dataset import write_missing_trades
 from pharaoh_gym.data.tables.parts import MOST_GAMES_A_PART, Part
 from pharaoh_gym.data.tables.rows import Played
 from pharaoh_gym.files import (
@@ -54,6 +55,7 @@ def run(game: Game, entrants: Entrants, folder: PathLike, options: dict[str, Any
     with lock_folder(path), RunIdentity(path) as identity:
         _claim(path, identity, referee, observations=settings.observations)
         _fill(path, _Player(referee, settings.observations), settings)
+        write_missing_trades(path)
     return Dataset(path)
 
 
@@ -128,6 +130,8 @@ class _Player:
 
 def _fill(folder: Path, player: _Player, settings: _Settings) -> None:
     gaps = parts.missing(folder, settings.games)
+    if gaps:
+        migrations.upgrade_folder(folder)
     left, size = sum(map(len, gaps)), player.lockstep
 
     def tasks() -> Iterator[range]:

@@ -89,7 +89,7 @@ class ValuePositions:
         header = {"format": FORMAT, "version": VERSION, "options": dict(game.options)}
         table = pa.table(columns, metadata={"pharaoh-gym": json.dumps(header)})
         content = pa.BufferOutputStream()
-        parquet.write_table(table, content, row_group_size=_ROWS_AT_ONCE)
+        parquet.write_table(table, content, row_group_size=_ROWS_AT_ONCE, write_page_checksum=True)
         write_atomically(path, memoryview(content.getvalue()))
 
     def __repr__(self) -> str:

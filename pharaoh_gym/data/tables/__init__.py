@@ -1,4 +1,4 @@
-"""Games as two Parquet tables: one with a row for each game, and one with a row for each move."""
+"""Games as Parquet tables, with a row for each game, for each move and for each offer of trade."""
 
 from pharaoh_gym.errors import require_extra
 

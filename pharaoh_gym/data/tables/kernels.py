@@ -9,12 +9,14 @@ from pharaoh_gym.native.structs import Array, Struct, field, scratch, struct_at
 
 NO_TURNS = -1
 """As `turns_at`: the game does not count its turns."""
+NOT_KEPT = -1
 
 
 class Row(Struct):
-    """One move. `replay` reads the first three fields, and writes all but the first two."""
+    """One move. `replay` reads the first four fields, and writes all but the first three."""
 
     game: int = field(np.int32)
+    kept: int = field(np.int32)  # Its row of `kept`, or `NOT_KEPT`.
     action: int = field(np.int16)
     outcome: int = field(np.int16)
     turn: int = field(np.int64)
@@ -29,9 +31,20 @@ class _Count(Struct):
 
 @entry
 def replay(
-    engines: Array, positions: Array, turns_at: int, rows: Array, observations: Array, masks: Array
+    engines: Array,
+    positions: Array,
+    turns_at: int,
+    rows: Array,
+    observations: Array,
+    masks: Array,
+    kept_bytes: Array,
+    kept: Array,
 ) -> None:
-    """Make each row's move, which is legal, in its game. The last two arrays may have no rows."""
+    """Make each row's move, which is legal, in its game.
+
+    `observations` and `masks` may have no rows. `kept` gets the bytes of the position at the
+    offsets `kept_bytes`, from before the move.
+    """
     rules, legal = engines[0], scratch(Choices)
     for index in range(len(rows)):
         row = rows[index]
@@ -44,6 +57,9 @@ def replay(
         if len(observations):
             engine.observe(rules, game, game.to_move, observations[index])
             engine.write_mask(legal, masks[index])
+        if row.kept != NOT_KEPT:
+            for place in range(len(kept_bytes)):
+                kept[row.kept, place] = position[kept_bytes[place]]
         row.outcome = engine.play(rules, game, row.action, row.outcome)
         for seat in range(rules.players):
             row.scores[seat] = engine.score(rules, game, seat)

@@ -7,14 +7,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TypeAlias
 
-import numpy as np
 import pyarrow as pa
 
 from pharaoh_gym.data.tables.dataset import Dataset
 from pharaoh_gym.data.tables.parts import MOST_GAMES_A_PART, Part
 from pharaoh_gym.data.tables.rows import Played, game_rows, move_rows
 from pharaoh_gym.data.tables.schema import moves_schema
-from pharaoh_gym.errors import ArgumentError, FormatError
+from pharaoh_gym.errors import ArgumentError
 from pharaoh_gym.files import PathLike, as_path
 from pharaoh_gym.record import Record
 
@@ -66,14 +65,14 @@ def save_tables(records: Records, folder: PathLike, *, observations: bool = Fals
     with tempfile.TemporaryDirectory(prefix=".draft", dir=target) as draft:
         for played in _runs(records, observations):
             Part.of(played, observations).save(Path(draft))
-        for table in sorted(Path(draft).iterdir(), reverse=True):
+        for table in sorted(Path(draft).iterdir(), key=lambda table: table.name == "games"):
             table.rename(target / table.name)
     return Dataset(target)
 
 
 def _runs(records: Records, observations: bool) -> Iterator[list[Played]]:
     """The games in order, in runs that are of one `Game` and fit in a part."""
-    played = itertools.starmap(_replayed, enumerate(_each(records)))
+    played = (Played.of_record(number, *source) for number, source in enumerate(_each(records)))
     first = None
     for game, run in itertools.groupby(played, lambda each: each.start.game):
         first = first or game
@@ -111,20 +110,3 @@ def _files(path: Path) -> list[Path]:
     if not files:
         raise ArgumentError(f"There are no records in {path}: it has no .json file.")
     return files
-
-
-def _replayed(number: int, source: tuple[Record, str | None]) -> Played:
-    record, file = source
-    states = record._replay(seed=0)  # It checks each move, and yields one state that moves on.
-    try:
-        state = next(states)
-        start, parsed = state.clone(), []
-        for move in record.moves:
-            mover = state.to_move
-            next(states)
-            parsed.append(state.game.notations[mover].parse(move))
-    except FormatError as failure:
-        raise FormatError(f"Game {number}: {failure}") from None
-    actions, outcomes = np.array(parsed, np.int16).reshape(-1, 2).T
-    end = record.game._state_at(state._position)  # Without its history, which is large.
-    return Played(number, start, end, actions, record.notes, outcomes, file)

@@ -9,10 +9,11 @@ import numpy as np
 import pyarrow as pa
 
 from pharaoh_gym.data.tables import kernels
-from pharaoh_gym.data.tables.schema import GAMES, SCORES, moves_schema
+from pharaoh_gym.data.tables.fallbacks import Fallbacks
+from pharaoh_gym.data.tables.schema import GAMES, MOVES, SCORES, moves_schema, trade_table
 from pharaoh_gym.engine import BY_CHANCE
-from pharaoh_gym.errors import ArgumentError
-from pharaoh_gym.game import Game
+from pharaoh_gym.errors import ArgumentError, FormatError
+from pharaoh_gym.game import Game, Record
 from pharaoh_gym.native.structs import Array
 from pharaoh_gym.state import State
 
@@ -30,6 +31,23 @@ class Played(NamedTuple):
     notes: Mapping[str, Any]
     outcomes: Array | None = None
     file: str | None = None
+
+    @classmethod
+    def of_record(cls, number: int, record: Record, file: str | None = None) -> "Played":
+        """Replay a record, which checks each of its moves."""
+        states = record._replay(seed=0)  # It yields one state that moves on.
+        try:
+            state = next(states)
+            start, parsed = state.clone(), []
+            for move in record.moves:
+                mover = state.to_move
+                next(states)
+                parsed.append(state.game.notations[mover].parse(move))
+        except FormatError as failure:
+            raise FormatError(f"Game {number}: {failure}") from None
+        actions, outcomes = np.array(parsed, np.int16).reshape(-1, 2).T
+        end = record.game._state_at(state._position)  # Without its history, which is large.
+        return cls(number, start, end, actions, record.notes, outcomes, file)
 
     @property
     def agents(self) -> Sequence[str | None]:
@@ -80,7 +98,56 @@ def _storable(text: object) -> str | None:
     return text.encode(errors="backslashreplace").decode() if isinstance(text, str) else None
 
 
-def move_rows(played: Sequence[Played], games: pa.Table, observations: bool) -> Iterator[pa.Table]:
+class Trades:
+    """Gathers what a game's table of trades is made from, while `move_rows` replays its games."""
+
+    def __init__(self, game: Game) -> None:
+        self._game, self._table = game, trade_table(game.name)
+        self._moves: list[pa.Table] = []
+        self._fields: list[Array] = []
+        self.is_wanted = np.zeros(game.num_actions, np.bool_)
+        """By action."""
+        for kind in self._table.kinds if self._table else ():
+            self.is_wanted[game.action_layout[kind].slice] = True
+        present: Any = game.state_dtype.fields
+        names = [name for name in (self._table.fields if self._table else ()) if name in present]
+        self._dtype = np.dtype([(name, present[name][0]) for name in names])
+        offsets = [
+            present[name][1] + at for name in names for at in range(present[name][0].itemsize)
+        ]
+        self.kept_bytes = np.array(offsets, np.int64)
+        """Where the wanted fields lie in a position."""
+
+    def add(self, moves: pa.Table, kept: Array) -> None:
+        """Take a piece of the table of moves, and the `kept_bytes` of its wanted rows."""
+        if self._table:
+            wanted = self.is_wanted[moves["action"].to_numpy()]
+            self._moves.append(moves.select(MOVES.names).filter(wanted))
+            self._fields.append(kept)
+
+    def table(self) -> pa.Table | None:
+        """The trades, or None in a game that has none."""
+        if not self._table:
+            return None
+        moves = pa.concat_tables(self._moves)
+        if not len(moves):
+            return self._table.schema.empty_table()
+        return self._table.rows(
+            self._game, moves, np.concatenate(self._fields).view(self._dtype)[:, 0]
+        )
+
+
+def trade_rows(played: Sequence[Played]) -> pa.Table | None:
+    """The table of trades alone, or None in a game that has none."""
+    trades = Trades(played[0].start.game)
+    for _ in move_rows(played, game_rows(played), False, trades):
+        pass
+    return trades.table()
+
+
+def move_rows(
+    played: Sequence[Played], games: pa.Table, observations: bool, trades: Trades | None = None
+) -> Iterator[pa.Table]:
     """The table of moves in pieces of bounded size. All of `played` are of one `Game`."""
     game = played[0].start.game
     schema, words, seats = moves_schema(game, observations), _words(game), game.num_players
@@ -97,6 +164,7 @@ def move_rows(played: Sequence[Played], games: pa.Table, observations: bool) -> 
         [reward for each in games["rewards"].to_pylist() for reward in each or [None] * seats],
         pa.float64(),
     )
+    trades, fallbacks = trades or Trades(game), Fallbacks(games)
 
     size = _OBSERVED_ROWS_AT_ONCE if observations else _ROWS_AT_ONCE
     for first in range(0, max(len(actions), 1), size):
@@ -107,7 +175,7 @@ def move_rows(played: Sequence[Played], games: pa.Table, observations: bool) -> 
         rows["outcome"] = outcomes[first:stop]
         plies = (np.arange(first, stop) - firsts[within]).astype(np.int32)
         rows["turn"] = plies
-        columns = _replay(game, positions, rows, observations)
+        columns, kept = _replay(game, positions, rows, observations, trades)
         mover = pa.array(within * seats + rows["seat"])
         text = pa.array(
             words.first_text[rows["seat"], rows["action"]] + rows["outcome"] - BY_CHANCE
@@ -124,24 +192,36 @@ def move_rows(played: Sequence[Played], games: pa.Table, observations: bool) -> 
             "ply": plies,
             "agent": agents.take(mover),
             "opening": plies < openings[within],
+            "fallback": fallbacks.column(numbers[within], plies, rows["seat"]),
             "score": scores[np.arange(len(rows)), rows["seat"]],
             "reward": rewards.take(mover),
         }
-        yield pa.Table.from_pydict(columns, schema)
+        piece = pa.Table.from_pydict(columns, schema)
+        trades.add(piece, kept)
+        yield piece
 
 
-def _replay(game: Game, positions: Array, rows: Array, observations: bool) -> dict[str, Any]:
-    """Fill in `rows`, and move `positions` on. Returns the observations and masks, if wanted."""
+def _replay(
+    game: Game, positions: Array, rows: Array, observations: bool, trades: Trades
+) -> tuple[dict[str, Any], Array]:
+    """Fill in `rows`, and move `positions` on.
+
+    Returns:
+        The observations and masks, if they are wanted, and the bytes that `trades` keeps.
+    """
+    is_kept = trades.is_wanted[rows["action"]]
+    rows["kept"] = np.where(is_kept, is_kept.cumsum() - 1, kernels.NOT_KEPT)
+    kept = np.empty((is_kept.sum(), len(trades.kept_bytes)), np.uint8)
     seen = np.empty((len(rows) * observations, game.observation_layout.size), np.uint8)
     masks = np.empty((len(seen), game.num_actions), np.bool_)
     name = game.definition.turns_field
     turns_at = game.state_dtype.fields[name][1] if name else kernels.NO_TURNS  # type: ignore[index]
-    kernels.replay(game.engine, positions, turns_at, rows, seen, masks)
+    kernels.replay(game.engine, positions, turns_at, rows, seen, masks, trades.kept_bytes, kept)
     return {
         name: pa.FixedSizeListArray.from_arrays(array.ravel(), array.shape[1])
         for name, array in {"observation": seen, "mask": masks}.items()
         if observations
-    }
+    }, kept
 
 
 class _Words(NamedTuple):

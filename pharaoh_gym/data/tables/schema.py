@@ -1,11 +1,15 @@
 """The tables' columns. `docs/data.md` says what each one means."""
 
 import json
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 import pyarrow as pa
 
+from pharaoh_gym import registry
 from pharaoh_gym.engine import MAX_SEATS
 from pharaoh_gym.game import Game
+from pharaoh_gym.native.structs import Array
 
 TABLES_FORMAT = "pharaoh-gym tables"
 TABLES_VERSION = 1
@@ -14,30 +18,35 @@ LABEL_KEY = b"pharaoh-gym"
 _LABEL = {LABEL_KEY: json.dumps({"format": TABLES_FORMAT, "version": TABLES_VERSION})}
 
 
-def _list(item: pa.DataType) -> pa.DataType:
+def labelled(columns: Mapping[str, pa.DataType]) -> pa.Schema:
+    """A schema that says which format and version its file is of."""
+    return pa.schema(columns, _LABEL)
+
+
+def list_of(item: pa.DataType) -> pa.DataType:
+    """The type of a column that holds lists."""
     return pa.list_(pa.field("element", item))  # Parquet's name, so that reading keeps it.
 
 
-GAMES = pa.schema(
+GAMES = labelled(
     {
         "game": pa.int64(),
         "name": pa.string(),
-        "agents": _list(pa.string()),
+        "agents": list_of(pa.string()),
         "ending": pa.string(),
-        "winners": _list(pa.int8()),
-        "scores": _list(pa.int16()),
-        "rewards": _list(pa.float64()),
+        "winners": list_of(pa.int8()),
+        "scores": list_of(pa.int16()),
+        "rewards": list_of(pa.float64()),
         "length": pa.int64(),
         "options": pa.string(),
         "start": pa.string(),
         "notes": pa.string(),
         "file": pa.string(),
-    },
-    _LABEL,
+    }
 )
 
 SCORES = [f"score_{seat}" for seat in range(MAX_SEATS)]
-MOVES = pa.schema(
+MOVES = labelled(
     {
         "game": pa.int64(),
         "ply": pa.int32(),
@@ -50,11 +59,29 @@ MOVES = pa.schema(
         "action": pa.int16(),
         "choices": pa.int16(),
         "opening": pa.bool_(),
+        "fallback": pa.bool_(),
         **dict.fromkeys(["score", *SCORES], pa.int16()),
         "reward": pa.float64(),
-    },
-    _LABEL,
+    }
 )
+
+
+class TradeTable(NamedTuple):
+    """How a game makes its table of trades. It is an entry point in `pharaoh_gym.trades`."""
+
+    schema: pa.Schema
+    """The table's columns, from `labelled`. The first is `game`."""
+    kinds: tuple[str, ...]
+    """The kinds of move that it is made from."""
+    fields: tuple[str, ...]
+    """What it reads of the position before each. A field that the position lacks is left out."""
+    rows: Callable[[Game, pa.Table, Array], pa.Table]
+    """Makes the table from those moves of some whole games, and from those fields as records."""
+
+
+def trade_table(game: str) -> TradeTable | None:
+    """That of the game of this name, if its players trade."""
+    return registry.find_trade_table(game)
 
 
 def moves_schema(game: Game, observations: bool) -> pa.Schema:
