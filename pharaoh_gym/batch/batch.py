@@ -91,10 +91,13 @@ class Batch(BatchReader):
                 forced = checks.integers(outcomes, "outcomes", len(chosen))
                 forced = checked_for_play(arrays, moves, chosen, forced)
                 step = partial(stepper.step_with, forced)
-            masks, seen = arrays.masks.for_step(), arrays.observations.for_step()
-            if not step(moves, chosen, self.autoreset, masks, seen, arrays.floats.for_step()):
-                arrays.outdate()
-                arrays.check_legal(moves, chosen)
+            try:
+                masks, seen = arrays.masks.for_step(), arrays.observations.for_step()
+                if not step(moves, chosen, self.autoreset, masks, seen, arrays.floats.for_step()):
+                    arrays.check_legal(moves, chosen)
+            except BaseException:
+                arrays.outdate()  # The outputs were not written.
+                raise
 
     def random_actions(self) -> NDArray[np.int64]:
         """A uniformly random legal action for each game, and -1 for one that is over."""

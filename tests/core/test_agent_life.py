@@ -90,6 +90,13 @@ def test_an_agent_that_listens_has_one_seat_of_one_game_and_hears_how_it_ended()
     assert heard[-1][2] == {"number": 1, "seat": 1, "reward": None, "ending": "forfeit"}
 
 
+def test_runs_that_differ_in_a_parameter_have_different_names():
+    heard = []
+    for opponent in ("search:nodes=5", "search:nodes=6"):
+        match([listener(heard), opponent])
+    assert len({run for run, *_ in heard}) == 2
+
+
 def test_an_agent_that_cannot_take_the_news_stops_the_run():
     class Unreachable(Seeded):
         def finish_game(self, **facts):

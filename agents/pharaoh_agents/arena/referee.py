@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 from pharaoh_agents.arena.entrants import Entrant, counters_of
+from pharaoh_agents.arena.fingerprint import chosen_parameters
 from pharaoh_agents.arena.outcome import FORFEIT, Fault, Outcome
 from pharaoh_agents.arena.schedule import Chunk, Fixture, derive_seed, split_into_chunks
 from pharaoh_agents.arena.setup import ContestSetup
@@ -116,11 +117,17 @@ class Referee:
 
     @functools.cached_property
     def _run_name(self) -> str:
-        """It leaves out the entrants' parameters, as some of those may change on resuming."""
+        """It is the same when a run resumes, and differs between contests."""
         setup = self.setup
-        names = [name.partition(":")[0] for name in setup.names]
+        names = [
+            (each.name.partition(":")[0], chosen_parameters(each.sample))
+            if each.is_named
+            else each.name
+            for each in self.entrants
+        ]
         facts = setup.game.name, dict(setup.game.options), names, setup.opening_moves
-        return f"{checks.seed_for(json.dumps(facts, sort_keys=True), setup.seed):016x}"[:12]
+        text = json.dumps(facts, sort_keys=True, default=str)
+        return f"{checks.seed_for(text, setup.seed):016x}"[:12]
 
     def _new_batch(self, entrants: list[Entrant], size: int) -> SeatedBatch:
         batch, opening = self.setup.game.new_batch(size, seed=0), self.setup.opening_moves
