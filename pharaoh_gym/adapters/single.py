@@ -134,12 +134,10 @@ class SeatEnv(gymnasium.Env[NDArray[Any], Any]):
             action = operator.index(action)
         if type(action) is not int or not 0 <= action < self._num_actions:
             action = self._action_number(action)
-        observation = np.empty(self._observation_size, np.uint8)
+        observation = np.empty(self._observation_size, self._dtype)
         mask = np.empty(self._num_actions, np.int8)
         stage = self._episodes.seated.loop.step_first(action, observation, mask)
         if stage == OPEN_TO_MOVE and self.render_mode != "human":
-            if self._dtype is not BYTES:
-                observation = observation.astype(self._dtype)
             return observation, 0.0, False, False, self._info(mask)
         if stage == REFUSED:
             self._refuse(action)

@@ -68,6 +68,13 @@ def finish_game(rules: Engine, raw: Bytes, meta: Metadata, final: Bytes, autores
         restart(rules, raw, meta)
 
 
+@kernel
+def convert(out: Array, observation: Bytes) -> None:
+    """Copy an observation into an array of any type."""
+    for index in range(len(out)):
+        out[index] = observation[index]
+
+
 @inline
 def metadata_address(first: int, game: int) -> int:
     return first + game * _METADATA_BYTES

@@ -171,21 +171,27 @@ def step_first(
     logs: Array,
     players: Array,
     action: int,
-    observation: Bytes,
+    room: Bytes,
+    observation: Array,
     mask: Array,
 ) -> int:
-    """`answer` and `advance` in the first game, then look. Returns its stage, or `REFUSED`."""
+    """`answer` and `advance` in the first game, then look. Returns its stage, or `REFUSED`.
+
+    The observation is put together in `room`, so that `observation` may be bytes or floats.
+    """
     rules, game, meta, seated = engines[0], header(positions[0]), metadata[0], seated_games[0]
     if seated.stage != OPEN_TO_MOVE or not engine.is_allowed(legal_in(meta), action):
         return REFUSED
     seated.answer, seated.stage = action, READY
     seated.stage = _play_on(rules, game, meta, seated, players, logs[0])
-    engine.observe(rules, game, game.to_move, observation)
+    engine.observe(rules, game, game.to_move, room)
+    kernels.convert(observation, room)
     engine.write_mask(legal_in(meta), mask)
     return seated.stage
 
 
-direct_step_first = Direct(step_first)  # Each step of a Gymnasium environment makes this call.
+DIRECT_STEP_FIRST = {np.uint8: Direct(step_first), np.float32: Direct(step_first)}
+"""By the observation's type. Each step of a Gymnasium environment makes this call."""
 
 
 @entry

@@ -63,6 +63,7 @@ class PlayLoop:
         self.log = MoveLog(arrays, is_kept=logged or any(each.needs_history for each in runners))
         self.faults: dict[int, tuple[int, BaseException]] = {}
         self.fallbacks: dict[int, list[tuple[int, int]]] = {}
+        self._room = np.empty(arrays.game.observation_layout.size, np.uint8)
         self._calls: list[tuple[_Arguments, Any]] = []
 
     # Who plays.
@@ -152,8 +153,9 @@ class PlayLoop:
 
     def step_first(self, action: int, observation: Array, mask: Array) -> int:
         """Play in the first game as far as compiled code can, and look. Returns its stage."""
+        step = loop.DIRECT_STEP_FIRST[observation.dtype.type]
         with self.arrays.lock:
-            return loop.direct_step_first.call(*self._arguments(0), action, observation, mask)
+            return step.call(*self._arguments(0), action, self._room, observation, mask)
 
     def write_first_mask(self, mask: Array) -> bool:
         """Write the first game's mask, and return whether an open seat is to move there."""

@@ -21,7 +21,7 @@ from pharaoh_gym.engine import BY_CHANCE, PLAYING, Engine, Header
 from pharaoh_gym.native import streaming
 from pharaoh_gym.native.kernels import entry, inline, kernel, kernel_address
 from pharaoh_gym.native.streaming import Draft, fetch, room
-from pharaoh_gym.native.structs import Array, Bytes, Struct, address_of, array_at, field, struct_at
+from pharaoh_gym.native.structs import Array, Struct, address_of, array_at, field, struct_at
 
 _OUTPUTS = 3
 _MASKS, _BYTES, _FLOATS = range(_OUTPUTS)
@@ -104,22 +104,16 @@ def _check(work: _Work, share: int, low: int, high: int) -> int:
 
 
 @inline
-def _move(work: _Work, game: int, action: int) -> bool:
-    """Play a checked action, and return whether it ended the game."""
-    rules, position, meta = (
-        struct_at(Engine, work.engine),
-        _position(work, game),
-        _metadata(work, game),
-    )
-    forced = array_at(np.int64, work.forced, work.games)[game] if work.forced else BY_CHANCE
-    outcome = kernels.advance(rules, position, meta, action, forced)
-    array_at(np.int32, work.outcomes, work.games)[game] = max(outcome, 0)
+def _move(work: _Work, game: int, action: int, outcome: int) -> tuple[int, bool]:
+    """Play a checked action. Returns its outcome, and whether it ended the game."""
+    rules, position = struct_at(Engine, work.engine), _position(work, game)
+    outcome = max(kernels.advance(rules, position, _metadata(work, game), action, outcome), 0)
     if position.status == PLAYING:
-        return False
+        return outcome, False
     raw = array_at(np.uint8, address_of(position), work.position_size)
     final = array_at(np.uint8, work.finals + game * len(raw), len(raw))
-    kernels.finish_game(rules, raw, meta, final, work.autoreset)
-    return True
+    kernels.finish_game(rules, raw, _metadata(work, game), final, work.autoreset)
+    return outcome, True
 
 
 @inline
@@ -132,13 +126,7 @@ def _write(work: _Work, game: int, mask: int, observation: int, floats: int) -> 
         seen = array_at(np.uint8, observation, rules.observation_size)
         engine.observe(rules, position, position.to_move, seen)
         if sizes[_FLOATS]:
-            _widen(array_at(np.float32, floats, len(seen)), seen)
-
-
-@kernel
-def _widen(out: Array, observation: Bytes) -> None:
-    for index in range(len(out)):
-        out[index] = observation[index]
+            kernels.convert(array_at(np.float32, floats, len(seen)), seen)
 
 
 @kernel
@@ -148,6 +136,7 @@ def _play(work: _Work, share: int, low: int, high: int) -> None:
     where = array_at(np.bool_, work.where, work.games)
     ended = array_at(np.bool_, work.ended, work.games)
     outcomes = array_at(np.int32, work.outcomes, work.games)
+    forced = array_at(np.int64, work.forced, work.games if work.forced else 0)
     sizes, masks = work.row_sizes, _draft(work, _MASKS, share)
     seen, floats = _draft(work, _BYTES, share), _draft(work, _FLOATS, share)
     output_bytes = work.games * (sizes[_MASKS] + sizes[_BYTES] + sizes[_FLOATS])
@@ -163,9 +152,11 @@ def _play(work: _Work, share: int, low: int, high: int) -> None:
         fetch_metadata(work.metadata, game + _GAMES_AHEAD)
         if fetches:
             fetch(_row(work, _MASKS, game + 1), sizes[_MASKS])
-        is_due = where[game] and _position(work, game).status == PLAYING
-        outcomes[game] = NO_MOVE
-        ended[game] = is_due and _move(work, game, actions[game])
+        if where[game] and _position(work, game).status == PLAYING:
+            wanted = forced[game] if len(forced) else BY_CHANCE
+            outcomes[game], ended[game] = _move(work, game, actions[game], wanted)
+        else:
+            outcomes[game], ended[game] = NO_MOVE, False
         if fetches:  # Not with the mask, or all would wait for each other.
             fetch(_row(work, _BYTES, game + 1), sizes[_BYTES])
             fetch(_row(work, _FLOATS, game + 1), sizes[_FLOATS])

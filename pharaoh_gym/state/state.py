@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 POSITION_FORMAT = "pharaoh-gym position"
 POSITION_VERSION = 1
+_blank = object.__new__  # Looking it up would take a twentieth of a clone.
 
 
 class State(Snapshot):
@@ -217,7 +218,7 @@ class State(Snapshot):
         Returns:
             An independent state.
         """
-        twin = object.__new__(State)
+        twin = _blank(State)
         twin._game = self._game
         twin._position = self._position.copy()
         twin._origin = self._origin

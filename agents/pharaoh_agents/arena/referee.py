@@ -101,7 +101,7 @@ class Referee:
                 own = seeds.setdefault(who, {})
                 if not (own and self.entrants[who].is_shared):
                     own[game, seat] = derive_seed(seed, who, len(own))
-        agents = {}
+        agents: dict[tuple[int, int], Any] = {}
         for who, own in seeds.items():
             self.entrants[who].seat(own)
             agents |= {place: self.entrants[who].agent_at(*place) for place in own}
