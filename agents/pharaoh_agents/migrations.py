@@ -5,11 +5,14 @@ from pharaoh_gym.migrations import keep_stored_names
 keep_stored_names(
     {
         "pharaoh_agents.arena.statistics:Estimate": "pharaoh_agents.results:Estimate",
+        "pharaoh_agents.faraon.ppo_search_v1:PpoSearch": (
+            "pharaoh_agents.faraon.ppo_alpha_beta:PpoSearch"
+        ),
         "pharaoh_agents.learned.cheops_search:PpoSearch": (
             "pharaoh_agents.cheops.ppo_search_v1:PpoSearch"
         ),
         "pharaoh_agents.learned.faraon_search:PpoSearch": (
-            "pharaoh_agents.faraon.ppo_search_v1:PpoSearch"
+            "pharaoh_agents.faraon.ppo_alpha_beta:PpoSearch"
         ),
         "pharaoh_agents.learned.ppo:Ppo": "pharaoh_agents.networks.ppo:Ppo",
         "pharaoh_agents.learned.weights:TrainedWeights": "pharaoh_agents.networks:TrainedWeights",

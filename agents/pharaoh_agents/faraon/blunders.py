@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 import pharaoh_gym
 from pharaoh_agents.faraon.solver import has_table, load_table
+from pharaoh_agents.results import mean_share
 from pharaoh_gym import Agent, ArgumentError, Batch, Game, IllegalMoveError, State
 from pharaoh_gym.agent import is_batched, is_compiled, load_agent
 
@@ -27,7 +28,7 @@ class Blunders(NamedTuple):
 
     Attributes:
         rate: The share of the positions in which it blundered.
-        low: The lower end of the rate's 95% Wilson interval.
+        low: The lower end of the rate's 95% interval.
         high: The upper end.
         positions: How many positions it was asked about.
     """
@@ -47,11 +48,7 @@ class Blunders(NamedTuple):
         Returns:
             The rate of those that are set.
         """
-        from scipy.stats import binomtest
-
-        blunders, positions = int(np.count_nonzero(is_blunder)), len(is_blunder)
-        low, high = binomtest(blunders, positions).proportion_ci(method="wilson")
-        return cls(blunders / positions, float(low), float(high), positions)
+        return cls(*mean_share(is_blunder), len(is_blunder))
 
 
 def is_blunder(state: State, action: int | str) -> bool:

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from faraon_env.state import Position
 from faraon_env.tables import Tables
-from pharaoh_agents.faraon import best_first, ppo_search_v1
+from pharaoh_agents.faraon import best_first, ppo_alpha_beta
 from pharaoh_agents.faraon.alpha_beta import SearchMemory
 from pharaoh_agents.faraon.best_first import TreeMemory
 from pharaoh_agents.networks.ppo import PpoV2
@@ -16,11 +16,11 @@ from pharaoh_gym.native.structs import Array, address_of, struct_at
 @kernel
 def _choose(game: Position, tables: Tables, legal: Choices, memory: SearchMemory) -> int:
     if memory.evaluate:  # Only alpha-beta has an evaluation of the leaves.
-        return ppo_search_v1.choose(game, tables, legal, memory)
+        return ppo_alpha_beta.choose(game, tables, legal, memory)
     return best_first.choose(game, tables, legal, struct_at(TreeMemory, address_of(memory)))
 
 
-class PpoSearchV2(ppo_search_v1.PpoSearch):
+class PpoSearchV2(ppo_alpha_beta.PpoSearch):
     """`ppo-search`: best-first minimax over the network's values of moves.
 
     That takes two players, and weights that were trained by lookahead. In any other case it
@@ -36,7 +36,7 @@ class PpoSearchV2(ppo_search_v1.PpoSearch):
     shipped = PpoV2.shipped
     policy = staticmethod(_choose)
 
-    class Parameters(ppo_search_v1.PpoSearch.Parameters):
+    class Parameters(ppo_alpha_beta.PpoSearch.Parameters):
         nodes: int = Field(default=4000, ge=1, lt=2**63)
         """How many positions a decision may value."""
 

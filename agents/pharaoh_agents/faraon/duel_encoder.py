@@ -1,4 +1,4 @@
-"""Faraon for the board network, version 2. A move's row describes the position that it leads to.
+"""Faraon's encoder 2. A move's row describes the position that it leads to.
 
 A position is described as a duel between the seat to move and the seat that waits, flipped so that
 it reads the same as its mirror image. Of three or four seats, the observer duels with its most

@@ -1,4 +1,4 @@
-"""Faraon for the board network. A move's row describes the position that it leads to."""
+"""Faraon's encoder 1, square by square. A move's row describes the position that it leads to."""
 
 import numpy as np
 

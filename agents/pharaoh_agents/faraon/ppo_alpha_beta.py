@@ -1,4 +1,4 @@
-"""Faraon's `ppo-search-v1`: alpha-beta search, with the network's value at the leaves."""
+"""Alpha-beta search in Faraon, with the network's value at the leaves."""
 
 from pydantic import Field
 
