@@ -1,49 +1,37 @@
-"""`python -m benchmarks.training`: our training beside stock MaskablePPO and the first release."""
+"""`python -m benchmarks.training`: the speed of training, and what its settings gain."""
 
 import os
 import statistics
-from importlib import metadata
 from typing import Annotated, Any
 
 import torch
 import typer
 
-from benchmarks.peers import RELEASED, ROOT
+from benchmarks.peers import ROOT
 from benchmarks.report import processor, with_results
 from benchmarks.timing import Case, time_cases
 from pharaoh_gym.files import read_text, write_atomically
 
 PAGE = ROOT / "docs" / "training.md"
-_TRAINING = ("torch", "sb3-contrib", "tensorboard", "matplotlib", "tqdm")
-_RELEASED = RELEASED._replace(
-    package="pharaoh_training",
-    also=(*RELEASED.also, *(f"{name}=={metadata.version(name)}" for name in _TRAINING)),
-)
+_SHARE = 0.25
 
 
-def _ours(game: str, policy: str, opponents: str, **more: Any) -> Case:
-    options = {"game": game, "policy": policy, "opponents": opponents, **more}
-    return Case("training.ours", tuple(options.items()))
+def _case(loop: str, game: str, **options: Any) -> Case:
+    return Case(f"training.{loop}", (("game", game), *options.items()))
 
 
 def rows(game: str) -> list[tuple[str, Case, str, Case]]:
-    """Each row's work and its case, and then its peer's name and case."""
-    stock = "Stock `MlpPolicy`", Case("training.stock", (("game", game),))
-    listed = [("Our `MlpPolicy` against `random`", _ours(game, "mlp", "random"), *stock)]
-    for label, more in (("new weights", {}), ("`ppo`'s weights", {"trained": True})):
-        own, pool = (_ours(game, "board", opponents, **more) for opponents in ("self", "pool"))
-        released = f"Release {RELEASED.version}, against `pool`", pool._replace(peer=_RELEASED)
-        listed.append((f"`BoardPolicy` against `self`, from {label}", own, *released))
-    # Two workers overlap all but the first rollout and the last update, so these runs are longer.
-    one, two = (
-        _ours(game, "board", "self", trained=True, threads=count, rollouts=24) for count in (1, 2)
-    )
-    listed.append(("The same with `workers=2`", two, "One worker", one))
+    """Each row's work and its case, and then the name and the case of what it is compared with."""
+    whole, part = (_case("self_play", game, update_share=share) for share in (1, _SHARE))
+    two = _case("self_play", game, update_share=_SHARE, threads=2)
+    listed = [
+        ("Our `MlpPolicy`", _case("mlp", game), "Stock `MlpPolicy`", _case("stock", game)),
+        (f"`BoardPolicy`, `update_share = {_SHARE}`", part, "`update_share = 1`", whole),
+        ("The same with `workers = 2`", two, "One worker", part),
+    ]
     if torch.cuda.is_available():
-        on_gpu = _ours(game, "board", "self", trained=True, device="cuda")
-        listed.append(
-            (f"One worker, on an {torch.cuda.get_device_name()}", on_gpu, "On the CPU", own)
-        )
+        on_gpu = _case("self_play", game, update_share=_SHARE, device="cuda")
+        listed.append((f"One worker, on an {torch.cuda.get_device_name()}", on_gpu, "A CPU", part))
     return listed
 
 
@@ -57,7 +45,7 @@ def command(
     lines = [
         f"Measured on {os.cpu_count()} cores of {processor()}: medians of {rounds} rounds.",
         "",
-        "| Game | Training | Steps/s | Peer | Its steps/s | Ratio (range) |",
+        "| Game | Training | Steps/s | Compared with | Its steps/s | Ratio (range) |",
         "| --- | --- | --: | --- | --: | --- |",
     ]
     for game, work, case, peer, other in listed:

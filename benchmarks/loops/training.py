@@ -1,4 +1,4 @@
-"""Training loops. They use only what the first release has too, so that it can run them."""
+"""Training loops."""
 
 import tempfile
 from typing import Any
@@ -9,18 +9,18 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import DummyVecEnv
 
-import pharaoh_agents
 from benchmarks.loops import Loop
 from pharaoh_training import Recipe, train
 
 GAMES = 256
 SETTINGS: dict[str, Any] = {"n_steps": 16, "batch_size": 1024, "n_epochs": 2}
-LAYERS, TRUNK = [256, 256], [256, 128]
+LAYERS = [256, 256]
+SELF_PLAY_GAMES = 1024
 
 
-def _learning(model: MaskablePPO, rollouts: int) -> Loop:
+def _learning(model: MaskablePPO) -> Loop:
     model.set_logger(Logger(None, []))
-    steps = rollouts * GAMES * model.n_steps
+    steps = model.n_envs * model.n_steps
 
     def advance() -> int:
         model.learn(steps, reset_num_timesteps=False)
@@ -34,36 +34,26 @@ def stock(game: str) -> Loop:
     name = f"{game}_env:{game.capitalize()}-v0"
     env = DummyVecEnv([lambda: gymnasium.make(name, opponents="random")] * GAMES)
     layers = {"net_arch": LAYERS}
-    return _learning(
-        MaskablePPO("MlpPolicy", env, policy_kwargs=layers, seed=0, device="cpu", **SETTINGS), 1
-    )
+    model = MaskablePPO("MlpPolicy", env, policy_kwargs=layers, seed=0, device="cpu", **SETTINGS)
+    return _learning(model)
 
 
-def ours(
-    game: str,
-    policy: str,
-    opponents: str,
-    trained: bool = False,
-    threads: int = 1,
-    device: str = "cpu",
-    rollouts: int = 2,
-) -> Loop:
-    """With `trained`, the learner and its pool begin as the shipped `ppo`."""
-    own: dict[str, Any] = {"policy": policy, "device": device, "augment": False}
-    own |= {"steps": 1, "evaluation_games": 0, "learning_rate": 1e-5, "final_learning_rate": 1e-5}
-    own |= {"tables": [{"games": GAMES, "opponents": opponents}]}
-    own |= {"workers": threads} if threads > 1 else {}
-    has_start = "start" in Recipe.model_fields  # The first release has not.
-    own |= (
-        {"start": "ppo"}
-        if trained and has_start
-        else {"net_arch": LAYERS if policy == "mlp" else TRUNK}
-    )
-    recipe = Recipe(game=game).changed(SETTINGS | own)
+def _ours(recipe: Recipe) -> Loop:
+    """The rate is so low that the policy, on which the work depends, hardly changes."""
+    still = {"learning_rate": 1e-5, "final_learning_rate": 1e-5, "imitation_steps": 0}
     with tempfile.TemporaryDirectory() as folder:
-        model: Any = train(recipe, folder)
-    if trained and not has_start:
-        model.policy.adopt(pharaoh_agents.load("ppo", recipe.load_game()).weights)
-        for stand_in in model.env.stand_ins:
-            stand_in.take(model.policy.state_dict())
-    return _learning(model, rollouts)
+        model = train(recipe.changed(still | {"steps": 1, "evaluation_games": 0}), folder)
+    return _learning(model)
+
+
+def mlp(game: str) -> Loop:
+    own = {"policy": "mlp", "net_arch": LAYERS, "augment": False, "tables": [{"games": GAMES}]}
+    return _ours(Recipe(game=game).changed(SETTINGS | own))
+
+
+def self_play(game: str, update_share: float, threads: int = 1, device: str = "cpu") -> Loop:
+    """The board network, from the weights of `ppo-v2`, with the settings of `cheops-long`."""
+    settings = {"start": "ppo-v2", "optimizer": "muon", "n_steps": 40, "batch_size": 4096}
+    settings |= {"tables": [{"games": SELF_PLAY_GAMES, "opponents": "self"}], "augment": False}
+    chosen = {"update_share": update_share, "workers": threads, "device": device}
+    return _ours(Recipe(game=game).changed(settings | chosen))

@@ -125,7 +125,9 @@ def test_a_users_own_policy_and_callback_are_used(tmp_path):
 
 
 def test_shaping_fades_and_imitation_ends(tmp_path):
-    watch = Watch(lambda model: (model.league.tables[0].shaping_weight, model.is_imitating))
+    watch = Watch(
+        lambda model: (model.league.groups[0].rollouts.shaping_weight, model.is_imitating)
+    )
     recipe = tiny("cheops", shaping=0.2, shaping_steps=256, imitation_steps=128)
     train(recipe, tmp_path, callbacks=[watch])
     assert watch.seen == [(0.2, True), (0.1, False), (0, False), (0, False)]
@@ -133,7 +135,7 @@ def test_shaping_fades_and_imitation_ends(tmp_path):
 
 def test_the_pools_seats_get_past_weights(tmp_path):
     def look(model):
-        opponent = model.league.snapshots["pool"][0].agent.weights.record
+        opponent = model.league.groups[1].snapshots["pool"].agent.weights.record
         return model.policy.export().record.tobytes(), opponent.tobytes()
 
     watch = Watch(look)
@@ -289,7 +291,7 @@ def test_a_run_on_a_gpu_learns_and_resumes(tmp_path, policy):
     assert (model.policy.parameters_to_vector() != first).any()
 
 
-@pytest.mark.parametrize("sample", ["run-v1", "run-v2"])
+@pytest.mark.parametrize("sample", ["run-v1", "run-v2", "run-v3"])
 def test_each_versions_run_folder_resumes(tmp_path, sample):
     shutil.copytree(ROOT / "tests/samples" / sample, tmp_path, dirs_exist_ok=True)
     model = train(stored_recipe(tmp_path).changed({"steps": 384}), tmp_path, resume=True)

@@ -49,7 +49,7 @@ def test_muon_takes_the_hidden_layers_and_adam_the_rest(tmp_path, policy, hidden
 
 
 def test_the_head_for_chances_learns_only_from_games_of_the_learner_alone():
-    tables = [{"games": 4, "opponents": "self"}, {"games": 12, "opponents": "random"}]
+    tables = [{"games": 4, "opponents": "self"}, {"games": 12, "options": {"players": 3}}]
     model = ready(tiny(chance_coef=1, tables=tables))
     (batch,) = model.league.collect(20).minibatches(model.policy, 10**6, imitates=False)
     totals = batch.chances.sum(dim=1)

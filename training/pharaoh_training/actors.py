@@ -36,16 +36,16 @@ class Actor(Protocol):
     def follow(self, policy: Any) -> None:
         """Take the policy's present weights."""
 
-    def decide(self, game: Game, observations: Array, masks: Array, advice: Array) -> Decisions:
+    def decide(self, observations: Array, masks: Array, advice: Array) -> Decisions:
         """Draw an action for each row. `advice` is the teacher's, and counts only in imitation."""
 
     def evaluate(self, policy: Any, kept: dict[str, Array], rows: Array, actions: str) -> Outputs:
-        """What `policy` says of these decisions. `actions` is "chosen" or "advice"."""
+        """What `policy` says of the "chosen" `actions` or the "advice", of any group's `rows`."""
 
 
-def actor_for(policy: Any, games: list[Game], generator: np.random.Generator) -> Actor:
+def actor_for(policy: Any, game: Game, generator: np.random.Generator) -> Actor:
     is_compiled = type(policy) is BoardPolicy  # A subclass may have other layers.
-    return BoardActor(policy, games, generator) if is_compiled else TorchActor(policy)
+    return BoardActor(policy, game, generator) if is_compiled else TorchActor(policy)
 
 
 class TorchActor:
@@ -58,7 +58,7 @@ class TorchActor:
     def follow(self, policy: Any) -> None:
         self._policy.load_state_dict(policy.state_dict())
 
-    def decide(self, game: Game, observations: Array, masks: Array, advice: Array) -> Decisions:
+    def decide(self, observations: Array, masks: Array, advice: Array) -> Decisions:
         with torch.no_grad():
             seen = torch.as_tensor(observations, device=self.device)
             outputs = [each.flatten().float() for each in self._policy(seen, action_masks=masks)]
@@ -101,9 +101,9 @@ class BoardActor:
     `owner`. A block that no decision needs is used again, as new memory is slow to touch.
     """
 
-    def __init__(self, policy: BoardPolicy, games: list[Game], generator: Any) -> None:
+    def __init__(self, policy: BoardPolicy, game: Game, generator: Any) -> None:
         self._weights, self._generator = policy.export(), generator
-        self._agents = {id(game): Ppo(game, 0, weights=self._weights) for game in games}
+        self._agent = Ppo(game, 0, weights=self._weights)
         self._sizes = [len(self._weights.record[name][0]) for name in ("trunk_1", "action_1")]
         self._free: list[Array] = []
         self._begin_block()
@@ -116,8 +116,8 @@ class BoardActor:
     def follow(self, policy: Any) -> None:
         self._weights.record[:] = policy.export().record
 
-    def decide(self, game: Game, observations: Array, masks: Array, advice: Array) -> Decisions:
-        size, network = len(masks), self._agents[id(game)].network
+    def decide(self, observations: Array, masks: Array, advice: Array) -> Decisions:
+        size, network, game = len(masks), self._agent.network, self._agent.game
         pairs = np.divmod(np.flatnonzero(masks), game.num_actions)
         given = np.ascontiguousarray(observations), *pairs, self._generator.random(size), advice
         drawn, owners, done = _Drawn.zeros(size), np.empty(size, object), 0

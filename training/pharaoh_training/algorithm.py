@@ -1,6 +1,5 @@
 """MaskablePPO that collects from a league, and can begin by copying a teacher."""
 
-from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 import torch
@@ -9,34 +8,25 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.utils import explained_variance
 
 from pharaoh_training.league import League
-from pharaoh_training.samples import Minibatch, RolloutSamples
+from pharaoh_training.samples import Minibatch
 
 
 class LeaguePPO(MaskablePPO):
-    """PPO on weighted samples, whose rollouts come from `league`, from every learning seat.
-
-    With `overlaps`, a second thread collects the next rollout during each update. That rollout's
-    policy is then one update old, which PPO's ratio allows for.
-    """
+    """PPO on weighted samples, whose rollouts come from `league`, from every learning seat."""
 
     league: League
     batch_size: int
     chance_coef = 0.0
-    overlaps = False
     is_imitating = False
-    _next_samples: Future[RolloutSamples] | None = None
 
     def collect_rollouts(
         self, _env: Any, callback: BaseCallback, _buffer: Any, _n_steps: int, _masks: bool = True
     ) -> bool:
         self.policy.set_training_mode(False)
-        waiting, self._next_samples = self._next_samples, None
-        samples = waiting.result() if waiting else None
         self.is_imitating = self.league.imitates_at(self.num_timesteps)
         callback.on_rollout_start()
-        if samples is None:
-            self.league.prepare(self.policy, self.num_timesteps)
-            samples = self.league.collect(self._rollout_length())
+        self.league.prepare(self.policy, self.num_timesteps)
+        samples = self.league.collect(self._rollout_length())
         self.rollout_buffer = samples  # type: ignore[assignment]
         for step in samples.steps:
             self.num_timesteps += self.n_envs
@@ -44,11 +34,6 @@ class LeaguePPO(MaskablePPO):
             if not callback.on_step():
                 return False
         callback.on_rollout_end()
-        if self.overlaps and self.num_timesteps < self._total_timesteps:
-            self.league.prepare(self.policy, self.num_timesteps)
-            collector = ThreadPoolExecutor(1)
-            self._next_samples = collector.submit(self.league.collect, self._rollout_length())
-            collector.shutdown(wait=False)
         return True
 
     def _rollout_length(self) -> int:
@@ -100,4 +85,4 @@ class LeaguePPO(MaskablePPO):
         return loss + mean("policy_gradient_loss", -gains)
 
     def _excluded_save_params(self) -> list[str]:
-        return [*super()._excluded_save_params(), "league", "_next_samples"]
+        return [*super()._excluded_save_params(), "league"]

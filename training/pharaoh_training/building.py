@@ -11,7 +11,7 @@ from pharaoh_agents.networks import NetworkAgent, TrainedWeights
 from pharaoh_agents.networks.encoding import parts_of
 from pharaoh_agents.networks.provenance import stages_of
 from pharaoh_agents.networks.weights import LOOKAHEAD
-from pharaoh_gym import ArgumentError, Game, load
+from pharaoh_gym import ArgumentError, load
 from pharaoh_gym.agent import load_agent
 from pharaoh_gym.sb3 import SeatVecEnv
 from pharaoh_training.algorithm import LeaguePPO
@@ -67,7 +67,7 @@ def build_model(
         raise ArgumentError("chance_coef would have no effect, as the policy is not BoardPolicy.")
     if recipe.optimizer == "muon":
         settings["optimizer_class"] = MuonAndAdam
-    torch.set_num_threads(recipe.threads)
+    torch.set_num_threads(max(recipe.threads, recipe.workers))
     # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise every
     # minibatch gets new pages from the system, which takes a tenth of a run's time.
     np.empty(31 * 2**20, np.uint8)
@@ -87,21 +87,22 @@ def build_model(
 def seat_league(
     model: LeaguePPO, recipe: Recipe, progress: Progress, agents: Mapping[str, Any]
 ) -> None:
-    """Give a model, whose weights are in place, its tables."""
+    """Give a model, whose weights are in place, its game groups."""
     if isinstance(model.policy.optimizer, MuonAndAdam):
         model.policy.optimizer.find_hidden_layers(model.policy)
     model.chance_coef = recipe.chance_coef
     model.league = League(recipe, model.policy, progress, agents)
-    model.n_envs = sum(map(len, model.league.tables))
-    model.num_timesteps, model.overlaps = progress.steps, recipe.workers > 1
+    model.n_envs = model.league.games
+    model.num_timesteps = progress.steps
     model.set_random_seed((recipe.seed + progress.steps) % 2**32)
 
 
-def take_start(policy: Any, recipe: Recipe, game: Game) -> Progress:
+def take_start(policy: Any, recipe: Recipe, agents: Mapping[str, Any]) -> Progress:
     """Give `policy` the weights of the recipe's `start`. The progress tells how those were made."""
-    is_weights_file = recipe.start.endswith(".safetensors")
+    game = recipe.load_game()
+    is_weights_file = recipe.start not in agents and recipe.start.endswith(".safetensors")
     owner = load(recipe.start_game) if recipe.start_game else game
-    agent = None if is_weights_file else load_agent(recipe.start, owner)
+    agent = None if is_weights_file else load_agent(agents.get(recipe.start, recipe.start), owner)
     refusal = f"start={recipe.start!r} has no weights that fit this run's {type(policy).__name__}"
     about: Mapping[str, Any] = {}
     if (is_weights_file or isinstance(agent, NetworkAgent)) and isinstance(policy, BoardPolicy):

@@ -7,8 +7,7 @@ from typing import Any
 
 from stable_baselines3.common.callbacks import BaseCallback
 
-from pharaoh_agents.networks import Ppo
-from pharaoh_agents.networks.weights import LOOKAHEAD, LOOKAHEAD_TEMPERATURE
+from pharaoh_agents.networks import Ppo, TrainedWeights
 from pharaoh_gym.agent import load_agent
 from pharaoh_training.evaluation import draw_curve, evaluate
 from pharaoh_training.policies import BoardPolicy
@@ -70,27 +69,33 @@ class Checkpoints(BaseCallback):
         self._write_results()
 
     def _evaluate(self, policy: Any, steps: int) -> None:
-        recipe, agent = self._recipe, Snapshot(policy, self._game, deterministic=True).agent
-        if recipe.teacher == LOOKAHEAD:
-            agent = Ppo(self._game, 0, weights=policy.export(), temperature=LOOKAHEAD_TEMPERATURE)
-        results = list(evaluate(agent, self._game, self._opponents, recipe.evaluation_games, steps))
+        agent: Any
+        if type(policy) is BoardPolicy:
+            weights = self._weights()
+            agent = Ppo(self._game, 0, weights=weights, temperature=weights.usual_temperature)
+        else:
+            agent = Snapshot(policy, self._game, deterministic=True).agent
+        games = self._recipe.evaluation_games
+        results = list(evaluate(agent, self._game, self._opponents, games, steps))
         for result in results:
             self.logger.record(f"win_rate/{result.opponent}", result.win_rate)
             self.logger.record(f"conceded/{result.opponent}", result.conceded)
         self.logger.dump(steps)
         self._progress.evaluations += results
 
+    def _weights(self) -> TrainedWeights:
+        progress = self._progress
+        return self.model.policy.export(
+            recipe=self._recipe.model_dump(),
+            steps=progress.steps,
+            seconds=round(progress.seconds),
+            results=[e.model_dump() for e in progress.evaluations if e.steps == progress.steps],
+            earlier_stages=progress.earlier_stages,
+        )
+
     def _write_results(self) -> None:
-        policy, progress, folder = self.model.policy, self._progress, self._folder.path
-        if type(policy) is BoardPolicy:
-            latest = [each for each in progress.evaluations if each.steps == progress.steps]
-            weights = policy.export(
-                recipe=self._recipe.model_dump(),
-                steps=progress.steps,
-                seconds=round(progress.seconds),
-                results=[each.model_dump() for each in latest],
-                earlier_stages=progress.earlier_stages,
-            )
-            weights.save(folder / "ppo.safetensors")
+        progress, folder = self._progress, self._folder.path
+        if type(self.model.policy) is BoardPolicy:
+            self._weights().save(folder / "ppo.safetensors")
         if progress.evaluations:
             draw_curve(progress.evaluations, self._game.num_players, folder / "curve.png")

@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
-from scipy import stats
 
+from pharaoh_agents.arena.contests import play_alone
 from pharaoh_gym import Game
-from pharaoh_gym.batch import SeatedBatch
-from pharaoh_gym.files import write_atomically
+from pharaoh_gym.files import PathLike, write_atomically
 from pharaoh_training.run_folder import Evaluation
 
 _SEED = 2**40
@@ -23,30 +22,19 @@ def evaluate(
 ) -> Iterator[Evaluation]:
     """Play the same games each time, all to their ends."""
     for name, opponent in opponents.items() if games else ():
-        wins, low, high, undecided = _play_alone(game, agent, opponent, games)
-        conceded, least, most, _ = _play_alone(game, opponent, agent, games)
+        wins, undecided = play_alone(game, agent, opponent, games=games, seed=_SEED)
+        conceded, _ = play_alone(game, opponent, agent, games=games, seed=_SEED)
         yield Evaluation(
             steps=steps,
             opponent=name,
-            win_rate=wins,
-            low=low,
-            high=high,
+            win_rate=wins.value,
+            low=wins.low,
+            high=wins.high,
             undecided=undecided,
-            conceded=conceded,
-            conceded_low=least,
-            conceded_high=most,
+            conceded=conceded.value,
+            conceded_low=conceded.low,
+            conceded_high=conceded.high,
         )
-
-
-def _play_alone(game: Game, lone: Any, others: Any, games: int) -> tuple[float, ...]:
-    """The lone agent's share of the wins with its interval, and the share of games cut off."""
-    seating = [0] + [1] * (game.num_players - 1)
-    batch = game.new_batch(games, autoreset=False)
-    seated = SeatedBatch(batch, [lone, others], [seating], rotate=True)
-    seated.reset(seed=_SEED)
-    shares = np.maximum(seated.rewards[seated.seatings == 0], 0)
-    interval = stats.binomtest(round(shares.sum()), games).proportion_ci(method="wilson")
-    return tuple(map(float, (shares.mean(), *interval, seated.truncated.mean())))
 
 
 def draw_curve(evaluations: list[Evaluation], players: int, path: Path) -> None:
@@ -73,6 +61,10 @@ def draw_curve(evaluations: list[Evaluation], players: int, path: Path) -> None:
         axes.grid(alpha=0.3)
     alone.set_ylabel("win rate, with its 95% interval")
     alone.legend()
+    save_figure(figure, path)
+
+
+def save_figure(figure: Figure, path: PathLike) -> None:
     picture = io.BytesIO()
     figure.savefig(picture, format="png", dpi=120)
     write_atomically(path, picture.getvalue())

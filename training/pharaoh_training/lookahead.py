@@ -112,7 +112,7 @@ class _Explorer:
 
 
 class LookaheadPPO(LeaguePPO):
-    """Learns by lookahead during the steps of imitation, in the tables of two players.
+    """Learns by lookahead during the steps of imitation, in the game groups of two players.
 
     Its samples and its optimiser are in no checkpoint: a resumed run gathers them anew.
     """
@@ -121,12 +121,16 @@ class LookaheadPPO(LeaguePPO):
     _explorers: tuple[_Explorer, ...] = ()
 
     def _set_up_lookahead(self) -> None:
-        tables = [each for each in self.league.tables if each.game.num_players == 2]
-        if not (tables and isinstance(self.policy, BoardPolicy)):
-            raise ArgumentError("Lookahead needs the board policy, and a table of two players.")
+        duels = [
+            each.rollouts for each in self.league.groups if each.rollouts.game.num_players == 2
+        ]
+        if not (duels and isinstance(self.policy, BoardPolicy)):
+            raise ArgumentError(
+                "Lookahead needs the board policy, and a game group of two players."
+            )
         encoder = encoder_for(self.policy.game, self.policy.shape.encoder)
         generator, layers = np.random.default_rng([self.seed or 0, self.num_timesteps]), self.layers
-        self._explorers = tuple(_Explorer(t.game, len(t), encoder, generator) for t in tables)
+        self._explorers = tuple(_Explorer(t.game, len(t), encoder, generator) for t in duels)
         self.moves = _Samples(encoder.row_size, self.device)
         self.positions = _Samples(encoder.summary_size, self.device)
         for unused in (layers["context"].weight, self.policy.tokens):

@@ -35,7 +35,7 @@ _Fraction = Annotated[float, Field(ge=0, le=1)]
 
 
 class Table(checks.Schema):
-    """Some of the games that are played side by side."""
+    """A game group: games with the same options and opponents, which are played side by side."""
 
     games: int = Field(default=256, ge=1, le=65_536)
     opponents: str | list[str] | dict[str, _Weight] = "random"
@@ -76,7 +76,7 @@ class Recipe(checks.Schema):
     bfloat16: bool = False
     device: str = "cpu"
     threads: int = Field(default=1, ge=1, le=1024)
-    workers: int = Field(default=1, ge=1, le=2)
+    workers: int = Field(default=1, ge=1, le=256)
 
     n_steps: int = Field(default=32, ge=2, le=100_000)
     batch_size: int = Field(default=1024, ge=2, le=MAX_ROLLOUT)
@@ -181,7 +181,7 @@ class Recipe(checks.Schema):
         return self.changed({"options": self.load_game().definition.stored_options()})
 
     def opponent_names(self) -> set[str]:
-        """List whom the tables name.
+        """List whom the game groups name.
 
         Returns:
             The opponents as they are written.
@@ -222,7 +222,7 @@ class Recipe(checks.Schema):
             ArgumentError: It names the setting and the limit.
         """
         if self.n_steps * sum(table.games for table in self.tables) > MAX_ROLLOUT:
-            raise ArgumentError(f"n_steps times the tables' games may be up to {MAX_ROLLOUT:,}.")
+            raise ArgumentError(f"n_steps times all the games may be up to {MAX_ROLLOUT:,}.")
         widths = self.net_arch
         if self.policy == "board" and not (
             0 < len(widths) <= MAX_DEPTH and max(widths) <= MAX_WIDTH
@@ -248,11 +248,11 @@ class Recipe(checks.Schema):
                 f"no game has {SELF!r} in every seat",
             ),
             (["start_game"], self.start, "there is no start"),
-            (["pool_size"], POOL in names, f"no table has the opponent {POOL!r}"),
+            (["pool_size"], POOL in names, f"no game group has the opponent {POOL!r}"),
             (
                 ["challenger_steps"],
                 CHALLENGER in names,
-                f"no table has the opponent {CHALLENGER!r}",
+                f"no game group has the opponent {CHALLENGER!r}",
             ),
             (["early_repeats"], self.early_decisions, "early_decisions is 0"),
             (["early_decisions"], self.early_repeats > 1, "early_repeats is 1"),

@@ -5,7 +5,6 @@ import platform
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from importlib import metadata
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -14,7 +13,7 @@ from pydantic import Field
 from pharaoh_agents.networks.tensor_files import read_tensors, write_tensors
 from pharaoh_agents.networks.weights import fit_of
 from pharaoh_gym import ArgumentError, FormatError, checks
-from pharaoh_gym.files import PathLike, read_json, write_atomically
+from pharaoh_gym.files import PathLike, as_path, read_json, write_atomically
 from pharaoh_training.recipe import Recipe, read_recipe
 
 _CHECKPOINT_FORMAT, _CHECKPOINT_VERSION = "pharaoh-gym checkpoint", 3
@@ -85,7 +84,7 @@ def stored_recipe(folder: PathLike) -> Recipe:
         ArgumentError: The folder holds no run.
         FormatError: Its recipe is damaged.
     """
-    path = Path(folder).expanduser() / _SETTINGS
+    path = as_path(folder) / _SETTINGS
     if not path.is_file():
         raise ArgumentError(f"{folder} holds no run to resume.")
     data = read_json(path)
@@ -114,7 +113,7 @@ def recipe_to_resume(folder: PathLike, named: Recipe | None, changes: Mapping[st
 
 class RunFolder:
     def __init__(self, path: PathLike) -> None:
-        self.path = Path(path).expanduser()
+        self.path = as_path(path)
         self._evaluations = self.path / "evaluations.json"
         self._checkpoint = self.path / "checkpoint.safetensors"
 

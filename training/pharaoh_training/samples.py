@@ -1,6 +1,6 @@
 """One rollout of all the game groups, as the minibatches of an update."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -48,7 +48,7 @@ class RolloutSamples:
     """It takes the place of SB3's buffer. `steps` holds what a callback sees of each step."""
 
     def __init__(
-        self, parts: list[Experience], actor: Actor, recipe: Recipe, steps: list[dict[str, Any]]
+        self, parts: Sequence[Experience], actor: Actor, recipe: Recipe, steps: list[dict[str, Any]]
     ) -> None:
         self._actor, self.steps, self._share = actor, steps, recipe.update_share
         self.values, self.advantages, self.returns, self.rewards, numbers = (
@@ -56,7 +56,9 @@ class RolloutSamples:
             for name in ("values", "advantages", "returns", "rewards", "numbers")
         )
         self._kept = {
-            name: np.concatenate([part.extras[name] for part in parts]) for name in parts[0].extras
+            name: np.concatenate([part.extras[name] for part in parts])
+            for name in parts[0].extras
+            if name != "win_chances"  # Its width is each group's number of players.
         }
         self.log_probs = self._kept["log_probs"]
         self._repeats = np.where(numbers < recipe.early_decisions, recipe.early_repeats, 1)

@@ -40,7 +40,7 @@ def train(
         callbacks: As in SB3.
         progress_bar: As in SB3.
         agents: Agents that have no name or file, under the names that the recipe calls them by
-            as opponents or teacher.
+            as opponents, teacher or start.
 
     Returns:
         The trained model.
@@ -61,7 +61,7 @@ def train(
     model = build_model(recipe, policy, policy_kwargs)
     progress = run.restore(model.policy, recipe) if goes_on else Progress()
     if recipe.start and not goes_on:
-        progress = take_start(model.policy, recipe, recipe.load_game())
+        progress = take_start(model.policy, recipe, agents)
     seat_league(model, recipe, progress, agents)
     challenge = functools.partial(_challenge, recipe, policy, policy_kwargs)
     checkpoints = Checkpoints(recipe, run, progress, agents, challenge)

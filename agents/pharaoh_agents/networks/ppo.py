@@ -10,7 +10,7 @@ from pydantic import Field
 from pharaoh_agents.networks.encoding import Encoder
 from pharaoh_agents.networks.judging import judge_all, outlook_all
 from pharaoh_agents.networks.network import Logits, Network, best_index, build_network, evaluate
-from pharaoh_agents.networks.weights import LOOKAHEAD_TEMPERATURE, SHIPPED, TrainedWeights
+from pharaoh_agents.networks.weights import SHIPPED, TrainedWeights
 from pharaoh_gym import ArgumentError, Batch, Game, View, checks
 from pharaoh_gym.agent import CompiledAgent
 from pharaoh_gym.agent.policy import Memory
@@ -179,6 +179,11 @@ class NetworkAgent(CompiledAgent):
         """
         return self._outlook(self._batch_states(batch), seats)[0]
 
+    @property
+    def has_chances(self) -> bool:
+        """Whether its weights have the head that `chances` needs."""
+        return self.weights.has_chances
+
     def chances(self, view: View) -> NDArray[np.float64]:
         """Estimate each seat's chance to win, from what one seat knows.
 
@@ -217,10 +222,10 @@ class NetworkAgent(CompiledAgent):
         return self._outlook(self._batch_states(batch), seats)[1]
 
     def _check_chances(self) -> None:
-        if not self.weights.has_chances:
+        if not self.has_chances:
             raise ArgumentError(
                 "These weights have no head for chances. Train with chance_coef, or fit one with "
-                "`pharaoh-gym calibrate`."
+                "`pharaoh-gym calibrate --fit`."
             )
 
     def _view_state(self, view: View) -> Array:
@@ -300,7 +305,7 @@ class PpoV2(Ppo):
         """By default 0, or 0.2 for weights that learned by lookahead."""
 
     def _temperature(self) -> float:
-        usual = LOOKAHEAD_TEMPERATURE if self.weights.values_moves else 0.0
+        usual = self.weights.usual_temperature
         return usual if self.parameters.temperature is None else self.parameters.temperature
 
 

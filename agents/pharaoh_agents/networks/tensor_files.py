@@ -3,7 +3,6 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ import safetensors
 import safetensors.numpy
 
 from pharaoh_gym import FormatError
-from pharaoh_gym.files import PathLike, check_format, write_atomically
+from pharaoh_gym.files import PathLike, as_path, check_format, write_atomically
 from pharaoh_gym.native.structs import Array
 
 
@@ -32,7 +31,7 @@ def write_tensors(
 
 def read_tensors(path: PathLike, name: str, newest: int) -> tuple[dict[str, Array], dict[str, Any]]:
     """The tensors and the labels that `write_tensors` saved."""
-    path = Path(path).expanduser()
+    path = as_path(path)
     if not path.is_file():
         raise FormatError(f"Cannot read {path}: there is no such file.")
     try:

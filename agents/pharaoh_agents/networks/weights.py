@@ -16,6 +16,7 @@ from pharaoh_agents.networks.encoding import (
     parts_of,
 )
 from pharaoh_agents.networks.network import HIDDEN, MAX_DEPTH, MAX_WIDTH, STATE, STRIP, TRUNK
+from pharaoh_agents.networks.provenance import stages_of
 from pharaoh_agents.networks.tensor_files import read_tensors, write_tensors
 from pharaoh_gym import FormatError, Game, load
 from pharaoh_gym.engine import MAX_SEATS
@@ -118,6 +119,12 @@ class TrainedWeights:
         """Whether they learned by lookahead, so a move is worth tanh(logit / LOGITS_PER_VALUE)."""
         recipe = self.about.get("recipe")
         return isinstance(recipe, dict) and recipe.get("teacher") == LOOKAHEAD
+
+    @property
+    def usual_temperature(self) -> float:
+        """0, or `LOOKAHEAD_TEMPERATURE` if any stage of their training was by lookahead."""
+        teachers = [stage["teacher"] for stage in stages_of(self.about)]
+        return LOOKAHEAD_TEMPERATURE if self.values_moves or LOOKAHEAD in teachers else 0.0
 
     @property
     def has_chances(self) -> bool:

@@ -1,0 +1,95 @@
+"""A game group: games with the same options and opponents, which one worker plays."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from pharaoh_agents.networks.weights import LOOKAHEAD
+from pharaoh_gym import Game, Symmetry
+from pharaoh_gym.agent import is_compiled, load_agent
+from pharaoh_gym.batch import OPEN
+from pharaoh_gym.data import Experience, Rollouts
+from pharaoh_gym.data.rollouts import SELF
+from pharaoh_gym.native.structs import Array
+from pharaoh_training.actors import BoardActor, actor_for
+from pharaoh_training.recipe import CHALLENGER, POOL, Recipe, Table
+from pharaoh_training.shaping import potential_for
+from pharaoh_training.snapshots import Snapshot
+
+
+class GameGroup:
+    """It has its own copies of the networks, and its own `generator`.
+
+    So its games do not depend on which worker plays it, or when. `agents` are objects that the
+    recipe names.
+    """
+
+    def __init__(
+        self,
+        recipe: Recipe,
+        table: Table,
+        policy: Any,
+        agents: Mapping[str, Any],
+        generator: np.random.Generator,
+    ) -> None:
+        game: Game = recipe.load_game(table)
+        self._recipe, self._generator = recipe, generator
+        self.actor = actor_for(policy, game, generator)
+        self.snapshots = {
+            name: Snapshot(policy, game, deterministic=False)
+            for name in (POOL, CHALLENGER)
+            if name in table.opponent_names()
+        }
+        named = {**agents, **{name: each.agent for name, each in self.snapshots.items()}}
+        self.rollouts = Rollouts(
+            game,
+            table.games,
+            _with_objects(table.opponents, named),
+            seed=int(generator.integers(2**62, 2**63)),  # Far from any that people type.
+            opening_moves=table.opening_moves,
+            potential=potential_for(game, recipe.growth_points) if recipe.shaping else None,
+            refund=False,
+            keep=(),
+        )
+        self._teacher = None
+        if recipe.imitation_steps and recipe.teacher != LOOKAHEAD:
+            self._teacher = load_agent(agents.get(recipe.teacher, recipe.teacher), game, 0)
+        self._views = [None, *(game.symmetries if recipe.augment else ())]
+        self._opponents = [named.get(name, name) for name in table.opponent_names() - {SELF}]
+
+    def is_compiled(self) -> bool:
+        """Whether no agent runs in Python, where one need not be safe to use from two threads."""
+        players = self._opponents + ([self._teacher] if self._teacher else [])
+        return isinstance(self.actor, BoardActor) and all(
+            is_compiled(load_agent(each, self.rollouts.game, 0)) for each in players
+        )
+
+    def play(self, n_steps: int, imitates: bool) -> tuple[Experience, list[dict[str, Array]]]:
+        """Decide `n_steps` times in every game. The list has what a callback sees of each step."""
+        recipe, steps = self._recipe, [self._step(imitates) for _ in range(n_steps)]
+        return self.rollouts.take(recipe.gamma, recipe.gae_lambda, recipe.value_lambda), steps
+
+    def _step(self, imitates: bool) -> dict[str, Array]:
+        rollouts = self.rollouts
+        observations, masks = rollouts.observations, rollouts.masks
+        advice = np.full(len(rollouts), -1)
+        if imitates:
+            advice = rollouts.batch.agent_actions(self._teacher)
+        view: Symmetry | None = self._views[self._generator.integers(len(self._views))]
+        if view:
+            observations = observations.take(view.observation, axis=1)
+            masks, advice = masks.take(view.action, axis=1), np.argsort(view.action)[advice]
+        actions, values, kept = self.actor.decide(observations, masks, advice)
+        actions = view.action[actions] if view else actions
+        kept["is_self_play"] = (rollouts.seated.seatings == OPEN).all(axis=1)
+        rewards, dones = rollouts.step(actions, values, **kept)
+        return {"actions": actions, "values": values, "rewards": rewards, "dones": dones}
+
+
+def _with_objects(opponents: Any, named: Mapping[str, Any]) -> Any:
+    if isinstance(opponents, dict):
+        return {named.get(name, name): weight for name, weight in opponents.items()}
+    if isinstance(opponents, list):
+        return [named.get(name, name) for name in opponents]
+    return named.get(opponents, opponents)
