@@ -35,6 +35,7 @@ nav:
       - Leaderboard: docs/leaderboard.md
       - Training: docs/training.md
       - Self-play in your own loop: docs/self-play.md
+      - Bring your own network: docs/tree-search.md
       - Language models: docs/language-models.md
   - API reference:
       - Games and batches: docs/reference/core.md
