@@ -125,7 +125,7 @@ def _joined(
         pairs = zip(cards, results, strict=True)
         reasons = [f"{card.agent}: {each.not_played}" for card, each in pairs if each.not_played]
         found: dict[str, Any] = {"not_played": reasons[0]} if reasons else figures(score(results))
-        found |= results[0].model_dump(include={"track", "opponents", "seats"})
+        found |= results[0].setting
         found["held_out"] = all(each.held_out for each in results)
         tables.append(TableScore(**found, own_copy=all(each.own_copy for each in results)))
     return tables

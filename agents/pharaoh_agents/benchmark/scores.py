@@ -99,6 +99,11 @@ class TableScore(Figures):
         return Estimate(self.score, self.low, self.high)
 
     @property
+    def setting(self) -> dict[str, Any]:
+        """The fields that describe the matchup, and not its result."""
+        return self.model_dump(include={"track", "opponents", "seats", "held_out"})
+
+    @property
     def key(self) -> tuple[str, list[str], int]:
         """The track, the opponents and the seats, which say what matchup this is."""
         return self.track, self.opponents, self.seats
