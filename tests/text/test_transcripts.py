@@ -7,7 +7,8 @@ import pytest
 
 import pharaoh_agents
 import pharaoh_gym
-from pharaoh_agents import TextAgent, arena
+from pharaoh_agents import TextAgent, arena, benchmark
+from pharaoh_agents.benchmark import Benchmark, Opponent, Track
 from pharaoh_agents.text import read_transcripts
 from pharaoh_gym import AgentUnavailableError, FormatError
 from tests.text.helpers import Script, chat_server, chatty, fails_after, plays
@@ -78,6 +79,7 @@ def test_transcripts_join_with_collected_moves_and_fallbacks_are_marked(tmp_path
         assert ([rows[key]["move"]], rows[key]["reward"]) == (decision["moves"], decision["reward"])
     failed = {key for key, decision in decisions.items() if decision["failed"]}
     assert set() < failed < asked
+    assert {key for key, row in rows.items() if row["fallback"]} == failed
 
 
 def test_the_arena_reports_fallbacks():
@@ -86,6 +88,17 @@ def test_the_arena_reports_fallbacks():
     model, other = report.players
     assert (model.fallbacks, other.fallbacks) == (model.counters["failures"], 0)
     assert model.fallbacks > 0
+
+
+def test_a_benchmark_reports_fallbacks_and_keeps_its_matchups_apart(tmp_path):
+    opponents = [Opponent(f"s{n}", f"search-v1:nodes={n}", is_held_out=False) for n in (10, 20)]
+    track = Track("default", {"players": 2, "stones": 3, "max_plies": 20}, opponents)
+    tiny = Benchmark(name="tiny-v1", game="faraon", tracks=(track,), games=2, quick_games=2)
+    agent = TextAgent(flaky, attempts=1, fallback="random", transcripts=tmp_path)
+    card = benchmark.run(tiny, agent, **QUIET)
+    decisions = [each for each in read_transcripts(tmp_path) if each["run"]]
+    assert len({(each["run"], each["number"]) for each in decisions}) == 4
+    assert card.fallbacks == sum(each["failed"] for each in decisions) > 0
 
 
 def test_a_run_resumes_with_other_timeouts_and_each_decision_joins_once(tmp_path):
