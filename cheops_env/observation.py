@@ -8,11 +8,11 @@ from typing import Any
 
 from cheops_env.components import CARDS, Card
 from cheops_env.observation_layout import LIFTED_SHIP, PLACED_SHIP, fixed_size_parts
-from cheops_env.rules.hands import card_count, resource_count
+from cheops_env.rules.hands import card_counts, resource_counts
 from cheops_env.rules.hidden import is_secret
 from cheops_env.rules.offer_log import logged_offer, write_terms
 from cheops_env.rules.routes import perks, reaches_rim
-from cheops_env.rules.scoring import curses, fewest_blocks, held_by, open_scores
+from cheops_env.rules.scoring import base_scores, curses, fewest_blocks, held_by, open_scores
 from cheops_env.rules.shuffling import copy_board
 from cheops_env.ruleset import BASE_GAME, SCENARIO
 from cheops_env.state import GIVE, NOWHERE, WANT, Position, Terms
@@ -34,25 +34,38 @@ _EVERYONE = (1 << MAX_SEATS) - 1
 @kernel
 def observe(game: Position, tables: Tables, seat: int, out: Bytes) -> None:
     """Write every byte of what `seat` may know of a game of the scenario into `out`."""
-    rest = out[_write_board(game, tables, seat, out) :]
-    fields = struct_at(_Scenario, rest.ctypes.data)
-    _write_seats(game, tables, seat, fields)
+    _write_board(game, tables, seat, out)
+    fields, fewest = struct_at(_Scenario, _after_board(tables, out)), fewest_blocks(game, tables)
+    points, cursed = open_scores(game, tables, fewest), curses(game, tables, fewest)
+    _write_by_seat(fields.cursed, cursed, seat, tables.players)
+    _write_seats(game, tables, seat, points, fields)
     _write_cards(game, seat, fields)
     _write_turn(game, tables, fields)
     _write_scenario(game, tables, seat, fields)
-    _write_optional(game, tables, seat, _SCENARIO_KINDS, rest[_SCENARIO_BYTES:])
+    if tables.tail_size or tables.road_points:
+        _write_optional(game, tables, seat, _SCENARIO_KINDS, _SCENARIO_BYTES, out)
 
 
 @kernel
 def observe_base_game(game: Position, tables: Tables, seat: int, out: Bytes) -> None:
     """As `observe`, without what B2 takes away."""
-    rest = out[_write_board(game, tables, seat, out) :]
-    fields = struct_at(_BaseGame, rest.ctypes.data)
-    _write_seats(game, tables, seat, fields)
+    _write_board(game, tables, seat, out)
+    fields = struct_at(_BaseGame, _after_board(tables, out))
+    _write_seats(game, tables, seat, base_scores(game, tables), fields)
     _write_cards(game, seat, fields)
     _write_turn(game, tables, fields)
     _copy(fields.rates, tables.rates[perks(game, seat, seat)])
-    _write_optional(game, tables, seat, _BASE_GAME_KINDS, rest[_BASE_GAME_BYTES:])
+    _write_optional(game, tables, seat, _BASE_GAME_KINDS, _BASE_GAME_BYTES, out)
+
+
+@inline
+def _board_bytes(tables: Tables) -> int:
+    return (tables.corners + tables.sides) * MAX_SEATS + tables.hexes
+
+
+@inline
+def _after_board(tables: Tables, out: Bytes) -> int:
+    return out.ctypes.data + _board_bytes(tables)
 
 
 @inline
@@ -71,8 +84,8 @@ def _write_places(out: Bytes, owned: Array, doubled: Array, seats: Array, places
 
 
 @inline
-def _write_board(game: Position, tables: Tables, seat: int, out: Bytes) -> int:
-    """Write the pieces and the robber, blank the rest of `out`, and return where that begins."""
+def _write_board(game: Position, tables: Tables, seat: int, out: Bytes) -> None:
+    """Write the pieces and the robber, and blank the rest of `out`."""
     seats = tables.seats_from[seat]
     sides = out[tables.corners * MAX_SEATS :]
     robber = sides[tables.sides * MAX_SEATS :]
@@ -85,7 +98,6 @@ def _write_board(game: Position, tables: Tables, seat: int, out: Bytes) -> int:
         sides[game.lifted * MAX_SEATS + active] = LIFTED_SHIP
     fill(robber, 0)
     robber[game.robber] = 1
-    return (tables.corners + tables.sides) * MAX_SEATS + tables.hexes
 
 
 @inline
@@ -95,10 +107,13 @@ def _write_by_seat(out: Array, values: simd.Vector, seat: int, players: int) -> 
 
 
 @inline
-def _write_seats(game: Position, tables: Tables, seat: int, out: Any) -> None:
-    players, seats, fewest = tables.players, tables.seats_from[seat], fewest_blocks(game, tables)
+def _write_seats(game: Position, tables: Tables, seat: int, points: simd.Vector, out: Any) -> None:
+    players, seats = tables.players, tables.seats_from[seat]
     shown = simd.flags(1 << seat if is_secret(game, Card.POINT) else _EVERYONE, MAX_SEATS)
-    points = open_scores(game, tables, fewest) + (simd.column(game.cards, Card.POINT) & shown * -1)
+    points = points + (simd.column(game.cards, Card.POINT) & shown * -1)
+    resources, cards = resource_counts(game), card_counts(game)
+    _write_by_seat(out.resource_counts, resources, seat, players)
+    _write_by_seat(out.card_counts, cards, seat, players)
     _write_by_seat(out.scores, points - tables.curse_points, seat, players)
     _write_by_seat(out.knights, simd.load(game.knights, MAX_SEATS), seat, players)
     _write_by_seat(out.discards, simd.load(game.discards, MAX_SEATS), seat, players)
@@ -107,12 +122,9 @@ def _write_seats(game: Position, tables: Tables, seat: int, out: Any) -> None:
     simd.store(out.to_move, held_by(game.to_move if game.status == PLAYING else NOBODY, seats))
     simd.store(out.active, held_by(game.active, seats))
     simd.store(out.army, held_by(game.army, seats))
-    for steps in range(num_players(tables)):
-        other = seats[steps]
-        resources, cards = resource_count(game, other), card_count(game, other)
-        out.resource_counts[steps], out.card_counts[steps] = resources, cards
-        _copy(out.hands[steps], game.known[other])
-        _copy(out.supply[steps], game.supply[other])
+    for steps in range(MAX_SEATS):  # An empty seat holds nothing.
+        _copy(out.hands[steps], game.known[seats[steps]])
+        _copy(out.supply[steps], game.supply[seats[steps]])
 
 
 @inline
@@ -146,8 +158,7 @@ def _write_turn(game: Position, tables: Tables, out: Any) -> None:
 
 @inline
 def _write_scenario(game: Position, tables: Tables, seat: int, out: Any) -> None:
-    seats, cursed = tables.seats_from[seat], curses(game, tables, fewest_blocks(game, tables))
-    _write_by_seat(out.cursed, cursed, seat, tables.players)
+    seats = tables.seats_from[seat]
     simd.store(out.blessed, held_by(game.blessed, seats))
     for steps in range(num_players(tables)):
         out.rim[steps] = reaches_rim(game, seat, seats[steps])
@@ -159,7 +170,10 @@ def _write_scenario(game: Position, tables: Tables, seat: int, out: Any) -> None
 
 
 @inline
-def _write_optional(game: Position, tables: Tables, seat: int, kinds: int, out: Bytes) -> None:
+def _write_optional(
+    game: Position, tables: Tables, seat: int, kinds: int, fixed_bytes: int, out: Bytes
+) -> None:
+    out = out[_board_bytes(tables) + fixed_bytes :]
     if tables.shuffle:
         copy_board(out, game, tables)
         out = out[tables.dealt_size :]

@@ -4,7 +4,7 @@ from cheops_env.components import CARDS, KINDS, RESOURCES
 from cheops_env.state import Position
 from cheops_env.tables import Tables
 from pharaoh_gym.engine import MAX_SEATS
-from pharaoh_gym.native import simd
+from pharaoh_gym.native import bits, simd
 from pharaoh_gym.native.kernels import inline, kernel
 from pharaoh_gym.native.structs import Array
 
@@ -27,6 +27,24 @@ def card_count(game: Position, seat: int) -> int:
     total = game.hidden_cards[seat]
     for card in range(CARDS):
         total += game.cards[seat, card]
+    return total
+
+
+@inline
+def resource_counts(game: Position) -> simd.Vector:
+    """`resource_count` of every seat at once."""
+    total = simd.load(game.hidden_resources, MAX_SEATS)
+    for resource in range(RESOURCES):
+        total = total + simd.column(game.hands, resource)
+    return total
+
+
+@inline
+def card_counts(game: Position) -> simd.Vector:
+    """`card_count` of every seat at once."""
+    total = simd.load(game.hidden_cards, MAX_SEATS)
+    for card in range(CARDS):
+        total = total + simd.column(game.cards, card)
     return total
 
 
@@ -133,5 +151,11 @@ def can_afford(game: Position, tables: Tables, seat: int, item: int) -> bool:
 @kernel
 def pay_for(game: Position, tables: Tables, seat: int, item: int) -> None:
     """Pay the bank the cost of an `Item`."""
-    for kind in range(KINDS):
-        pay_bank(game, seat, kind, tables.costs[item, kind])
+    cost = simd.load(tables.costs[item], KINDS)
+    unknown = ALL_KINDS & ~simd.at_least(simd.load(game.known[seat], KINDS), cost)
+    while unknown:
+        kind, unknown = bits.pop_lowest(unknown)
+        show(game, seat, kind, tables.costs[item, kind])
+    simd.store(game.known[seat], simd.load(game.known[seat], KINDS) - cost)
+    simd.store(game.hands[seat], hand_of(game, seat) - cost)
+    simd.store(game.bank, simd.load(game.bank, KINDS) + cost)

@@ -1,7 +1,7 @@
 """Discards, the robber and theft (C16, C17)."""
 
 from cheops_env.actions import Verb
-from cheops_env.components import DISCARD_LIMIT, RESOURCES, Kind
+from cheops_env.components import RESOURCES, Kind
 from cheops_env.rules.hands import hand_over_unseen, kinds_in, pay_bank, resource_count
 from cheops_env.rules.listing import allow_move, allow_moves
 from cheops_env.rules.production import recount_income
@@ -10,8 +10,6 @@ from cheops_env.tables import Tables, num_players
 from pharaoh_gym.engine import BY_CHANCE, RUN, Choices
 from pharaoh_gym.native import bits, chance, simd
 from pharaoh_gym.native.kernels import inline, kernel
-
-HAND_LIMIT = DISCARD_LIMIT
 
 
 @inline

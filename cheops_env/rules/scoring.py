@@ -2,11 +2,7 @@
 
 import numpy as np
 
-from cheops_env.components import ARMY_POINTS as ARMY_POINTS
-from cheops_env.components import BLACK_BLOCKS, PYRAMID_BLOCKS, Card, Item
-from cheops_env.components import BLESSING_POINTS as BLESSING_POINTS
-from cheops_env.components import CITY_POINTS as CITY_POINTS
-from cheops_env.components import CURSE_POINTS as CURSE_POINTS
+from cheops_env.components import BLACK_BLOCKS, CITY_POINTS, PYRAMID_BLOCKS, Card, Item
 from cheops_env.rules.offer_log import clear_log
 from cheops_env.state import Phase, Position
 from cheops_env.tables import Tables, num_players
@@ -63,15 +59,22 @@ def curses(game: Position, tables: Tables, fewest: int) -> simd.Vector:
 
 
 @inline
-def open_scores(game: Position, tables: Tables, fewest: int) -> simd.Vector:
-    """C32, C36: the points that everyone can see, by seat. An empty seat's mean nothing."""
+def base_scores(game: Position, tables: Tables) -> simd.Vector:
+    """B7: by seat, the points that everyone can see and that owe nothing to the pyramid."""
     return (
         _on_board_by_seat(game, tables, Item.SETTLEMENT)
         + _on_board_by_seat(game, tables, Item.CITY) * CITY_POINTS
         + held_by(game.army, _SEATS) * tables.army_points
         + held_by(game.longest_road, _SEATS) * tables.road_points
-        + held_by(game.blessed, _SEATS) * tables.blessing_points
-        + curses(game, tables, fewest) * tables.curse_points
+    )
+
+
+@inline
+def open_scores(game: Position, tables: Tables, fewest: int) -> simd.Vector:
+    """C32, C36: the points that everyone can see, by seat. An empty seat's mean nothing."""
+    blessings = held_by(game.blessed, _SEATS) * tables.blessing_points
+    return (
+        base_scores(game, tables) + blessings + curses(game, tables, fewest) * tables.curse_points
     )
 
 
