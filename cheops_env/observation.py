@@ -34,7 +34,7 @@ _EVERYONE = (1 << MAX_SEATS) - 1
 @kernel
 def observe(game: Position, tables: Tables, seat: int, out: Bytes) -> None:
     """Write every byte of what `seat` may know of a game of the scenario into `out`."""
-    _write_board(game, tables, seat, out)
+    _write_board(game, tables, seat, True, out)
     fields, fewest = struct_at(_Scenario, _after_board(tables, out)), fewest_blocks(game, tables)
     points, cursed = open_scores(game, tables, fewest), curses(game, tables, fewest)
     _write_by_seat(fields.cursed, cursed, seat, tables.players)
@@ -49,7 +49,7 @@ def observe(game: Position, tables: Tables, seat: int, out: Bytes) -> None:
 @kernel
 def observe_base_game(game: Position, tables: Tables, seat: int, out: Bytes) -> None:
     """As `observe`, without what B2 takes away."""
-    _write_board(game, tables, seat, out)
+    _write_board(game, tables, seat, False, out)
     fields = struct_at(_BaseGame, _after_board(tables, out))
     _write_seats(game, tables, seat, base_scores(game, tables), fields)
     _write_cards(game, seat, fields)
@@ -75,26 +75,28 @@ def _copy(out: Array, row: Array) -> None:
 
 
 @inline
-def _write_places(out: Bytes, owned: Array, doubled: Array, seats: Array, places: int) -> None:
+def _write_places(
+    out: Bytes, owned: Array, doubled: Array, doubles: bool, seats: Array, places: int
+) -> None:
     """A row for each corner or side. It writes a few rows too many, for the next field to cover."""
     own, first, second, third = owned[seats[0]], owned[seats[1]], owned[seats[2]], owned[seats[3]]
     for word in range((places + bits.WORD - 1) // bits.WORD):
         sets = own[word], first[word], second[word], third[word]
-        bits.spread(out, word, places, sets, doubled[word])
+        bits.spread(out, word, places, sets, doubled[word] if doubles else 0)
 
 
 @inline
-def _write_board(game: Position, tables: Tables, seat: int, out: Bytes) -> None:
+def _write_board(game: Position, tables: Tables, seat: int, has_ships: bool, out: Bytes) -> None:
     """Write the pieces and the robber, and blank the rest of `out`."""
     seats = tables.seats_from[seat]
     sides = out[tables.corners * MAX_SEATS :]
     robber = sides[tables.sides * MAX_SEATS :]
-    _write_places(out, game.buildings, game.cities, seats, tables.corners)
-    _write_places(sides, game.pieces, game.ships, seats, tables.sides)
+    _write_places(out, game.buildings, game.cities, True, seats, tables.corners)
+    _write_places(sides, game.pieces, game.ships, has_ships, seats, tables.sides)
     active = steps_between(seat, game.active, tables.players)
-    for index in range(game.placed_count):
+    for index in range(game.placed_count if has_ships else 0):
         sides[game.placed_ships[index] * MAX_SEATS + active] = PLACED_SHIP
-    if game.lifted != NOWHERE:
+    if has_ships and game.lifted != NOWHERE:
         sides[game.lifted * MAX_SEATS + active] = LIFTED_SHIP
     fill(robber, 0)
     robber[game.robber] = 1

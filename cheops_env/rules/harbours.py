@@ -47,7 +47,7 @@ def list_trades(game: Position, tables: Tables, legal: Choices) -> None:
     seat = game.active
     sellable = simd.at_least(hand_of(game, seat), _rates(game, tables, seat))
     _list_exchanges(game, tables, 0, sellable, legal)
-    if _has_better_links(game, seat):
+    if tables.shares_routes and _has_better_links(game, seat):
         for steps in range(1, num_players(tables)):
             sellable = _sellable_through(game, tables, tables.seats_from[seat, steps])
             _list_exchanges(game, tables, steps, sellable, legal)

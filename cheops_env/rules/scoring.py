@@ -99,6 +99,13 @@ def score(game: Position, tables: Tables, seat: int) -> int:
 
 
 @inline
+def may_have_won(game: Position, tables: Tables) -> bool:
+    """A quick first test: whether the active seat would have the target with the blessing."""
+    points = simd.get(base_scores(game, tables), game.active) + tables.blessing_points
+    return bool(points + game.cards[game.active, Card.POINT] >= tables.target)
+
+
+@inline
 def forget_turn(game: Position, tables: Tables) -> None:
     """Clear all that is allowed once a turn, or counted within one."""
     clear_log(game, tables)

@@ -20,6 +20,7 @@ from pharaoh_gym.native.structs import (
     copy_bytes,
     copy_struct,
     field,
+    prefetch,
     scratch,
     struct_at,
 )
@@ -70,6 +71,14 @@ def perks_at(game: Position, tables: Tables, corner: int) -> int:
 def position_in(room: PositionRoom) -> Position:
     """The game in `room`, as the rules take it."""
     return struct_at(Position, address_of(room))
+
+
+@inline
+def fetch_tail(game: Position, tables: Tables) -> None:
+    """Have a dealt board in the cache by the time that it is observed. A batch fetches less."""
+    if tables.shuffle:
+        prefetch(room_of(game).tail.ctypes.data)
+        prefetch(room_of(game).tail.ctypes.data + tables.dealt_size)
 
 
 @inline

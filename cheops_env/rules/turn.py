@@ -15,7 +15,8 @@ from cheops_env.rules import (
 )
 from cheops_env.rules.hands import pay_for
 from cheops_env.rules.listing import allow_move
-from cheops_env.rules.scoring import end_if_decided, forget_turn, score, stop
+from cheops_env.rules.scoring import end_if_decided, forget_turn, may_have_won, stop
+from cheops_env.rules.shuffling import fetch_tail
 from cheops_env.state import NOWHERE, ROBBER_NUMBER, Phase, Position
 from cheops_env.tables import Tables
 from pharaoh_gym.engine import BY_CHANCE, CUT_OFF, PLAYING, Choices, seat_after
@@ -62,7 +63,8 @@ def _list_main(game: Position, tables: Tables, legal: Choices) -> None:
     allow_move(legal, tables, Verb.END, 0, True)
     allow_move(legal, tables, Verb.BUY, 0, cards.can_buy_card(game, tables))
     cards.list_cards(game, tables, legal)
-    pyramid.list_blocks(game, tables, legal)
+    if tables.supply[Item.BLOCK]:
+        pyramid.list_blocks(game, tables, legal)
     harbours.list_trades(game, tables, legal)
     if game.offers_made < tables.max_offers:  # C27
         offers.list_gives(game, tables, game.offer, legal)
@@ -75,6 +77,7 @@ def _list_main(game: Position, tables: Tables, legal: Choices) -> None:
 def play(game: Position, tables: Tables, action: int, named: int) -> int:
     """Make a legal move. Chance is drawn even if its outcome is `named`, as in live play."""
     verb, index = tables.verb[action], tables.index[action]
+    fetch_tail(game, tables)
     if verb == Verb.ROLL:
         return _roll(game, tables, named)
     if verb == Verb.STEAL:
@@ -146,7 +149,7 @@ def _end_turn(game: Position, tables: Tables) -> None:
         forget_turn(game, tables)
         game.phase = Phase.ROLL
         game.active = game.to_move = seat_after(game.active, 1, tables.players)
-        if tables.wins_on_own_turn and score(game, tables, game.active) >= tables.target:  # B7
+        if tables.wins_on_own_turn and may_have_won(game, tables):  # B7
             end_if_decided(game, tables)
 
 
