@@ -15,7 +15,6 @@ from pharaoh_gym.files import read_text, write_atomically
 PAGE = peers.ROOT / "docs" / "speed.md"
 _TIMED = {
     "shuffle": report.shuffle,
-    "released": report.released,
     "vector": report.vector,
     "threads": report.threads,
     "scaling": report.scaling,

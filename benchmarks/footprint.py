@@ -15,7 +15,7 @@ from benchmarks.loops.pharaoh_gym import batch
 from benchmarks.peers import ROOT, BenchmarkError
 
 LONG_RUN_STEPS = 100_000_000
-WARM_STARTS, FIRST_STARTS = 5, 3
+WARM_STARTS = 5
 
 _FIRST_STEP = """
 import sys, time
@@ -42,21 +42,12 @@ def memory_growth(game: str, steps: int = LONG_RUN_STEPS) -> int:
     return process.memory_info().rss - before
 
 
-def cached_start(game: str) -> tuple[float, bool]:
-    """Seconds from `import` to the first step, and whether the run that compiled said so."""
+def starts(game: str) -> tuple[float, float, bool]:
+    """Seconds to the first step, with no cache and cached; and whether compiling was announced."""
     with tempfile.TemporaryDirectory() as cache:
         cold, *warm = [_python(cache, "-c", _FIRST_STEP, game) for _ in range(1 + WARM_STARTS)]
-    return statistics.median(float(run.stdout) for run in warm), "Compiling" in cold.stderr
-
-
-def first_starts(game: str, other: Path) -> list[tuple[float, float]]:
-    """The same with an empty cache, in turns: here, and for another Python's own pharaoh-gym."""
-
-    def seconds(*flags: str, python: str = sys.executable) -> float:
-        with tempfile.TemporaryDirectory() as cache:
-            return float(_python(cache, *flags, "-c", _FIRST_STEP, game, python=python).stdout)
-
-    return [(seconds(), seconds("-I", python=str(other))) for _ in range(FIRST_STARTS)]
+    cached = statistics.median(float(run.stdout) for run in warm)
+    return float(cold.stdout), cached, "Compiling" in cold.stderr
 
 
 def help_page() -> tuple[float, bool]:
@@ -68,11 +59,9 @@ def help_page() -> tuple[float, bool]:
         return seconds, "Compiling" in run.stderr or any(Path(cache).iterdir())
 
 
-def _python(
-    cache: str, *arguments: str, python: str = sys.executable
-) -> subprocess.CompletedProcess[str]:
+def _python(cache: str, *arguments: str) -> subprocess.CompletedProcess[str]:
     variables = os.environ | {"PHARAOH_GYM_CACHE": cache}
-    command = [python, *arguments]
+    command = [sys.executable, *arguments]
     done = subprocess.run(command, cwd=ROOT, env=variables, capture_output=True, text=True)
     if done.returncode:
         raise BenchmarkError(f"A fresh Python process failed:\n{done.stderr}")

@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
-from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,8 +23,6 @@ class Peer(NamedTuple):
     version: str
     also: tuple[str, ...] = ()
     oldest_python: tuple[int, int] = (3, 11)
-    source: str = ""
-    """Where pip gets it, if not from the package index."""
 
     @property
     def name(self) -> str:
@@ -33,7 +30,7 @@ class Peer(NamedTuple):
 
     @property
     def requirements(self) -> list[str]:
-        return [self.source or f"{self.package}=={self.version}", *self.also]
+        return [f"{self.package}=={self.version}", *self.also]
 
 
 _CHOOSER = ("numba==0.68.1", "numpy==2.4.6")
@@ -44,16 +41,6 @@ CATANATRON_GYM = Peer("catanatron_gym", "4.0.0", ("catanatron==3.2.1",))
 PGX = Peer("pgx", "2.6.0", ("jax==0.12.1",), (3, 12))
 MCTX = Peer("mctx", "0.0.71", tuple(PGX.requirements), (3, 12))
 PETTINGZOO = Peer("pettingzoo", "1.28.0", ("pygame-ce", "numpy==2.4.6"))
-RELEASED = Peer(
-    "pharaoh_gym",
-    "0.1.0",
-    # The libraries in its loops are the ones in ours, so that only our own code differs.
-    tuple(
-        f"{name}=={metadata.version(name)}"
-        for name in ("gymnasium", "numba", "numpy", "pettingzoo")
-    ),
-    source=f"git+{ROOT.as_uri()}@b82ce589ad828a29737053646b2e8e43fc8ff263",
-)
 
 
 def install(peer: Peer) -> Path:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from benchmarks import footprint, rows
-from benchmarks.peers import RELEASED, BenchmarkError, install
+from benchmarks.peers import BenchmarkError
 from benchmarks.rows import GAMES, SCALING_SIZES, THREAD_SIZES, Comparison, batch, on_cores
 from benchmarks.timing import Case, Timing
 
@@ -54,11 +54,6 @@ def shuffle(timings: Timings) -> str:
     return _table("Cheops on shuffled boards", heads, _pairs(rows.SHUFFLE, timings))
 
 
-def released(timings: Timings) -> str:
-    heads = ["Work", "Now", "Released", "Ratio"]
-    return _table(f"Beside release {RELEASED.version}", heads, _pairs(rows.RELEASED, timings))
-
-
 def _pairs(pairs: Iterable[tuple[str, Case, Case]], timings: Timings) -> Iterator[list[str]]:
     for work, *cases in pairs:
         own, other = (timings[case] for case in cases)
@@ -75,7 +70,7 @@ def sizes(timings: Timings) -> str:
     lines = {}
     for case, timing in timings.items():
         options = dict(case.options)
-        if timing.actions and case.peer != RELEASED and "shuffle" not in options:
+        if timing.actions and "shuffle" not in options:
             name = case.peer.name if case.peer else options["game"].title()
             lines[name] = [name, timing.observation or "none", timing.actions]
     heads = ["Environment", "Observation", "Actions"]
@@ -124,14 +119,11 @@ def memory() -> str:
 def start_up() -> str:
     lines = []
     for game in GAMES:
-        warm, announced = footprint.cached_start(game)
-        pairs = footprint.first_starts(game, install(RELEASED))
-        cold = (f"{statistics.median(seconds):.0f} s" for seconds in zip(*pairs, strict=True))
-        ratio = _median_ratio([own / earlier for own, earlier in pairs])
+        cold, warm, announced = footprint.starts(game)
         lines.append(
-            [game.title(), f"{warm:.2f} s", *cold, ratio, "yes" if announced else "**no**"]
+            [game.title(), f"{warm:.2f} s", f"{cold:.0f} s", "yes" if announced else "**no**"]
         )
-    heads = ["Game", "Cached", "First ever", "Released", "Ratio", "Says that it compiles"]
+    heads = ["Game", "Cached", "First ever", "Says that it compiles"]
     seconds, compiled = footprint.help_page()
     verdict = "**compiles kernels**" if compiled else "compiles nothing"
     table = _table("From `import` to the first step", heads, lines)
@@ -165,11 +157,7 @@ def _rate(timing: Timing) -> str:
 
 
 def _ratio(own: Timing, other: Timing) -> str:
-    return _median_ratio(own.ratios_to(other))
-
-
-def _median_ratio(ratios: list[float]) -> str:
-    low, middle, high = statistics.quantiles(ratios, method="inclusive")
+    low, middle, high = statistics.quantiles(own.ratios_to(other), method="inclusive")
     return f"{_digits(middle)}{TIMES} ±{(high - low) / 2 / middle:.0%}"
 
 

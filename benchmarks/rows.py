@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from benchmarks import peers
 from benchmarks.timing import Case
 
-GAMES = ("cheops", "faraon")
+GAMES = ("cheops", "faraon", "catan")
 SCALING_SIZES = (256, 1024, 4096, 16_384, 65_536)
 THREAD_SIZES = (1024, 16_384)
 VECTOR_OPPONENTS = ("random", "heuristic", "ppo-v1", "ppo")
@@ -48,6 +48,8 @@ _WRAPPED = "PettingZoo 1.28 `connect_four`", theirs(peers.PETTINGZOO, "connect_f
 _BOOLS = "the same, likewise", theirs(peers.PETTINGZOO, "connect_four", as_bools=True)
 _RAW = "its `raw_env`", theirs(peers.PETTINGZOO, "connect_four", wrapped=False)
 _TRADE = "... with player trade"
+_IS_X86 = platform.machine().lower() in ("x86_64", "amd64")
+_FOR_AVX2 = batch("catan")._replace(avx2_only=True)
 
 
 def _pettingzoo(game: str) -> list[Comparison]:
@@ -80,23 +82,32 @@ def _searching(game: str, method: str, simulations: int) -> Comparison:
 
 COMPARISONS = {
     "observations": [
+        Comparison("Catan batch, observations and masks", batch("catan"), *_OBSERVING),
+        Comparison("... turned into `float32`", batch("catan", floats=True), *_OBSERVING),
+        Comparison(_TRADE, batch("catan", trade=True), *_OBSERVING),
+        *([Comparison("... compiled for AVX2", _FOR_AVX2, *_OBSERVING)] if _IS_X86 else []),
+        Comparison("... beside our other game", batch("catan"), "Cheops", batch("cheops")),
         Comparison("Cheops batch, observations and masks", batch("cheops"), *_OBSERVING),
         Comparison("... turned into `float32`", batch("cheops", floats=True), *_OBSERVING),
         Comparison(_TRADE, batch("cheops", trade=True), *_OBSERVING),
     ],
     "masks": [
+        Comparison("Catan batch, masks", batch("catan", observations=False), *_PACKED),
         Comparison("Cheops batch, masks", batch("cheops", observations=False), *_PACKED),
-        Comparison(_TRADE, batch("cheops", observations=False, trade=True), *_PACKED),
     ],
     "playouts": [
+        Comparison("Catan playouts", ours("playouts", game="catan"), *_PLAYING),
         Comparison("Cheops playouts", ours("playouts", game="cheops"), *_PLAYING),
-        Comparison(_TRADE, ours("playouts", game="cheops", trade=True), *_PLAYING),
     ],
     "gymnasium": [
-        Comparison("Cheops, Gymnasium, one seat's choices", ours("one_seat"), *_ONE_SEAT),
-        Comparison(_TRADE, ours("one_seat", trade=True), *_ONE_SEAT),
+        Comparison(
+            f"{game.title()}, Gymnasium, one seat's choices",
+            ours("one_seat", game=game),
+            *_ONE_SEAT,
+        )
+        for game in ("catan", "cheops")
     ],
-    "clone": [Comparison("Cheops `clone`", ours("clones"), *_COPYING)],
+    "clone": [Comparison("Catan `clone`", ours("clones", game="catan"), *_COPYING)],
     "faraon": [
         Comparison("Faraon batch, observations and masks", batch("faraon"), *_PGX),
     ],
@@ -105,7 +116,7 @@ COMPARISONS = {
         Comparison(_TRADE, ours("pettingzoo", game="cheops", trade=True), *_WRAPPED),
         *_pettingzoo("faraon"),
     ],
-    "collect": [row for game in GAMES for row in _collecting(game)],
+    "collect": [row for game in GAMES[:2] for row in _collecting(game)],
     "tree": [
         _searching("faraon", "puct", 200),
         _searching("faraon", "gumbel", 200),
@@ -126,33 +137,6 @@ SHUFFLE = [
     for work, loop, options in _ON_BOTH_BOARDS
 ]
 """The work, and its case on shuffled boards and on the fixed one."""
-
-_IS_X86 = platform.machine().lower() in ("x86_64", "amd64")
-_AVX2 = {
-    f"{game.title()} batch, for AVX2": batch(game)._replace(avx2_only=True)
-    for game in (GAMES if _IS_X86 else ())
-}
-
-RELEASED = [
-    (work, case, case._replace(peer=peers.RELEASED))
-    for work, case in {
-        "Cheops batch, observations and masks": batch("cheops"),
-        "... turned into `float32`": batch("cheops", floats=True),
-        "... only masks": batch("cheops", observations=False),
-        "... 2 games": batch("cheops", 2),
-        "Cheops playouts": ours("playouts", game="cheops"),
-        "... by `heuristic`": ours("playouts", **_HEURISTIC),
-        "Cheops, Gymnasium, one seat's choices": ours("one_seat"),
-        "Cheops, vector environment, three `heuristic`": ours("vector", opponents="heuristic"),
-        "... three `ppo-v1`": ours("vector", opponents="ppo-v1"),
-        "Cheops `clone`": ours("clones"),
-        "Cheops, PettingZoo loop": ours("pettingzoo", game="cheops"),
-        "Faraon batch, observations and masks": batch("faraon"),
-        "Faraon, PettingZoo loop": ours("pettingzoo", game="faraon"),
-        **_AVX2,
-    }.items()
-]
-"""The work, and its case in this checkout and in the release. Both run the same loop."""
 
 
 class Part(NamedTuple):
@@ -182,7 +166,6 @@ VECTOR = [ours("vector", opponents=name) for name in VECTOR_OPPONENTS]
 GROUPS: dict[str, Sequence[Sequence[Case]]] = {
     **{name: [(row.ours, row.theirs) for row in rows] for name, rows in COMPARISONS.items()},
     "shuffle": [pair for _, *pair in SHUFFLE],
-    "released": [pair for _, *pair in RELEASED],
     "vector": [VECTOR],
     "threads": [on_cores(game, size) for game in GAMES for size in THREAD_SIZES],
     "scaling": [[batch(game, size) for size in SCALING_SIZES] for game in GAMES],

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from benchmarks.peers import ROOT, BenchmarkError, Peer, install
 
-# A peer finds this checkout last, or the released pharaoh-gym would import today's code.
+# A peer finds this checkout last, so that nothing here hides a module of its own.
 _AS_PEER = "import sys; sys.path.append('.'); from benchmarks.worker import main; main()"
 _ONE_THREAD = {
     "OMP_NUM_THREADS": "1",

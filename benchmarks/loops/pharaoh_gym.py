@@ -1,4 +1,4 @@
-"""Our own loops, through the public API. The released pharaoh-gym runs them too, as a peer."""
+"""Our own loops, through the public API."""
 
 import importlib
 import random
@@ -20,7 +20,7 @@ COLLECTED_GAMES = 500
 
 
 def _options(game: str, trade: bool = False, **more: Any) -> dict[str, Any]:
-    return {"players": 4, **more} | ({"max_offers": 0} if game == "cheops" and not trade else {})
+    return {"players": 4, **more} | ({"max_offers": 0} if game != "faraon" and not trade else {})
 
 
 def games_in_mid_play(
@@ -46,15 +46,10 @@ def batch(
 ) -> Loop:
     games = games_in_mid_play(game, size, threads, **options)
     output = "float_observations" if floats else "observations"
-    # The first release has only bytes, which NumPy casts.
-    cast = None if hasattr(games, output) else np.empty(games.observations.shape, np.float32)
 
     def step() -> object:
         games.step(games.random_actions())
-        if cast is None:
-            return games.masks, games.rewards, observations and getattr(games, output)
-        np.copyto(cast, games.observations)
-        return games.masks, games.rewards
+        return games.masks, games.rewards, observations and getattr(games, output)
 
     return Loop(
         repeated(step, min(8, max(1, 8 * BATCH_SIZE // size)), size),
@@ -133,8 +128,8 @@ def unrecorded(game: str, in_arena: bool = False) -> Loop:
     return Loop(repeated(match if in_arena else playout, 1, COLLECTED_GAMES))
 
 
-def one_seat(trade: bool = False) -> Loop:
-    env = gymnasium.make("cheops_env:Cheops-v0", opponents="random", **_options("cheops", trade))
+def one_seat(game: str) -> Loop:
+    env = gymnasium.make(f"{game}_env:{game.title()}-v0", opponents="random", **_options(game))
     draw = random.Random(1).random
 
     def episode() -> int:
@@ -168,8 +163,8 @@ def vector(opponents: str) -> Loop:
     return Loop(repeated(step, 1, VECTOR_GAMES))
 
 
-def clones() -> Loop:
-    state = pharaoh_gym.load("cheops", **_options("cheops")).new_state(seed=1)
+def clones(game: str) -> Loop:
+    state = pharaoh_gym.load(game, **_options(game)).new_state(seed=1)
     choose = random.Random(1).choice
     for _ in range(MID_GAME_MOVES):
         state.play(choose(state.legal_actions()))

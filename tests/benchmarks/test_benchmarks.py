@@ -2,20 +2,17 @@
 
 import importlib
 import sys
-import sysconfig
-import venv
-from pathlib import Path
 
 import pytest
 
 from benchmarks import __main__ as cli
-from benchmarks import peers, report, rows, timing
+from benchmarks import peers, report, rows
 from benchmarks.loops import pharaoh_gym as loops
 from benchmarks.peers import BenchmarkError, Peer
 from benchmarks.timing import Case, Timing, time_cases
 
 CASES = [row.ours for compared in rows.COMPARISONS.values() for row in compared]
-CASES += [case for _, case, _ in rows.SHUFFLE + rows.RELEASED]
+CASES += [case for _, case, _ in rows.SHUFFLE]
 CASES += [case for group in rows.GROUPS["profile"] for case in group]
 OURS = {f"{case.loop}{dict(case.options)}": case for case in CASES}
 
@@ -42,7 +39,7 @@ def test_a_batch_loop_counts_the_moves_that_were_played(monkeypatch):
 
 
 def test_workers_time_every_round_and_report_a_failure():
-    one, other = (rows.ours("bare_outputs", game=game) for game in rows.GAMES)
+    one, other = (rows.ours("bare_outputs", game=game) for game in rows.GAMES[:2])
     timings = time_cases([[one], [one, other], [one, other]], 3, 0)
     assert [len(timing.rates) for timing in timings.values()] == [6, 3]
     assert len(timings[one].ratios_to(timings[other])) == 3
@@ -58,23 +55,6 @@ def test_a_ratio_pairs_the_rounds_so_that_a_slow_one_cancels():
     }
     cells = report.comparisons([row], timings).splitlines()[-1].strip("| ").split(" | ")
     assert (cells[1], cells[4]) == ("2.70M ±18%", f"3.00{report.TIMES} ±67%")
-
-
-def test_a_peer_imports_its_own_package_and_not_this_checkout(monkeypatch, tmp_path):
-    venv.create(tmp_path)
-    paths = sysconfig.get_paths("venv", {"base": tmp_path, "platbase": tmp_path})
-    # The loops import Gymnasium first. This one notes the answer, and then they fail on NumPy.
-    Path(paths["purelib"], "gymnasium.py").write_text(
-        "import importlib.util, pathlib\n"
-        f"pathlib.Path({str(tmp_path / 'found')!r}).write_text("
-        "importlib.util.find_spec('pharaoh_gym').origin)\n"
-    )
-    own = Path(paths["purelib"], "pharaoh_gym.py")
-    own.touch()
-    monkeypatch.setattr(timing, "install", lambda _: Path(paths["scripts"], "python"))
-    with pytest.raises(BenchmarkError):
-        time_cases([[rows.RELEASED[0][2]]], 2, 0)
-    assert (tmp_path / "found").read_text() == str(own)
 
 
 @pytest.mark.parametrize(("share", "is_busy"), [(0.5, True), (1.0, False)])
