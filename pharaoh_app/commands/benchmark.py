@@ -9,6 +9,8 @@ from typer import Argument, Option
 
 from pharaoh_app import contests
 
+_QUICK_OUTSIDE_GAMES = 100
+
 
 def command(
     name: Annotated[
@@ -41,6 +43,17 @@ def command(
     exploit_seeds: Annotated[
         int | None, Option(help="How many challengers; 2 by default. It implies --exploit.")
     ] = None,
+    outside: Annotated[
+        bool,
+        Option(
+            "--outside",
+            help="Catan: play three of fastcatan's AlphaBeta in its engine, as papers do.",
+        ),
+    ] = False,
+    games: Annotated[int | None, Option(help="With --outside: how many; 2,000 by default.")] = None,
+    seed: Annotated[
+        int | None, Option(help="With --outside: the deals' seed; 0 by default.")
+    ] = None,
     out: contests.Out = None,
     records: contests.Records = False,
     json: contests.Json = False,
@@ -61,9 +74,27 @@ def command(
     """Rate an agent and score it in a frozen list of matchups, or compare several."""
     from pharaoh_agents import benchmark
     from pharaoh_agents.results.result import check_suffix
+    from pharaoh_gym import ArgumentError
 
     for path in save or []:
         check_suffix(path)
+    if not outside and (games, seed) != (None, None):
+        raise ArgumentError("--games and --seed need --outside. A benchmark's own games are fixed.")
+    if outside:
+        unused = track, opponent, seeds, exploit, exploit_steps, exploit_seeds, out, records
+        if name.lower() != "catan" or len(agents) > 1 or any([*unused, ray, ray_address, blunders]):
+            raise ArgumentError(
+                "--outside takes the game catan and one agent. Its only other options are --games "
+                "or --quick, --seed, --workers, --json, --save and --no-progress."
+            )
+        if quick and games is not None:
+            raise ArgumentError("--quick is a number of games too. Give it or --games.")
+        chosen = _QUICK_OUTSIDE_GAMES if quick else games
+        with contextlib.redirect_stdout(sys.stderr):
+            measured = benchmark.outside(
+                agents[0], games=chosen, seed=seed or 0, workers=workers, progress=progress
+            )
+        return _give(measured, json, save)
     options: dict[str, Any] = {
         "quick": quick,
         "tracks": track or [],
@@ -87,6 +118,10 @@ def command(
                 result: Any = measure(name, agents, folder=folder, **options)
             else:
                 result = benchmark.run(name, agents[0], folder=folder, **options)
-        contests.show(result, json)
-        for path in save or []:
-            result.save(path)
+        _give(result, json, save)
+
+
+def _give(result: Any, as_json: bool, paths: list[Path] | None) -> None:
+    contests.show(result, as_json)
+    for path in paths or []:
+        result.save(path)

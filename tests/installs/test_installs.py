@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.peers import candidate_pythons
+from benchmarks.peers import FASTCATAN_1, candidate_pythons, find_python
 
 pytestmark = pytest.mark.slow
 
@@ -55,6 +55,15 @@ def test_an_install_from_git_works_with_the_oldest_gymnasium(tmp_path):
     url = ROOT.as_uri().replace("file://", "git+file://localhost")  # An older pip needs a host.
     python = install(tmp_path, f"pharaoh-gym[web] @ {url}", "gymnasium==1.2.2")
     assert "All works" in run(python, SCRIPT, cwd=tmp_path)
+
+
+def test_catan_beside_fastcatan(wheel, tmp_path):
+    """The referee, `alphabeta` and `--outside`. They need a newer Python than the project does."""
+    base = find_python(FASTCATAN_1)
+    python = install(
+        tmp_path, "--constraint", ROOT / "constraints.txt", f"{wheel}[peers]", "pytest", base=base
+    )
+    assert " passed" in run(python, "-m", "pytest", "tests/peers/beside_fastcatan.py", cwd=ROOT)
 
 
 @pytest.mark.parametrize("version", ["3.12", "3.13"])

@@ -8,6 +8,7 @@ from pharaoh_agents.benchmark.provenance import Provenance
 from pharaoh_agents.benchmark.ranking import leaderboard
 from pharaoh_agents.benchmark.scorecard import Exploit, Rate, RungResult, Scorecard, TableResult
 from pharaoh_agents.benchmark.scores import Score, Scores, Summary, TableScore
+from pharaoh_agents.catan.outside import OutsideResult, outside
 
 __all__ = [
     "Aggregate",
@@ -17,6 +18,7 @@ __all__ = [
     "Exploit",
     "Ladder",
     "Opponent",
+    "OutsideResult",
     "Provenance",
     "Rate",
     "Rung",
@@ -33,5 +35,6 @@ __all__ = [
     "compare",
     "find",
     "leaderboard",
+    "outside",
     "run",
 ]
