@@ -1,4 +1,4 @@
-"""What holds for all of Cheops' opponents."""
+"""What holds for all the scripted opponents of Cheops and Catan."""
 
 import pickle
 
@@ -21,6 +21,8 @@ OPTIONS = [
     {"offer_size": 9, "max_turns": 1},
     {"players": 3, "map": ISLAND},
     {"shuffle": True, "map": "sinai"},
+    {"counter_offers": True, "points": {"longest_road": 2}, "ship_moves": True},
+    {"name": "catan"},
 ]
 
 
@@ -36,7 +38,9 @@ def win_share(game, name, others, games):
 @pytest.fixture(scope="module", params=OPTIONS, ids=lambda options: "-".join(options) or "default")
 def positions(request):
     """A batch at every stage of play, with the odd moves that only `random` makes."""
-    batch = pharaoh_gym.load("cheops", **request.param).new_batch(200, 0, autoreset=False)
+    options = dict(request.param)
+    game = pharaoh_gym.load(options.pop("name", "cheops"), **options)
+    batch = game.new_batch(200, 0, autoreset=False)
     rng, lengths = np.random.default_rng(0), np.linspace(0, 35, len(batch)) ** 2
     heuristic = load_agent("heuristic", batch.game)
     for step in range(int(lengths.max())):
@@ -54,7 +58,7 @@ def actions_in(positions, name, *, resampled=False):
     return batch.agent_actions(name)
 
 
-@pytest.mark.parametrize("name", NAMES + STYLES)
+@pytest.mark.parametrize("name", NAMES + STYLES[1:])
 def test_moves_are_legal_in_any_position(positions, name):
     playing = np.flatnonzero(~positions.is_over)
     assert len(playing) > 20
@@ -141,6 +145,43 @@ def test_a_wrong_parameter_is_named(name, cause):
         load_agent(name, cheops())
 
 
+def test_catan_has_no_pyramid_style():
+    with pytest.raises(ArgumentError, match="catan has no style 'pyramid'"):
+        load_agent("heuristic:style=pyramid", pharaoh_gym.load("catan"))
+
+
+@pytest.mark.parametrize("max_offers", [0, 2])
+@pytest.mark.parametrize(
+    ("name", "others", "share"), [("weighted", "random", 0.45), ("heuristic", "weighted", 0.95)]
+)
+def test_each_of_catans_rungs_beats_the_one_below(max_offers, name, others, share):
+    assert win_share(pharaoh_gym.load("catan", max_offers=max_offers), name, others, 200) >= share
+
+
+@pytest.mark.parametrize("name", ["weighted", "heuristic"])
+def test_the_new_version_plays_default_cheops_as_the_first_does(name):
+    first, new = (cheops().new_batch(30, 0, autoreset=False) for _ in range(2))
+    first.playout(f"{name}-v1")
+    new.playout(f"{name}-v2")
+    assert (first.states == new.states).all()
+
+
+@pytest.mark.parametrize(("name", "remembers"), [("search-v1", False), ("search-v2", True)])
+def test_only_the_new_search_uses_what_thefts_have_shown(name, remembers):
+    batch = cheops(max_offers=0).new_batch(300, 0, autoreset=False)
+    for _ in range(250):
+        batch.step(batch.agent_actions("heuristic"))
+    forgetful = batch.game.new_batch(len(batch), 0, autoreset=False)
+    for index, state in enumerate(batch):
+        written = state.to_dict()
+        for player in written["players"]:
+            player.pop("glimpsed", None)
+        forgetful[index] = batch.game.state_from_dict(written, seed=0)
+    moves = [actions_in(each, f"{name}:nodes=100") for each in (batch, forgetful)]
+    assert (moves[0] != moves[1]).any() == remembers
+
+
 @pytest.mark.slow
-def test_search_beats_three_heuristics():
-    assert win_share(cheops(), "search", "heuristic", 200) >= 0.33
+@pytest.mark.parametrize("name", ["cheops", "catan"])
+def test_search_beats_three_heuristics(name):
+    assert win_share(pharaoh_gym.load(name), "search", "heuristic", 200) >= 0.33

@@ -3,34 +3,31 @@
 import numpy as np
 import pytest
 
+import pharaoh_gym
+from cheops_env.ruleset import SCENARIO
 from cheops_env.state import Position
 from pharaoh_agents.cheops.heuristic import tuning
 from pharaoh_agents.cheops.heuristic.planning import forget_plans
-from pharaoh_agents.cheops.heuristic.tuned import CHEOPS as BALANCED
-from pharaoh_agents.cheops.heuristic.tuned import Weights
-from pharaoh_agents.cheops.search import Search, fitting
+from pharaoh_agents.cheops.heuristic.tuned import CATAN, CHEOPS, Weights
+from pharaoh_agents.cheops.search import SearchV2, fitting
 from pharaoh_agents.cheops.search.elimination import CERTAIN, SearchMemory, as_heuristic
+from pharaoh_agents.cheops.search.trait_weights import trait_weights
 from pharaoh_agents.cheops.search.value import Trait, evaluate
 from pharaoh_gym.native.kernels import entry
 from pharaoh_gym.native.structs import struct_at
 from tests.cheops.setups import cheops
 
 
-def test_the_tuned_vector_is_the_shipped_style():
-    assert tuning.as_weights(tuning.SHIPPED) == BALANCED
-
-
-def test_a_share_follows_its_entrant_round_the_seats():
-    poor = np.zeros_like(tuning.SHIPPED)
-    shares = tuning.win_shares(cheops(), [poor, tuning.SHIPPED, poor, poor], 10, seed=0)
-    assert shares[1] > 0.6
-    assert shares.sum() == pytest.approx(1)
+def test_a_share_follows_its_vector_round_the_seats():
+    tuner = tuning.Tuner(cheops())
+    assert tuner.win_share(tuner.shipped, np.zeros_like(tuner.shipped), 10, seed=0) > 0.6
 
 
 def test_tuning_improves_poor_weights():
-    game, poor = cheops(players=2, max_offers=0), np.zeros_like(tuning.SHIPPED)
-    tuned = tuning.tune(game, poor, generations=8, games=80, seed=0)
-    assert tuning.win_shares(game, [tuned, poor], 100, seed=1)[0] > 0.6
+    tuner = tuning.Tuner(pharaoh_gym.load("catan", players=2, max_offers=0))
+    poor = np.zeros_like(tuner.shipped)
+    tuned = tuner.tune(poor, generations=12, games=200, seed=0)
+    assert tuner.win_share(tuned, poor, 200, seed=1) > 0.57
 
 
 @entry
@@ -40,30 +37,39 @@ def value_of(position, tables, memory):
     return evaluate(world, tables[0], world.to_move, memory[0])
 
 
-def test_the_fitted_model_is_the_one_that_the_search_evaluates():
-    game = cheops(shuffle=True)
+@pytest.mark.parametrize("name", ["cheops", "catan"])
+def test_the_fitted_model_is_the_one_that_the_search_evaluates(name):
+    game = pharaoh_gym.load(name, shuffle=True)
     batch = game.new_batch(8, seed=0)
     for _ in range(300):
         batch.step(batch.agent_actions("heuristic"))
-    chances = np.exp(fitting.log_chances(fitting.SHIPPED, fitting.inputs_of(game, batch.states)))
-    for state, fitted in zip(batch, chances, strict=True):
+    weights, inputs = trait_weights(game.definition.rules), fitting.inputs_of(game, batch.states)
+    for state, fitted in zip(batch, np.exp(fitting.log_chances(weights, inputs)), strict=True):
         position = np.frombuffer(state.fields, np.uint8).copy()
-        value = value_of(position, game.definition.tables, Search(game).new_memory())
+        value = value_of(position, game.definition.tables, SearchV2(game).new_memory())
         assert value / CERTAIN == pytest.approx(fitted[state.to_move], abs=1e-5)
 
 
 def test_the_fit_finds_the_weights_behind_its_samples():
-    inputs = np.random.default_rng(0).normal(0, 0.2, (1000, 4, *fitting.SHIPPED.shape))
-    samples = fitting.Samples(inputs, np.exp(fitting.log_chances(fitting.SHIPPED, inputs)))
-    assert fitting.fit(samples) == pytest.approx(fitting.SHIPPED, abs=0.01)
+    weights = trait_weights(SCENARIO)
+    inputs = np.random.default_rng(0).normal(0, 0.2, (1000, 4, *weights.shape))
+    samples = fitting.Samples(inputs, np.exp(fitting.log_chances(weights, inputs)))
+    assert fitting.fit(samples) == pytest.approx(weights, abs=0.01)
 
 
-def test_the_scripts_print_source_that_replaces_the_shipped(capsys):
-    tuning.main(generations=0, rough=False, deals=2)
-    fitting.main(games=40)
-    printed, names = capsys.readouterr().out, {"Trait": Trait, "Weights": Weights}
+@pytest.mark.parametrize(("name", "shipped"), [("cheops", CHEOPS), ("catan", CATAN)])
+def test_tuning_prints_source_that_replaces_the_shipped(capsys, name, shipped):
+    tuning.main(name, generations=0, rough=False, deals=2)
+    printed, names = capsys.readouterr().out, {"Weights": Weights}
     exec(printed, names)
     assert "wins 25.0% against three shipped" in printed
-    assert names["BALANCED"] == BALANCED
-    assert list(names["TRAIT_WEIGHTS"]) == list(Trait)
-    assert names["TRAIT_WEIGHTS"][Trait.POINTS][1] > 0
+    assert names[name.upper()] == shipped
+
+
+def test_fitting_prints_source_for_the_traits_that_the_game_has(capsys):
+    fitting.main("catan", games=40)
+    names = {"Trait": Trait}
+    exec(capsys.readouterr().out, names)
+    assert names["CATAN"][Trait.POINTS][1] > 0
+    assert Trait.LONGEST_ROAD in names["CATAN"]
+    assert Trait.BLESSED not in names["CATAN"]

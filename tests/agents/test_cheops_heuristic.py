@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 
+import pharaoh_gym
 from cheops_env.components import SUPPLY, Card, Item, Kind
 from cheops_env.rules import turn
 from cheops_env.state import Phase, Position
-from pharaoh_agents.cheops.heuristic import Heuristic
+from pharaoh_agents.cheops.heuristic import Heuristic, HeuristicV2
 from pharaoh_agents.cheops.heuristic.board_facts import (
     IN_REACH,
     distances,
@@ -131,11 +132,12 @@ def play_as_rollouts_do(games, tables, memories, streams):
             turn.play(game, tables[0], action, BY_CHANCE)
 
 
-def test_a_rollout_plays_as_the_agent_does_though_it_keeps_plans_and_conceals_nothing():
-    game = cheops()
+@pytest.mark.parametrize("name", ["cheops", "catan"])
+def test_a_rollout_plays_as_the_agent_does_though_it_keeps_plans_and_conceals_nothing(name):
+    game = pharaoh_gym.load(name)
     batch = game.new_batch(100, 0, autoreset=False)
     games, streams = batch.states.copy(), np.array(batch.arrays.metadata["choice_stream"][:, 0])
-    play_as_rollouts_do(games, game.definition.tables, Heuristic(game).new_memory(), streams)
+    play_as_rollouts_do(games, game.definition.tables, HeuristicV2(game).new_memory(), streams)
     batch.playout("heuristic")
     assert (games == batch.states).all()
 

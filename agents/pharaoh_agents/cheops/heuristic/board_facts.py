@@ -20,6 +20,8 @@ IN_REACH = np.array(
     [(sides >= SITE_SPACING) * 0.5 ** (sides - SITE_SPACING) for sides in range(FAR + 1)]
 )
 """By distance: what a site counts for, as seen from a settlement."""
+USUAL_PIPS = 12
+"""About what all the hexes of one kind pay together."""
 
 
 @functools.lru_cache(maxsize=16)
@@ -57,6 +59,7 @@ def _count_pips(game: Position, tables: Tables, memory: HeuristicMemory) -> None
     memory.has_studied = True
     fill(memory.looked_beyond, 0)
     fill(memory.source_count, 0)
+    fill(memory.rarity, 0)
     for corner in range(tables.corners):
         for kind in range(KINDS):
             memory.corner_pips[corner, kind] = 0
@@ -64,11 +67,14 @@ def _count_pips(game: Position, tables: Tables, memory: HeuristicMemory) -> None
         number, kind = number_at(game, tables, place), terrain_at(game, tables, place)
         memory.hex_pips[place] = DIE_FACES - abs(number - ROBBER_NUMBER) if number else 0
         if number:
+            memory.rarity[kind] += memory.hex_pips[place]
             for corner in tables.hex_corners[place]:
                 if memory.corner_pips[corner, kind] == 0:
                     memory.sources[kind, memory.source_count[kind]] = corner
                     memory.source_count[kind] += 1
                 memory.corner_pips[corner, kind] += memory.hex_pips[place]
+    for kind in range(KINDS):
+        memory.rarity[kind] = 1 / (1 + (memory.rarity[kind] / USUAL_PIPS) ** 2)
 
 
 @inline

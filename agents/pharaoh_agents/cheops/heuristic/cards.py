@@ -29,7 +29,7 @@ def best_route(memory: HeuristicMemory, plan: Plan, hand: Hand) -> int:
 @inline
 def _monopoly(game: Position, tables: Tables, memory: HeuristicMemory, plan: Plan) -> int:
     """Name the richest haul by the count of the cards. The later it gets, the less will do."""
-    best, chosen = memory.monopoly_haul * plan.youth, NO_ACTION
+    best, chosen = memory.monopoly_haul * plan.youth + memory.late_haul, NO_ACTION
     for resource in range(RESOURCES):
         haul = 0.0
         for steps in range(1, tables.players):

@@ -1,11 +1,11 @@
 """What income, harbours and the rim are worth to a seat, and how long the game has to run."""
 
-from cheops_env.components import BLACK_BLOCKS, KINDS, PYRAMID_BLOCKS, Card
+from cheops_env.components import BLACK_BLOCKS, KINDS, PYRAMID_BLOCKS, Card, Item
 from cheops_env.rules.hands import card_count
 from cheops_env.rules.harbours import rate
 from cheops_env.rules.pyramid import pharaoh_builds
 from cheops_env.rules.routes import perks, reaches_rim
-from cheops_env.rules.scoring import fewest_blocks, is_cursed, open_score, pyramid_height
+from cheops_env.rules.scoring import fewest_blocks, is_cursed, on_board, open_score, pyramid_height
 from cheops_env.rules.shuffling import perks_at
 from cheops_env.state import CORNER_WORDS, RIM, Phase, Position
 from cheops_env.tables import Tables
@@ -15,7 +15,6 @@ from pharaoh_gym.engine import fill
 from pharaoh_gym.native import bits
 from pharaoh_gym.native.kernels import inline, kernel
 
-WIN = 10.0
 ROLLS_A_SEVEN = 6
 POINTS_A_CARD = 0.4
 """A guess for an opponent's unplayed card. Those that stay in hand are often points."""
@@ -25,7 +24,7 @@ POINTS_A_CARD = 0.4
 def assess(game: Position, tables: Tables, memory: HeuristicMemory, plan: Plan) -> None:
     """Fill in all of the plan but its goals, for the seat to move."""
     study_board(game, tables, memory)
-    plan.seat = game.to_move
+    plan.seat, plan.discard_limit = game.to_move, tables.discard_limit
     _assess_time_left(game, tables, memory, plan)
     _assess_income(game, tables, memory, plan)
     plan.rim_worth = _rim_worth(game, tables, memory, plan)
@@ -65,17 +64,53 @@ def _assess_income(game: Position, tables: Tables, memory: HeuristicMemory, plan
             shares = 1 + (game.cities[word] >> place & 1)
             for kind in range(KINDS):
                 plan.income[kind] += shares * memory.corner_pips[word * bits.WORD + place, kind]
-    total = 0.0
+    is_last = on_board(game, tables, plan.seat, Item.SETTLEMENT) + 1 >= tables.founding_rounds
+    total, scarcity = 0.0, 0.0 if is_last else memory.scarcity
     for kind in range(KINDS):
         plan.exchange[kind] = 1 / rate(game, tables, plan.seat, plan.seat, kind)
         need = plan.youth * memory.early_need[kind] + (1 - plan.youth) * memory.late_need[kind]
-        need = memory.founding_need[kind] if is_founding(game) else need
+        if is_founding(game):
+            need = memory.founding_need[kind] * (1 + scarcity * memory.rarity[kind])
         unmet = memory.enough_pips / (memory.enough_pips + plan.income[kind])
         plan.need[kind] = need * unmet
         plan.price[kind] = need * unmet + memory.surplus * plan.exchange[kind]
         total += plan.price[kind] * (kind < tables.kinds)
     for kind in range(KINDS):
         plan.price[kind] *= tables.kinds / total
+    plan.pace = pace_with(tables, memory, plan, 0, 0)
+
+
+@inline
+def _purchases(
+    tables: Tables, memory: HeuristicMemory, plan: Plan, corner: int, shares: int, item: int
+) -> float:
+    """About how many of an item 36 rolls pay for, if the surplus is sold to the bank."""
+    income = cost = 0.0
+    for kind in range(KINDS):
+        income += plan.income[kind] + shares * memory.corner_pips[corner, kind]
+        cost += tables.costs[item, kind]
+    if cost == 0:
+        return 0.0
+    at_best, income, cost = income / cost, 0.0, 0.0
+    for kind in range(KINDS):
+        pips = plan.income[kind] + shares * memory.corner_pips[corner, kind]
+        counts_for = 1.0 if pips < at_best * tables.costs[item, kind] else plan.exchange[kind]
+        income, cost = income + counts_for * pips, cost + counts_for * tables.costs[item, kind]
+    return income / cost
+
+
+@kernel
+def pace_with(
+    tables: Tables, memory: HeuristicMemory, plan: Plan, corner: int, shares: int
+) -> float:
+    """How well the income fits the prices, with `shares` more of a corner's hexes."""
+    if memory.city_pace == 0:  # Cheops' styles do not count it.
+        return 0.0
+    return (
+        memory.settlement_pace * _purchases(tables, memory, plan, corner, shares, Item.SETTLEMENT)
+        + memory.city_pace * _purchases(tables, memory, plan, corner, shares, Item.CITY)
+        + memory.card_pace * _purchases(tables, memory, plan, corner, shares, Item.CARD)
+    )
 
 
 @inline
@@ -88,9 +123,17 @@ def lead(tables: Tables, plan: Plan) -> float:
 
 
 @inline
-def win_bonus(tables: Tables, plan: Plan, points: int) -> float:
-    """What a goal gains in worth if its `points` win the game."""
-    return WIN * (plan.standing[plan.seat] + points >= tables.target)
+def would_win(tables: Tables, plan: Plan, points: int) -> bool:
+    """Whether so many more points take the seat to the target."""
+    return plan.standing[plan.seat] + points >= tables.target
+
+
+@inline
+def win_bonus(tables: Tables, memory: HeuristicMemory, plan: Plan, points: int) -> float:
+    """What a goal gains in worth if its `points` win the game, or bring a win near."""
+    if would_win(tables, plan, points):
+        return memory.win
+    return memory.last_points * points / (tables.target - plan.standing[plan.seat] - points) ** 2
 
 
 @inline
@@ -116,9 +159,9 @@ def _rim_worth(game: Position, tables: Tables, memory: HeuristicMemory, plan: Pl
 
 
 @inline
-def income_worth(memory: HeuristicMemory, plan: Plan, corner: int) -> float:
+def income_worth(tables: Tables, memory: HeuristicMemory, plan: Plan, corner: int) -> float:
     """What one more share of a corner's hexes is worth. Each pip of a kind adds less."""
-    worth = 0.0
+    worth = pace_with(tables, memory, plan, corner, 1) - plan.pace
     for kind in range(KINDS):
         pips = memory.corner_pips[corner, kind]
         unmet = memory.enough_pips / (memory.enough_pips + plan.income[kind] + pips)
@@ -137,7 +180,7 @@ def site_worth(
     beyond = 0.0
     for kind in range(KINDS):
         beyond += memory.pips_beyond[corner, kind] * plan.need[kind]
-    worth = income_worth(memory, plan, corner) + beyond * memory.outlook * plan.youth**2
+    worth = income_worth(tables, memory, plan, corner) + beyond * memory.outlook * plan.youth**2
     offered = perks_at(game, tables, corner)
     if offered:
         together, sales = offered | perks(game, plan.seat, plan.seat), 0.0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cheops_env.components import KINDS
+from cheops_env.components import KINDS, RESOURCES
 from cheops_env.state import Position
 from cheops_env.tables import Tables
 from pharaoh_agents.cheops.heuristic.memory import PIPS, HeuristicMemory, Plan
@@ -66,9 +66,10 @@ def whole_trades(plan: Plan, kind: int, cards: float) -> float:
 @kernel
 def wait_for(memory: HeuristicMemory, plan: Plan, hand: Hand, goal: int) -> float:
     """The rolls until income, and selling the rest to the bank, pay for a goal."""
-    missing = trades = sales = pace = 0.0
+    held = missing = trades = sales = pace = 0.0
     for kind in range(KINDS):
         spare = hand.cards[kind] - plan.cost[goal, kind]
+        held += hand.cards[kind] * (kind < RESOURCES)
         missing += max(-spare, 0.0)
         trades += whole_trades(plan, kind, max(spare, 0.0))
         sales += max(spare, 0.0) * plan.exchange[kind]
@@ -83,7 +84,8 @@ def wait_for(memory: HeuristicMemory, plan: Plan, hand: Hand, goal: int) -> floa
         balance += spare * counts_for
         later_pace += plan.income[kind] * counts_for
     time += max(-balance, 0.0) / later_pace
-    return memory.next_turn + PIPS * time + (2 * missing - trades) * memory.missing_card
+    next_turn = memory.next_turn + memory.hoarding * (held > plan.discard_limit)
+    return next_turn + PIPS * time + (2 * missing - trades) * memory.missing_card
 
 
 @inline

@@ -120,7 +120,9 @@ def _find_extension(game: Position, tables: Tables, seat: int, search: _Extensio
         while corners:
             place, corners = bits.pop_lowest(corners)
             corner = word * bits.WORD + place
-            if _own_pieces_at(game, tables, seat, corner) != 2 or bits.has(search.walls, corner):
+            # A longest walk begins at an end, a fork or a building. A ring has only the last.
+            is_built = built_corners(game, word) >> place & 1
+            if is_built or _own_pieces_at(game, tables, seat, corner) != 2:
                 _walk_from(game, tables, seat, search, corner)
 
 
@@ -140,7 +142,9 @@ def add_road_goal(game: Position, tables: Tables, memory: HeuristicMemory, plan:
     else:
         danger = 0.0 if holder == NOBODY else 1 / max(tables.target - plan.standing[holder], 1.0)
         worth, points = memory.longest_road + memory.unseat * danger, tables.road_points
-    worth = worth / (1 + memory.road_can_wait * plan.youth) + win_bonus(tables, plan, points)
+    worth = worth / (1 + memory.road_can_wait * plan.youth) + win_bonus(
+        tables, memory, plan, points
+    )
     has_road = game.supply[plan.seat, Item.ROAD] > 0
     item = Item.ROAD if has_road and bits.has(tables.road_sides, search.first_side) else Item.SHIP
     add_goal(plan, worth, item, search.first_side)

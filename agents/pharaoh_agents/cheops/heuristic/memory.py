@@ -34,6 +34,8 @@ class Plan(Struct):
     exchange: Array = field(np.float64, KINDS)  # What one card buys at the bank.
     need: Array = field(np.float64, KINDS)  # What a first pip is worth, beyond selling it.
     price: Array = field(np.float64, KINDS)  # What a card is worth, with 1 for an average one.
+    pace: float = field(np.float64)  # See `economy.pace_with`.
+    discard_limit: int = field(np.int64)
 
     goals: int = field(np.int64)
     worth: Array = field(np.float64, MAX_GOALS)
@@ -45,7 +47,7 @@ class Plan(Struct):
 
 
 class StyleWeights(Memory):
-    """The weights that make a style. `styles.py` gives their values."""
+    """The weights that make a style. `tuned.py` and `styles.py` give their values."""
 
     # Income.
     founding_need: Array = field(np.float64, KINDS)  # What a first pip is worth, by stage.
@@ -53,20 +55,34 @@ class StyleWeights(Memory):
     late_need: Array = field(np.float64, KINDS)
     enough_pips: float = field(np.float64)  # Where more of one kind starts to be surplus.
     surplus: float = field(np.float64)  # What a pip is worth for selling it.
+    settlement_pace: float = field(np.float64)  # What it is worth to afford one more in 36 rolls.
+    city_pace: float = field(np.float64)
+    card_pace: float = field(np.float64)
+    scarcity: float = field(np.float64)  # In founding: how much a kind gains by being rare.
     founding_harbour: float = field(np.float64)  # What a better rate is worth, by stage.
     harbour: float = field(np.float64)
     growth: float = field(np.float64)  # The points that income is worth in a young game.
     rolls_a_point: float = field(np.float64)  # How fast the leader is expected to finish.
     long_game: float = field(np.float64)  # The rolls left from which a game counts as young.
 
+    # The end.
+    win: float = field(np.float64)  # What a goal gains if it wins the game.
+    last_points: float = field(np.float64)  # What a point gains as the seat nears the target.
+
     # Sites.
     prospects: float = field(np.float64)  # In founding: the sites in reach, against the corner.
     nearness: float = field(np.float64)  # In founding: what each side on the way leaves of a site.
+    crowding: float = field(np.float64)  # In founding: the risk that a founder takes a rich site.
+    rivalry: float = field(np.float64)  # In founding: the risk to a site near an opponent's piece.
+    new_number: float = field(np.float64)  # In founding: each number that the seat lacks.
+    first_cards: float = field(np.float64)  # In founding: each card that the last settlement pays.
     settlement: float = field(np.float64)  # A settlement's worth, beside its site's.
     last_settlement: float = field(np.float64)  # What it loses if it empties the supply.
     outlook: float = field(np.float64)  # The hexes beyond a site, against its own.
     route_risk: float = field(np.float64)  # For each piece on the way to a site.
     contest_risk: float = field(np.float64)  # If an opponent's piece is near the site.
+    race: float = field(np.float64)  # What such a site gains once the seat has reached it.
+    paving: float = field(np.float64)  # Each piece on the way, if it lengthens the seat's road.
     city: float = field(np.float64)  # A city's worth, beside its income.
     city_income: float = field(np.float64)  # How much that income counts.
     freed_settlement: float = field(np.float64)  # If it refills an empty supply.
@@ -95,15 +111,22 @@ class StyleWeights(Memory):
     card: float = field(np.float64)  # Any card.
     early_card: float = field(np.float64)  # What it gains in a young game.
     army: float = field(np.float64)  # What it gains as the largest army nears.
+    army_can_wait: float = field(np.float64)  # How much less that counts in a young game.
+    winning_army: float = field(np.float64)  # How much more, if the army would win the game.
+    rival_knights: float = field(np.float64)  # The knights that an opponent's card counts for.
+    point_card: float = field(np.float64)  # What a card gains by the chance that it is a point.
     monopoly_haul: float = field(np.float64)  # The least to play it for, in a young game.
+    late_haul: float = field(np.float64)  # What that is raised by at any time.
 
     # Saving and spending.
     patience: float = field(np.float64)  # The rolls that any goal counts for.
     thrift: float = field(np.float64)  # How much spending cards in hand counts as waiting.
     missing_card: float = field(np.float64)  # The rolls that a missing card adds.
     next_turn: float = field(np.float64)  # The least wait for what cannot be had this turn.
+    hoarding: float = field(np.float64)  # The rolls that a hand over the limit adds to that.
     haste: float = field(np.float64)  # How much a wait counts against the time left.
     focus: float = field(np.float64)  # How much a delay to the goal counts against a purchase.
+    panic: float = field(np.float64)  # How much less it counts with a hand over the limit.
 
     # Opponents.
     offers: float = field(np.float64)  # How many a turn. With none, it also rejects all.
@@ -129,6 +152,7 @@ class HeuristicMemory(StyleWeights):
     sources: Array = field(np.int16, KINDS, MAX_CORNERS)  # The corners that earn each kind.
     source_count: Array = field(np.int64, KINDS)
     looked_beyond: Array = field(np.int64, CORNER_WORDS)  # Where `pips_beyond` is filled in.
+    rarity: Array = field(np.float64, KINDS)  # From 0 for a kind that abounds, up to 1.
     hex_pips: Array = field(np.float64, MAX_HEXES)
     corner_pips: Array = field(np.float64, MAX_CORNERS, KINDS)
     pips_beyond: Array = field(np.float64, MAX_CORNERS, KINDS)  # At the next sites along.

@@ -2,6 +2,7 @@
 
 from cheops_env.components import CARDS, PYRAMID_BLOCKS, SUPPLIED_ITEMS, Card, Item, Kind
 from cheops_env.rules.cards import SMALLEST_ARMY, deck_size
+from cheops_env.rules.hands import card_count
 from cheops_env.rules.pyramid import BLOCK_TOLL
 from cheops_env.rules.routes import reaches_rim
 from cheops_env.rules.scoring import on_board, pyramid_height
@@ -10,13 +11,13 @@ from cheops_env.tables import Tables
 from pharaoh_agents.cheops.heuristic.basis import has_same_basis, note_basis
 from pharaoh_agents.cheops.heuristic.board_facts import study_board
 from pharaoh_agents.cheops.heuristic.economy import (
-    WIN,
     assess,
     can_reach_pyramid,
     income_worth,
     is_founding,
     lead,
     win_bonus,
+    would_win,
 )
 from pharaoh_agents.cheops.heuristic.goals import add_cost, add_goal, weigh_efforts
 from pharaoh_agents.cheops.heuristic.longest_road import add_road_goal
@@ -98,11 +99,11 @@ def _add_city(game: Position, tables: Tables, memory: HeuristicMemory, plan: Pla
         settlements = game.buildings[plan.seat, word] & ~game.cities[word]
         while settlements:
             place, settlements = bits.pop_lowest(settlements)
-            worth = income_worth(memory, plan, word * bits.WORD + place)
+            worth = income_worth(tables, memory, plan, word * bits.WORD + place)
             if worth > best:
                 best, chosen = worth, word * bits.WORD + place
     if chosen != NOWHERE and game.supply[plan.seat, Item.CITY]:
-        worth = memory.city + memory.city_income * best + win_bonus(tables, plan, 1)
+        worth = memory.city + memory.city_income * best + win_bonus(tables, memory, plan, 1)
         worth += memory.freed_settlement * (game.supply[plan.seat, Item.SETTLEMENT] == 0)
         add_goal(plan, worth, Item.CITY, chosen)
         add_cost(tables, plan, Item.CITY, 1)
@@ -112,14 +113,34 @@ def _add_city(game: Position, tables: Tables, memory: HeuristicMemory, plan: Pla
 def _add_card(game: Position, tables: Tables, memory: HeuristicMemory, plan: Plan) -> None:
     if deck_size(game) == 0:
         return
-    to_beat = SMALLEST_ARMY - 1
+    worth = memory.card + memory.early_card * plan.youth + _army_worth(game, tables, memory, plan)
+    chance, has_points = _chance_of_point(game, tables, plan.seat), tables.deck[Card.POINT] > 0
+    worth += memory.point_card * chance + win_bonus(tables, memory, plan, 1) / 4 * has_points
+    add_goal(plan, worth, Item.CARD, 0)
+    add_cost(tables, plan, Item.CARD, 1)
+
+
+@inline
+def _chance_of_point(game: Position, tables: Tables, seat: int) -> float:
+    unseen = deck_size(game)
     for steps in range(1, tables.players):
-        to_beat = max(to_beat, game.knights[tables.seats_from[plan.seat, steps]])
+        unseen += card_count(game, tables.seats_from[seat, steps])
+    return (tables.deck[Card.POINT] - game.cards[seat, Card.POINT]) / unseen
+
+
+@inline
+def _army_worth(game: Position, tables: Tables, memory: HeuristicMemory, plan: Plan) -> float:
+    """What one more card does for the largest army. It does most when one knight decides it."""
+    to_beat = SMALLEST_ARMY - 1.0
+    for steps in range(1, tables.players):
+        other = tables.seats_from[plan.seat, steps]
+        to_beat = max(to_beat, game.knights[other] + memory.rival_knights * card_count(game, other))
     ahead = game.knights[plan.seat] + game.cards[plan.seat, Card.KNIGHT] - to_beat
     knights_off = 1 - ahead if ahead <= 0 else 1 + 2 * ahead
-    worth = memory.card + memory.early_card * plan.youth + memory.army / knights_off
-    add_goal(plan, worth + win_bonus(tables, plan, 1) / 4, Item.CARD, 0)
-    add_cost(tables, plan, Item.CARD, 1)
+    worth = memory.army / (1 + memory.army_can_wait * plan.youth)
+    if game.army != plan.seat and ahead <= 0 and would_win(tables, plan, tables.army_points):
+        worth *= 1 + memory.winning_army / knights_off
+    return worth / knights_off
 
 
 @kernel
@@ -161,11 +182,13 @@ def _add_blocks(
     room = PYRAMID_BLOCKS - pyramid_height(game, tables)
     if count > min(room, game.supply[plan.seat, Item.BLOCK]):
         return
-    worth = worth / (1 + memory.blocks_can_wait * plan.youth) + win_bonus(tables, plan, points)
+    worth = worth / (1 + memory.blocks_can_wait * plan.youth) + win_bonus(
+        tables, memory, plan, points
+    )
     if count == room:  # The last block ends the game, so only a leader lays it.
         if lead(tables, plan) + points <= 0:
             return
-        worth += WIN
+        worth += memory.win
     add_goal(plan, worth, Item.BLOCK, 0)
     add_cost(tables, plan, Item.BLOCK, count)
     if not reaches_rim(game, plan.seat, plan.seat):

@@ -5,6 +5,7 @@ import numpy as np
 from cheops_env.board import NONE
 from cheops_env.components import Item, Kind
 from cheops_env.rules.building import built_corners, free_corners
+from cheops_env.rules.roads import length_with
 from cheops_env.rules.routes import far_end, taken_sides, trace_route
 from cheops_env.rules.shuffling import perks_at
 from cheops_env.state import CORNER_WORDS, MAX_CORNERS, RIM, SIDE_WORDS, Corners, Position
@@ -97,29 +98,49 @@ def _add_route(tables: Tables, plan: Plan, survey: _Survey, at: int, worth: floa
 
 
 @inline
+def find_contested(game: Position, tables: Tables, seat: int, out: Corners) -> None:
+    """The corners that the opponents' pieces have reached."""
+    fill(out.words, 0)
+    for steps in range(1, tables.players):
+        bits.add_all(out.words, game.reached[tables.seats_from[seat, steps]])
+
+
+@inline
+def _paved(game: Position, tables: Tables, seat: int, survey: _Survey, at: int) -> int:
+    """How many pieces a route adds to the seat's road length, judging by its first."""
+    if tables.road_points == 0 or survey.length[at] == 0:
+        return 0
+    is_longer = length_with(game, tables, seat, survey.first_side[at]) > game.road_lengths[seat]
+    return survey.length[at] * is_longer
+
+
+@inline
 def _add_sites(
     game: Position, tables: Tables, memory: HeuristicMemory, plan: Plan, survey: _Survey
 ) -> None:
     """A site becomes a goal if it is the best at its distance, and beats all nearer ones."""
-    free, contested = scratch(Corners).words, scratch(Corners).words
+    free, contested = scratch(Corners).words, scratch(Corners)
+    find_contested(game, tables, plan.seat, contested)
     for word in range(CORNER_WORDS):
-        free[word], contested[word] = free_corners(game, tables, word), 0
+        free[word] = free_corners(game, tables, word)
         look_beyond(memory, word, free[word] & survey.seen[word])
-        for steps in range(1, tables.players):
-            contested[word] |= game.reached[tables.seats_from[plan.seat, steps], word]
     is_last = game.supply[plan.seat, Item.SETTLEMENT] == 1
     point = memory.settlement - memory.last_settlement * plan.youth * is_last
     best, chosen = 0.0, NONE
     for at in range(survey.count):
         corner, length = survey.corner[at], survey.length[at]
         if bits.has(free, corner) and _has_pieces_for(game, plan.seat, survey, at):
-            is_at_risk = (length > 0) & bits.overlap(contested, tables.closed_by[corner])
-            risk = 1 + memory.route_risk * length + memory.contest_risk * is_at_risk
+            risk = 1 + memory.route_risk * length
+            if bits.overlap(contested.words, tables.closed_by[corner]):
+                risk = risk + memory.contest_risk if length else 1 / (1 + memory.race)
             worth = (point + site_worth(game, tables, memory, plan, corner)) / risk
             if worth > best:
                 best, chosen = worth, at
         if chosen != NONE and (at + 1 == survey.count or survey.length[at + 1] > length):
-            _add_route(tables, plan, survey, chosen, best + win_bonus(tables, plan, 1))
+            extra = memory.paving * _paved(game, tables, plan.seat, survey, chosen)
+            _add_route(
+                tables, plan, survey, chosen, best + extra + win_bonus(tables, memory, plan, 1)
+            )
             add_cost(tables, plan, Item.SETTLEMENT, 1)
             chosen = NONE
 

@@ -67,7 +67,7 @@ def side_purchase(
 ) -> int:
     """A step toward another goal that is worth more than what it sets the chosen one back."""
     best, chosen, after = 0.0, NO_ACTION, scratch(Hand)
-    focus = memory.focus / 2 if fears_seven(game, tables) else memory.focus
+    focus = memory.focus / (2 + memory.panic) if fears_seven(game, tables) else memory.focus
     for other in range(plan.goals):
         item, is_affordable = plan.item[other], True
         for kind in range(KINDS):

@@ -10,19 +10,19 @@ import numpy as np
 import typer
 from scipy.optimize import minimize
 from scipy.special import log_softmax
-from typer import Option
+from typer import Argument, Option
 
 import pharaoh_gym
 from cheops_env.state import Phase, Position
-from pharaoh_agents.cheops.heuristic import Heuristic
+from pharaoh_agents.cheops.heuristic import HeuristicV2
 from pharaoh_agents.cheops.heuristic.planning import forget_plans
-from pharaoh_agents.cheops.search.trait_weights import TRAIT_WEIGHTS
+from pharaoh_agents.cheops.heuristic.tuning import GameName
+from pharaoh_agents.cheops.search.trait_weights import trait_weights
 from pharaoh_agents.cheops.search.value import TRAITS, Trait, Traits, describe
 from pharaoh_gym.game import Game
 from pharaoh_gym.native.kernels import entry
 from pharaoh_gym.native.structs import Array, struct_at
 
-SHIPPED = np.array([TRAIT_WEIGHTS[trait] for trait in Trait])
 TURNS_A_SAMPLE = 14
 """Positions of one game are alike, so only some are kept."""
 RIDGE = 1e-5
@@ -51,7 +51,7 @@ def inputs_of(game: Game, positions: Array) -> Array:
     """Work out what the value reads.
 
     Args:
-        game: Cheops.
+        game: Cheops or Catan.
         positions: Rows of `Batch.states`, of games in play.
 
     Returns:
@@ -59,7 +59,7 @@ def inputs_of(game: Game, positions: Array) -> Array:
     """
     traits = np.zeros((len(positions), game.num_players), Traits.dtype)
     worlds = positions.copy()[:, None].view(np.uint8)
-    _describe_seats(worlds, game.definition.tables, Heuristic(game).new_memory(), traits)
+    _describe_seats(worlds, game.definition.tables, HeuristicV2(game).new_memory(), traits)
     youth = traits["youth"][np.arange(len(positions)), positions["to_move"]]
     return traits["values"][..., None] * np.column_stack([youth, 1 - youth])[:, None, None]
 
@@ -68,14 +68,14 @@ def collect(game: Game, games: int, seed: int) -> Samples:
     """Sample the starts of turns, which is where the search's rollouts end.
 
     Args:
-        game: Cheops.
+        game: Cheops or Catan.
         games: How many games `heuristic` plays against itself.
         seed: Fixes them.
 
     Returns:
         The samples of the games that someone won.
     """
-    batch, agent = game.new_batch(games, seed, autoreset=False), Heuristic(game)
+    batch, agent = game.new_batch(games, seed, autoreset=False), HeuristicV2(game)
     rng, inputs, sources = np.random.default_rng(seed), [], []
     while not batch.is_over.all():
         is_start = (batch.states["phase"] == Phase.ROLL) & (batch.states["card_played"] == 0)
@@ -92,7 +92,7 @@ def log_chances(weights: Array, inputs: Array) -> Array:
     """Do in NumPy what the kernel `evaluate` does.
 
     Args:
-        weights: (traits, 2), as `SHIPPED`.
+        weights: (traits, 2), as `trait_weights` gives them.
         inputs: `Samples.inputs`.
 
     Returns:
@@ -108,7 +108,7 @@ def fit(samples: Samples) -> Array:
         samples: From `collect`.
 
     Returns:
-        (traits, 2), as `SHIPPED`.
+        (traits, 2), as `trait_weights` gives them.
     """
     # Only the gaps between seats count, and on one scale they converge in far fewer steps.
     gaps = samples.inputs - samples.inputs.mean(axis=1, keepdims=True)
@@ -126,24 +126,26 @@ def fit(samples: Samples) -> Array:
 
 
 def main(
+    name: Annotated[GameName, Argument(metavar="GAME")] = "cheops",
     games: Annotated[int, Option(min=40, help="How many games to fit to.")] = 12_000,
-    shuffle: Annotated[bool, Option(help="Play on shuffled boards.")] = False,
+    shuffle: Annotated[bool, Option(help="Shuffle Cheops' board, as Catan's always is.")] = False,
     seed: Annotated[int, Option(min=0, help="Fixes every game.")] = 0,
 ) -> None:
     """Fit the value, compare it with the shipped one, and print it for trait_weights.py."""
-    game = pharaoh_gym.load("cheops", shuffle=shuffle)
+    game = pharaoh_gym.load(name, shuffle=shuffle or name == "catan")
+    shipped = trait_weights(game.definition.rules)
     samples, unseen = collect(game, games, 2 * seed), collect(game, games // 4, 2 * seed + 1)
     weights = fit(samples)
-    new, old = (log_chances(each, unseen.inputs) for each in (weights, SHIPPED))
+    new, old = (log_chances(each, unseen.inputs) for each in (weights, shipped))
     new_loss, old_loss = (-(unseen.wins * each).sum(axis=1).mean() for each in (new, old))
     gap = np.abs(np.exp(new) - np.exp(old)).mean()
-    correlation = np.corrcoef(weights.ravel(), SHIPPED.ravel())[0, 1]
+    correlation = np.corrcoef(weights.ravel(), shipped.ravel())[0, 1]
     print(f"# Fitted to {len(samples.wins):,} positions, tested on {len(unseen.wins):,} others.")
     print(f"# Log loss {new_loss:.4f}; shipped {old_loss:.4f}; a guess {np.log(new.shape[1]):.4f}.")
     print(f"# Beside those: chances differ by {gap:.3f}, weights correlate by {correlation:.3f}.")
-    pairs = zip(Trait, weights, strict=True)
+    pairs = ((each, weights[each]) for each in Trait if weights[each].round(3).any())
     lines = (f"    Trait.{each.name}: ({early:.3f}, {late:.3f})," for each, (early, late) in pairs)
-    print("TRAIT_WEIGHTS = {", *lines, "}", sep="\n")
+    print(f"{name.upper()} = {{", *lines, "}", sep="\n")
 
 
 if __name__ == "__main__":

@@ -56,6 +56,9 @@ class Trait(IntEnum):
     CITIES = 26
     MERIT = 27  # Of its best goal, as a logarithm.
     BEST_SITE = 28
+    LONGEST_ROAD = 29
+    ROAD_AHEAD = 30
+    PACE = 31  # How well its income fits the prices.
 
 
 TRAITS = len(Trait)
@@ -99,7 +102,7 @@ def _describe_economy(
     for goal in range(plan.goals):
         if plan.item[goal] != Item.CITY and plan.item[goal] < Item.BLOCK:
             best_site = max(best_site, np.log1p(plan.worth[goal]) / (1 + plan.steps[goal]))
-    out[Trait.SALES], out[Trait.BEST_SITE] = sales, best_site
+    out[Trait.SALES], out[Trait.BEST_SITE], out[Trait.PACE] = sales, best_site, plan.pace
     out[Trait.MERIT] = np.log(LEAST_MERIT + best_goal(memory, plan, hand)[1])
     robber = world.robber
     out[Trait.BLOCKED_PIPS] = shares_in(world, tables, seat, robber) * memory.hex_pips[robber]
@@ -121,11 +124,12 @@ def _describe_cards(world: Position, tables: Tables, seat: int, out: Array) -> N
 
 @inline
 def _describe_points(world: Position, tables: Tables, seat: int, out: Array) -> None:
-    most_knights = most_blocks = 0
+    most_knights = most_blocks = longest = 0
     for steps in range(1, tables.players):
         other = tables.seats_from[seat, steps]
         most_knights = max(most_knights, world.knights[other] + world.cards[other, Card.KNIGHT])
         most_blocks = max(most_blocks, on_board(world, tables, other, Item.BLOCK))
+        longest = max(longest, world.road_lengths[other])
     points, blocks = score(world, tables, seat), on_board(world, tables, seat, Item.BLOCK)
     knights = world.knights[seat] + world.cards[seat, Card.KNIGHT]
     out[Trait.POINTS] = points
@@ -134,6 +138,8 @@ def _describe_points(world: Position, tables: Tables, seat: int, out: Array) -> 
     out[Trait.KNIGHTS_AHEAD] = np.tanh((knights - most_knights) / 2)
     out[Trait.ARMY], out[Trait.BLESSED] = world.army == seat, world.blessed == seat
     out[Trait.BLOCKS], out[Trait.BLOCKS_AHEAD] = blocks, np.tanh((blocks - most_blocks) / 2)
+    out[Trait.LONGEST_ROAD] = world.longest_road == seat
+    out[Trait.ROAD_AHEAD] = np.tanh((world.road_lengths[seat] - longest) / 2)
     out[Trait.CURSED] = is_cursed(world, tables, seat, fewest_blocks(world, tables))
     out[Trait.ON_RIM] = reaches_rim(world, seat, seat)
     out[Trait.REACHES_PYRAMID] = can_reach_pyramid(world, tables, seat)
