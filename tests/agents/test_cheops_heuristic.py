@@ -121,7 +121,7 @@ def test_the_styles_play_as_they_are_named():
 def play_as_rollouts_do(games, tables, memories, streams):
     legal, memory = scratch(Choices), memories[0]
     for index in range(len(games)):
-        game, memory.stream[0] = games[index], streams[index]
+        game, memory.stream[0] = struct_at(Position, games[index].ctypes.data), streams[index]
         forget_plans(memory)
         while game.status == PLAYING:
             legal.count = 0
@@ -137,7 +137,8 @@ def test_a_rollout_plays_as_the_agent_does_though_it_keeps_plans_and_conceals_no
     game = pharaoh_gym.load(name)
     batch = game.new_batch(100, 0, autoreset=False)
     games, streams = batch.states.copy(), np.array(batch.arrays.metadata["choice_stream"][:, 0])
-    play_as_rollouts_do(games, game.definition.tables, HeuristicV2(game).new_memory(), streams)
+    rows = games[:, None].view(np.uint8)
+    play_as_rollouts_do(rows, game.definition.tables, HeuristicV2(game).new_memory(), streams)
     batch.playout("heuristic")
     assert (games == batch.states).all()
 

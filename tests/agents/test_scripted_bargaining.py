@@ -36,7 +36,8 @@ def answer_of_seat_1(state, name="heuristic"):
         ("give wood, want wool", "heuristic", "counter, give wool, want grain, offer"),
         ("give wood, want wool", "heuristic-v1", "reject"),
         ("give wood, want wool", "heuristic:style=no-trade", "reject"),
-        ("give wood, want ore", "heuristic", "reject"),
+        ("give wood, want ore", "heuristic", "counter, give ore, want wood, want brick, offer"),
+        ("give wood, want ore, want ore, want ore", "heuristic", "reject"),
         ("give grain, want brick", "heuristic", "reject"),
     ],
 )
@@ -66,10 +67,10 @@ def test_it_does_not_repeat_a_refused_offer():
     ("counter", "third", "name", "choice"),
     [
         ("give grain, want wool", "reject", "heuristic", "deal 1"),
-        ("give grain, want ore", "reject", "heuristic", "cancel"),
-        ("give grain, want ore", "accept", "heuristic", "deal 2"),
+        ("give grain, want ore, want ore, want ore", "reject", "heuristic", "cancel"),
+        ("give grain, want ore, want ore, want ore", "accept", "heuristic", "deal 2"),
         ("give grain, want wool", "reject", "heuristic-v1", "cancel"),
-        ("give grain, want ore", "accept", "heuristic-v1", "deal 2"),
+        ("give grain, want ore, want ore, want ore", "accept", "heuristic-v1", "deal 2"),
     ],
 )
 def test_it_weighs_a_counter_offer_by_its_own_terms(counter, third, name, choice):

@@ -58,13 +58,25 @@ def test_the_heuristic_finds_two_roads_that_win():
     assert state.is_over
 
 
+@pytest.mark.parametrize(("points", "share"), [(0, 40 / 70), (2, 400 / 430)])
+def test_weighted_prefers_a_longer_road_where_that_scores(points, share):
+    """Four sides are open at the two ends of the road, and three along it."""
+    game = catan(points={"longest_road": points}, max_offers=0)
+    ring = game.board.hex_corners[MIDDLE_HEX].tolist()
+    batch = game.new_batch(1000, 0)
+    batch[:] = state = position(round_the_middle(game, 4, hand="wood, brick"), game=game)
+    moves = [state.move_text(action).split() for action in batch.agent_actions("weighted")]
+    ends = {str(ring[0]), str(ring[4])}
+    at_an_end = [bool(ends & set(move)) for move in moves if move[0] == "road"]
+    assert np.mean(at_an_end) == pytest.approx(share, abs=0.05)
+
+
 @pytest.mark.parametrize("game", ["cheops", "catan"])
-@pytest.mark.parametrize("name", ["weighted", "heuristic"])
-def test_more_roads_are_built_where_the_longest_scores(game, name):
+def test_the_heuristic_builds_more_roads_where_the_longest_scores(game):
     def roads_built(points):
         options = {"points": {"longest_road": points}, "target": 30, "max_turns": 60}
         batch = pharaoh_gym.load(game, max_offers=0, **options).new_batch(100, 0, autoreset=False)
-        batch.playout(name)
+        batch.playout("heuristic")
         return -batch.states["supply"][:, :, [Item.ROAD, Item.SHIP]].sum()
 
     assert roads_built(4) > roads_built(0)
