@@ -23,7 +23,9 @@ TEST_GAMES = 400
 TRAINING_SEED, TEST_SEED = 1, 2
 
 
-class Lesson(NamedTuple):
+class Experiment(NamedTuple):
+    """What to train on, and for how long."""
+
     env_id: str
     game: pharaoh_gym.Game
     steps: int
@@ -32,21 +34,29 @@ class Lesson(NamedTuple):
     summary: str
 
 
-LESSONS = [
-    Lesson(
+EXPERIMENTS = [
+    Experiment(
         "faraon_env:Faraon-v0",
         pharaoh_gym.load("faraon"),
         steps=64 * ROLLOUT,
         shaping=0,
         summary="Faraon, against one random player. The only reward is the result.",
     ),
-    Lesson(
+    Experiment(
         "cheops_env:Cheops-v0",
         pharaoh_gym.load("cheops", max_offers=0),
         steps=48 * ROLLOUT,
         shaping=0.2,
         summary="Cheops, against three random players. Player trade is off, and the training\n"
         "rewards are shaped by the lead in points.",
+    ),
+    Experiment(
+        "catan_env:Catan-v0",
+        pharaoh_gym.load("catan", max_offers=0, shuffle=False),
+        steps=48 * ROLLOUT,
+        shaping=0.2,
+        summary="Catan on one fixed board, against three random players. Trade and rewards are\n"
+        "as in Cheops.",
     ),
 ]
 
@@ -62,10 +72,10 @@ class Scaled(FlattenExtractor):
         return observations * self.scale
 
 
-def new_model(lesson: Lesson) -> MaskablePPO:
-    env: VecEnv = make_vec_env(lesson.game, GAMES_AT_ONCE, on_illegal="raise")
-    if lesson.shaping:
-        env = VecShapeReward(env, weight=lesson.shaping, gamma=GAMMA)
+def new_model(experiment: Experiment) -> MaskablePPO:
+    env: VecEnv = make_vec_env(experiment.game, GAMES_AT_ONCE, on_illegal="raise")
+    if experiment.shaping:
+        env = VecShapeReward(env, weight=experiment.shaping, gamma=GAMMA)
     network: dict[str, Any] = {
         "features_extractor_class": Scaled,
         "net_arch": [64],
@@ -86,9 +96,11 @@ def new_model(lesson: Lesson) -> MaskablePPO:
     )
 
 
-def count_wins(model: MaskablePPO, lesson: Lesson, games: int) -> int:
+def count_wins(model: MaskablePPO, experiment: Experiment, games: int) -> int:
     """Play the same games each time, every one to its end: stopping early favours short games."""
-    env = gymnasium.make_vec(lesson.env_id, games, game=lesson.game, autoreset_mode="Disabled")
+    env = gymnasium.make_vec(
+        experiment.env_id, games, game=experiment.game, autoreset_mode="Disabled"
+    )
     observations, info = env.reset(seed=TEST_SEED)
     actions, playing, wins = np.zeros(games, np.int64), np.ones(games, np.bool_), 0
     while playing.any():
@@ -105,14 +117,14 @@ def describe(wins: int, games: int) -> str:
     return f"won {wins / games:6.1%} of {games} games (95% interval {low:.1%} to {high:.1%})"
 
 
-def run(lesson: Lesson, games: int = TEST_GAMES) -> tuple[int, int]:
+def run(experiment: Experiment, games: int = TEST_GAMES) -> tuple[int, int]:
     """Train one agent, and return its wins before and after."""
-    print(f"\n{lesson.summary}", flush=True)
-    model = new_model(lesson)
-    before = count_wins(model, lesson, games)
+    print(f"\n{experiment.summary}", flush=True)
+    model = new_model(experiment)
+    before = count_wins(model, experiment, games)
     print(f"Before training: {describe(before, games)}", flush=True)
-    model.learn(lesson.steps, progress_bar=True)
-    after = count_wins(model, lesson, games)
+    model.learn(experiment.steps, progress_bar=True)
+    after = count_wins(model, experiment, games)
     print(f"After training:  {describe(after, games)}", flush=True)
     return before, after
 
@@ -120,8 +132,8 @@ def run(lesson: Lesson, games: int = TEST_GAMES) -> tuple[int, int]:
 def main() -> None:
     torch.set_num_threads(1)  # A network this small gains nothing from more.
     torch.distributions.Distribution.set_default_validate_args(False)
-    for lesson in LESSONS:
-        run(lesson)
+    for experiment in EXPERIMENTS:
+        run(experiment)
 
 
 if __name__ == "__main__":

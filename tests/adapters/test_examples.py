@@ -48,7 +48,7 @@ def test_the_search_chooses_the_same_in_worlds_that_its_seat_cannot_tell_apart()
 def test_the_demo_trains_and_reports(capsys):
     demo = example("demo")
     game = pharaoh_gym.load("cheops", target=4, max_offers=0)
-    before, after = demo.run(demo.LESSONS[1]._replace(game=game, steps=1), games=10)
+    before, after = demo.run(demo.EXPERIMENTS[1]._replace(game=game, steps=1), games=10)
     printed = capsys.readouterr().out
     assert f"Before training: {demo.describe(before, 10)}" in printed
     assert f"After training:  {demo.describe(after, 10)}" in printed
@@ -56,8 +56,8 @@ def test_the_demo_trains_and_reports(capsys):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("index", range(2))
+@pytest.mark.parametrize("index", range(3))
 def test_the_demos_agents_clearly_improve(index):
     demo = example("demo")
-    before, after = demo.run(demo.LESSONS[index])
+    before, after = demo.run(demo.EXPERIMENTS[index])
     assert after - before > 0.3 * demo.TEST_GAMES
