@@ -1,5 +1,5 @@
 site_name: pharaoh-gym
-site_description: Fast, exact reinforcement-learning environments for Faraon and Cheops
+site_description: Fast, exact reinforcement-learning environments for Faraon, Cheops and Catan
 site_dir: build/site
 use_directory_urls: false  # The site then opens from the disk too.
 theme:
@@ -11,42 +11,43 @@ hooks: [docs/mkdocs_hook.py]
 watch: [README.md, CONTRIBUTING.md]
 
 nav:
-  - Overview: README.md
-  - The games:
-      - Cheops: docs/cheops.md
-      - Faraon: docs/faraon.md
-      - Catan: docs/catan.md
-      - Changing the rules: docs/rule-options.md
-      - Maps: docs/maps.md
-      - Faraon, solved: docs/solver.md
-  - Using them:
+  - Getting started:
+      - Overview: README.md
+      - Getting started: docs/getting-started.md
+      - Playing and replaying: docs/play.md
+  - Guides:
       - Environments: docs/environments.md
       - The Python API: docs/api.md
-      - OpenSpiel: docs/openspiel.md
-      - Other libraries: docs/other-libraries.md
-      - Games as data: docs/data.md
-      - Pictures: docs/pictures.md
-      - Playing: docs/play.md
-  - Agents:
-      - Cheops' opponents: docs/cheops-agents.md
-      - Faraon's opponents: docs/faraon-agents.md
-      - The arena: docs/arena.md
-      - The benchmarks: docs/benchmark.md
-      - Leaderboard: docs/leaderboard.md
       - Training: docs/training.md
       - Self-play in your own loop: docs/self-play.md
       - Bring your own network: docs/tree-search.md
       - Language models: docs/language-models.md
+      - The arena: docs/arena.md
+      - The benchmarks: docs/benchmark.md
+      - Games as data: docs/data.md
+      - Changing the rules: docs/rule-options.md
+      - Maps: docs/maps.md
+      - Faraon, solved: docs/solver.md
+      - Pictures: docs/pictures.md
+      - OpenSpiel: docs/openspiel.md
+      - Other libraries: docs/other-libraries.md
+  - Reference:
+      - Cheops: docs/cheops.md
+      - Faraon: docs/faraon.md
+      - Catan: docs/catan.md
+      - Opponents for Cheops and Catan: docs/cheops-agents.md
+      - Opponents for Faraon: docs/faraon-agents.md
+      - Leaderboard: docs/leaderboard.md
+      - Speed: docs/speed.md
+      - Glossary: docs/glossary.md
   - API reference:
       - Games and batches: docs/reference/core.md
       - Environments: docs/reference/environments.md
       - Agents and the arena: docs/reference/agents.md
       - Training: docs/reference/training.md
       - Extending: docs/reference/extending.md
-  - The project:
-      - Speed: docs/speed.md
+  - Development:
       - Architecture: docs/architecture.md
-      - Glossary: docs/glossary.md
       - Contributing: CONTRIBUTING.md
 
 validation:

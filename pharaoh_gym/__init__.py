@@ -1,4 +1,4 @@
-"""Fast, exact reinforcement-learning environments for the board games Faraon and Cheops."""
+"""Fast, exact reinforcement-learning environments for the board games Faraon, Cheops and Catan."""
 
 from importlib import metadata
 

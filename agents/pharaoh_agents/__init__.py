@@ -1,4 +1,4 @@
-"""Players for both games, and the arena that compares them."""
+"""The games' agents, and the tools that search with agents, compare them and record their games."""
 
 from pharaoh_agents import migrations  # noqa: F401
 from pharaoh_agents.collecting import collect

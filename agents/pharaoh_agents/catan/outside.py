@@ -75,6 +75,7 @@ class OutsideResult(Result):
     seconds_per_decision: float
 
     def to_dict(self) -> dict[str, Any]:
+        """The result as plain data, with its format and its host."""
         return {
             "format": FORMAT,
             "version": VERSION,
@@ -88,6 +89,7 @@ class OutsideResult(Result):
         return {"all": self.win_share} | {str(seat): each for seat, each in enumerate(self.by_seat)}
 
     def to_rows(self) -> list[dict[str, Any]]:
+        """The win share over all seats, and then from each."""
         shares = self._shares().items()
         return [{"agent": self.agent, "seat": seat, **each._asdict()} for seat, each in shares]
 
@@ -96,6 +98,7 @@ class OutsideResult(Result):
         return f"{shortened(self.agent, 40)} against three AlphaBeta, {self.games:,} games"
 
     def blocks(self) -> list[Block]:
+        """The win shares, the notes and the disagreements, in order."""
         shares = [(seat, percent_text(each)) for seat, each in self._shares().items()]
         counts = [(reason, f"{count:,}") for reason, count in self.disagreements.items()]
         notes = [
@@ -118,6 +121,7 @@ class OutsideResult(Result):
         ]
 
     def to_svg(self) -> str:
+        """The win shares as a picture."""
         width, height = 136, 52
         parts = [
             svg.box(0, 0, 712, 132, "white"),
