@@ -188,6 +188,17 @@ def test_the_stored_sample_resumes(tmp_path):
         assert pa.concat_tables(pq.ParquetFile(file).read() for file in files) == table
 
 
+def test_the_command_tells_of_fallbacks_and_the_table_marks_them(tmp_path):
+    source = "from pharaoh_agents import TextAgent\n\ndef mute(): return TextAgent(lambda _: '')"
+    (tmp_path / "mine.py").write_text(source)
+    arguments = ["collect", "faraon", f"{tmp_path / 'mine.py'}:mute", "random", "-omax_plies=12"]
+    settings = ["--games=2", "--workers=1", f"--out={tmp_path / 'data'}"]
+    done = CliRunner().invoke(build_app(), arguments + settings)
+    assert "6 moves were random fallbacks" in done.stderr
+    moves = Dataset(tmp_path / "data").moves().to_pandas()
+    assert moves["fallback"].equals(moves.eval("agent != 'random' and not opening"))
+
+
 def test_the_command_tells_of_forfeits(tmp_path):
     arguments = ["collect", "faraon", f"{AGENTS}:Raises", "random", "--games=2", "--workers=1"]
     done = CliRunner().invoke(build_app(), [*arguments, f"--out={tmp_path}"])

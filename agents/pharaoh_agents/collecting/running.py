@@ -55,7 +55,6 @@ def run(game: Game, entrants: Entrants, folder: PathLike, options: dict[str, Any
     with lock_folder(path), RunIdentity(path) as identity:
         _claim(path, identity, referee, observations=settings.observations)
         _fill(path, _Player(referee, settings.observations), settings)
-        write_missing_trades(path)
     return Dataset(path)
 
 
@@ -130,6 +129,7 @@ class _Player:
 
 def _fill(folder: Path, player: _Player, settings: _Settings) -> None:
     gaps = parts.missing(folder, settings.games)
+    write_missing_trades(folder)
     if gaps:
         migrations.upgrade_folder(folder)
     left, size = sum(map(len, gaps)), player.lockstep

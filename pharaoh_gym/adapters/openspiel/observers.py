@@ -19,9 +19,10 @@ class Observer:
             for index in np.ndindex(field.shape)
         ]
         # A game's moves have no tensor of a useful size.
-        self.tensor: Any = None if recalls else np.zeros(layout.size + players, np.float32)
+        self.tensor: Any = None
         self.dict: dict[str, Any] = {}
         if not recalls:
+            self.tensor = np.zeros(layout.size + players, np.float32)
             seen, seat = np.split(self.tensor, [layout.size])
             self.dict = layout.split(seen) | {"observer": seat}
 

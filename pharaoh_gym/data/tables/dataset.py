@@ -199,7 +199,8 @@ def _checked(table: str, names: Sequence[str] | None, schema: pa.Schema) -> Sequ
 
 def write_missing_trades(folder: Path) -> None:
     """Give each part its file of trades, so that tools which read `trades/` find every game."""
-    lacking = set(parts_in(folder, "games")) - set(parts_in(folder, "trades"))
+    if not (lacking := set(parts_in(folder, "games")) - set(parts_in(folder, "trades"))):
+        return
     data = Dataset(folder)
     for part in lacking:
         if (trades := data._make_trades(part)) is None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pharaoh_gym.data.tables.parquet import TableFile, encode
 from pharaoh_gym.data.tables.rows import Played, Trades, game_rows, move_rows
 from pharaoh_gym.data.tables.schema import GAMES, moves_schema
+from pharaoh_gym.files import write_atomically
 
 TABLES = ("trades", "moves", "games")
 """In the order of writing, so that a game that is listed has its other rows."""
@@ -42,7 +43,7 @@ class Part(NamedTuple):
         drafts = {table: folder / f".{table}.draft" for table in TABLES if table in self.files}
         for table, draft in drafts.items():
             (folder / table).mkdir(exist_ok=True)
-            draft.write_bytes(self.files[table])
+            write_atomically(draft, self.files[table], durable=True)
         for table, draft in drafts.items():
             draft.replace(path_of(folder, table, self.numbers))
 

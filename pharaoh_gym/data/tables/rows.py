@@ -13,8 +13,9 @@ from pharaoh_gym.data.tables.fallbacks import Fallbacks
 from pharaoh_gym.data.tables.schema import GAMES, MOVES, SCORES, moves_schema, trade_table
 from pharaoh_gym.engine import BY_CHANCE
 from pharaoh_gym.errors import ArgumentError, FormatError
-from pharaoh_gym.game import Game, Record
+from pharaoh_gym.game import Game
 from pharaoh_gym.native.structs import Array
+from pharaoh_gym.record import Record
 from pharaoh_gym.state import State
 
 _ROWS_AT_ONCE = 65_536
