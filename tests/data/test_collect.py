@@ -189,7 +189,8 @@ def test_the_stored_sample_resumes(tmp_path):
 
 
 def test_the_command_tells_of_fallbacks_and_the_table_marks_them(tmp_path):
-    source = "from pharaoh_agents import TextAgent\n\ndef mute(): return TextAgent(lambda _: '')"
+    source = "from pharaoh_agents import TextAgent\n"
+    source += "def mute(): return TextAgent(lambda _: '', fallback='random')"
     (tmp_path / "mine.py").write_text(source)
     arguments = ["collect", "faraon", f"{tmp_path / 'mine.py'}:mute", "random", "-omax_plies=12"]
     settings = ["--games=2", "--workers=1", f"--out={tmp_path / 'data'}"]

@@ -98,6 +98,7 @@ def test_fallbacks_are_marked_and_unknown_where_an_old_record_only_counted_them(
     for notes, expected in [
         ({"fallbacks": [3], "counters": counters}, [False, False, False, True]),
         ({"counters": counters}, [None, False, False, None]),
+        ({"counters": counters, "forfeit": {"seat": 0}}, [False] * 4),
         ({"fallbacks": "none", "counters": [3]}, [False] * 4),
     ]:
         moves = tabulate([state.record(), state.record(**notes)])[1]

@@ -21,11 +21,8 @@ class Fallbacks:
         for row, notes in enumerate(map(json.loads, games["notes"].to_pylist())):
             plies = [ply for ply in _listed(notes.get("fallbacks")) if type(ply) is int]
             marked += [row * _MOST_PLIES + ply for ply in plies if 0 <= ply < _MOST_PLIES]
-            if not plies:  # Version 0.1.0 counted a seat's failures, but did not say which moves.
-                for seat, counted in enumerate(_listed(notes.get("counters"))[:MAX_SEATS]):
-                    self._is_unknown[row, seat] = isinstance(counted, dict) and bool(
-                        counted.get("failures")
-                    )
+            if not plies:
+                self._is_unknown[row, _seats_with_unmarked_fallbacks(notes)] = True
         self._marked = np.array(marked, np.int64)
 
     def column(self, games: Any, plies: Any, seats: Any) -> pa.Array:
@@ -33,6 +30,17 @@ class Fallbacks:
         rows = np.asarray(games) - self._first
         is_marked = np.isin(rows * _MOST_PLIES + np.asarray(plies), self._marked)
         return pa.array(is_marked, mask=self._is_unknown[rows, np.asarray(seats)])
+
+
+def _seats_with_unmarked_fallbacks(notes: dict[str, Any]) -> list[int]:
+    """Version 0.1.0 only counted a seat's failures. Each was a fallback, or the game's forfeit."""
+    forfeit = notes.get("forfeit")
+    forfeiter = forfeit.get("seat") if isinstance(forfeit, dict) else None
+    return [
+        seat
+        for seat, counted in enumerate(_listed(notes.get("counters"))[:MAX_SEATS])
+        if isinstance(counted, dict) and counted.get("failures", 0) not in (0, seat == forfeiter)
+    ]
 
 
 def _listed(note: Any) -> list[Any]:
