@@ -6,7 +6,7 @@ import pharaoh_agents
 import pharaoh_gym
 from pharaoh_app.sessions import advice
 from pharaoh_app.sessions.replay import Replay
-from tests.app.games import OPINIONATED, cheops, faraon
+from tests.app.games import OPINIONATED, SEARCHING, cheops, faraon
 
 
 @pytest.fixture(autouse=True)
@@ -43,6 +43,25 @@ def test_a_move_is_marked_only_if_the_agent_clearly_prefers_another(monkeypatch)
     assert verdicts(state.record(), f"{__name__}:Unsure") == [None]
     monkeypatch.setattr(advice, "_SECONDS_TO_ASK_AGAIN", -1)
     assert verdicts(state.record(), OPINIONATED) == [None]
+
+
+class Calibrated(Unsure):
+    has_chances = True
+
+    def chances(self, view):
+        return [0.3, 0.7]
+
+    def value(self, view):
+        return 1.0
+
+
+def test_the_curve_draws_chances_and_never_a_networks_shaped_value():
+    record = pharaoh_gym.load("cheops", players=2).new_state(1).record()
+    curve = Replay(record, ["a", "b"], f"{__name__}:Calibrated").curve(1, None)
+    assert (curve.chances, curve.is_calibrated) == ([0.7], True)
+    assert Replay(record, ["a", "b"], "ppo-v1").curve(0, None).judge != "ppo-v1"
+    assert not Replay(record, ["a", "b"], SEARCHING).curve(0, None).is_calibrated
+    assert Replay(record, ["a", "b"]).advisers.default == "ppo"
 
 
 class Buying:
