@@ -1,6 +1,7 @@
 import base64
 import io
 import json
+import shlex
 import shutil
 import subprocess
 import sys
@@ -17,10 +18,11 @@ from stable_baselines3.common.callbacks import BaseCallback
 import pharaoh_agents
 import pharaoh_gym
 from pharaoh_agents.networks import TrainedWeights
+from pharaoh_app.options import load_game
 from pharaoh_gym import ArgumentError, FormatError
 from pharaoh_gym.files import lock_folder
-from pharaoh_training import callbacks, stored_recipe, train
-from pharaoh_training.reporting import train_with_report
+from pharaoh_training import callbacks, load_recipe, stored_recipe, train
+from pharaoh_training.reporting import arena_command, train_with_report
 from pharaoh_training.run_folder import RunFolder, recipe_to_resume
 from tests.training.helpers import tiny
 
@@ -233,6 +235,16 @@ def test_the_report_prints_on_a_console_that_lacks_a_letter(tmp_path, monkeypatc
     train_with_report(tiny(steps=16), tmp_path / "běh")
     console.seek(0)
     assert "b\\u011bh" in console.read()
+
+
+def test_the_suggested_match_has_the_options_of_the_run():
+    options = {"players": 3, "map": "sinai", "shuffle": True, "points": {"army": 1}}
+    recipe = load_recipe("cheops", options=options)
+    for each in (recipe, recipe.with_all_options()):
+        words = shlex.split(arena_command(each, Path("my run")))
+        assert words[2:6] == ["cheops", str(Path("my run/ppo.safetensors")), *["heuristic"] * 2]
+        assert load_game("cheops", words[7::2]) == recipe.load_game()
+    assert "-o" not in arena_command(load_recipe("cheops").with_all_options(), Path("run")).split()
 
 
 def test_the_command_resumes_after_it_is_killed(tmp_path):

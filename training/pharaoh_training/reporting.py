@@ -1,6 +1,8 @@
 """A run in a terminal: a progress bar, each evaluation, and what to do next."""
 
 import io
+import json
+import shlex
 import sys
 from pathlib import Path
 from typing import Any
@@ -8,6 +10,7 @@ from typing import Any
 from stable_baselines3.common.callbacks import BaseCallback
 from tqdm import tqdm
 
+import pharaoh_gym
 from pharaoh_training.recipe import Recipe
 from pharaoh_training.run_folder import RunFolder
 from pharaoh_training.training import train
@@ -61,10 +64,20 @@ def train_with_report(recipe: Recipe, folder: Path, *, resume: bool = False) -> 
             recipe, folder, resume=resume, callbacks=[_Report(recipe.steps, RunFolder(folder))]
         )
     except KeyboardInterrupt:
-        print(f"\nStopped. To go on: pharaoh-gym train --resume --folder {folder}", file=sys.stderr)
+        command = shlex.join(["pharaoh-gym", "train", "--resume", "--folder", str(folder)])
+        print(f"\nStopped. To go on: {command}", file=sys.stderr)
         sys.exit(INTERRUPTED)
+    print(f"Done after {model.num_timesteps:,} steps.")
+    print(f"To measure it: {arena_command(recipe, folder)}")
+
+
+def arena_command(recipe: Recipe, folder: Path) -> str:
+    """The command that measures a run's agent, under the options that it trained with."""
+    game, usual = recipe.load_game(), pharaoh_gym.load(recipe.game).options
     agent = folder / ("ppo.safetensors" if recipe.policy == "board" else "model.zip")
     rival = next(iter(recipe.evaluate_against[-1:]), "random")
-    rivals = f" {rival}" * (recipe.load_game().num_players - 1)
-    print(f"Done after {model.num_timesteps:,} steps.")
-    print(f"To measure it: pharaoh-gym arena {recipe.game} {agent}{rivals}")
+    words = ["pharaoh-gym", "arena", recipe.game, str(agent), *[rival] * (game.num_players - 1)]
+    for name, value in recipe.options.items():
+        if game.options.get(name) != usual.get(name):
+            words += ["-o", f"{name}={json.dumps(value) if isinstance(value, dict) else value}"]
+    return shlex.join(words)
