@@ -95,6 +95,8 @@ def action_layout(board: Board, options: HexOptions) -> Layout:
     }
     if not options.standard.has_scenario:
         fields[Verb.TRADE] = (kinds, kinds), "`trade wool ore`, by kind given and got"
+        fields[Verb.SETTLE] = corners, "`settle 18`, by corner"
+        fields[Verb.ROAD] = sides, "`road 18 23`, by side"
     names = {verb: verb.name.lower() for verb in _verbs(options)}
     return Layout(
         Part(name, *fields.get(verb, ((1,), f"`{name}`"))) for verb, name in names.items()
