@@ -36,11 +36,12 @@ def test_an_update_sees_each_decision_as_it_was_made(game, policy):
     model.league.collect(3)  # The next rollout then begins with decisions of this one.
     samples = model.league.collect(40)
     model.league.collect(200)  # It must not take the memory that `samples` still needs.
-    (batch,) = samples.minibatches(model.policy, 10_000, imitates=False)
-    torch.testing.assert_close(batch.outputs.log_probs, batch.old_log_probs, atol=2e-3, rtol=1e-3)
-    values = batch.outputs.values.detach().numpy()
-    np.testing.assert_allclose(np.sort(values), np.sort(samples.values), atol=2e-3, rtol=1e-3)
-    assert batch.old_log_probs.std() > 0.1
+    (batch,) = samples.minibatches(10_000, imitates=False)
+    outputs, targets = samples.evaluate(model.policy, batch, imitates=False)
+    torch.testing.assert_close(outputs.log_probs, targets.old_log_probs, atol=2e-3, rtol=1e-3)
+    values = outputs.values.detach().numpy()
+    np.testing.assert_allclose(values, samples.values[batch.rows], atol=2e-3, rtol=1e-3)
+    assert targets.old_log_probs.std() > 0.1
 
 
 def test_one_board_network_trains_on_many_maps_and_an_mlp_on_one(tmp_path):

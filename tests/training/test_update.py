@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import torch
+from stable_baselines3.common.logger import Logger
 
 import pharaoh_agents
 from pharaoh_gym import ArgumentError
@@ -25,12 +26,23 @@ def test_inclusion_follows_the_priorities_up_to_certainty():
 def test_a_share_of_the_samples_is_weighted_to_stand_for_all():
     model = ready(tiny(update_share=0.25, tables=[{"games": 32, "opponents": "self"}]))
     samples = model.league.collect(64)
-    with torch.no_grad():
-        drawn = [next(samples.minibatches(model.policy, 10**6, imitates=False)) for _ in range(50)]
-    assert all(abs(len(each.weights) - len(samples.values) / 4) <= 1 for each in drawn)
-    assert np.mean([each.advantages.square().mean() for each in drawn]) > 1.5
-    weighted = np.mean([each.weights @ each.advantages.square() for each in drawn])
+    drawn = [next(samples.minibatches(10**6, imitates=False)) for _ in range(50)]
+    squares = (samples.advantages - samples.advantages.mean()) ** 2 / samples.advantages.var()
+    assert all(abs(len(each.rows) - len(squares) / 4) <= 1 for each in drawn)
+    assert np.mean([squares[each.rows].mean() for each in drawn]) > 1.5
+    weighted = np.mean([each.weights @ squares[each.rows] for each in drawn])
     assert weighted == pytest.approx(1, abs=0.03)
+
+
+def test_workers_that_share_an_update_reach_the_same_weights():
+    changes = []
+    for workers in (1, 3):
+        model = ready(tiny(batch_size=1000))
+        model.set_logger(Logger(None, []))
+        model.policy.optimizer = torch.optim.SGD(model.policy.parameters())
+        before, model.workers = model.policy.parameters_to_vector(), workers
+        changes.append(model.learn(128).policy.parameters_to_vector() - before)
+    assert np.linalg.norm(changes[0] - changes[1]) < 0.01 * np.linalg.norm(changes[0])
 
 
 @pytest.mark.parametrize(
@@ -51,8 +63,9 @@ def test_muon_takes_the_hidden_layers_and_adam_the_rest(tmp_path, policy, hidden
 def test_the_head_for_chances_learns_only_from_games_of_the_learner_alone():
     tables = [{"games": 4, "opponents": "self"}, {"games": 12, "options": {"players": 3}}]
     model = ready(tiny(chance_coef=1, tables=tables))
-    (batch,) = model.league.collect(20).minibatches(model.policy, 10**6, imitates=False)
-    totals = batch.chances.sum(dim=1)
+    samples = model.league.collect(20)
+    (batch,) = samples.minibatches(10**6, imitates=False)
+    totals = samples.evaluate(model.policy, batch, imitates=False)[1].chances.sum(dim=1)
     assert set(totals.round(decimals=4).tolist()) == {0, 1}
     assert 0.2 < totals.mean() < 0.3
     with pytest.raises(ArgumentError, match="no game has 'self' in every seat"):

@@ -67,7 +67,8 @@ def build_model(
         raise ArgumentError("chance_coef would have no effect, as the policy is not BoardPolicy.")
     if recipe.optimizer == "muon":
         settings["optimizer_class"] = MuonAndAdam
-    torch.set_num_threads(max(recipe.threads, recipe.workers))
+    # Another policy may keep state as it runs, so only torch's own threads can share its work.
+    torch.set_num_threads(max(recipe.threads, 1 if policy is BoardPolicy else recipe.workers))
     # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise every
     # minibatch gets new pages from the system, which takes a tenth of a run's time.
     np.empty(31 * 2**20, np.uint8)
@@ -91,6 +92,7 @@ def seat_league(
     if isinstance(model.policy.optimizer, MuonAndAdam):
         model.policy.optimizer.find_hidden_layers(model.policy)
     model.chance_coef = recipe.chance_coef
+    model.workers = recipe.workers if type(model.policy) is BoardPolicy else 1
     model.league = League(recipe, model.policy, progress, agents)
     model.n_envs = model.league.games
     model.num_timesteps = progress.steps

@@ -1,5 +1,6 @@
 """One rollout of all the game groups, as the minibatches of an update."""
 
+import functools
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -19,16 +20,27 @@ _POLICY_PART, _VALUE_PART, _EVEN_PART = 0.6, 0.3, 0.1
 
 
 class Minibatch(NamedTuple):
-    """The policy's present outputs for some decisions, and what they should have been."""
+    """Some of a rollout's decisions."""
 
-    outputs: Outputs
+    rows: Array
+    weights: Array
+    """They undo the bias of the draw, and sum to 1 over a whole minibatch."""
+
+    def split(self, count: int) -> list["Minibatch"]:
+        """Up to `count` parts, whose losses add up to the whole one's."""
+        parts = min(count, len(self.rows))
+        return list(map(Minibatch, *(np.array_split(each, parts) for each in self)))
+
+
+class Targets(NamedTuple):
+    """What a minibatch's outputs are held against."""
+
     weights: Tensor
-    """They sum to 1, and undo the bias of the draw."""
     old_log_probs: Tensor
     advantages: Tensor
     """Standardised over the rollout."""
     returns: Tensor
-    chances: Tensor | None
+    chances: Tensor | None = None
     """A row of zeros where there is nothing to learn."""
 
 
@@ -68,33 +80,36 @@ class RolloutSamples:
             targets = np.concatenate([_for_all_seats(part.win_targets) for part in parts])
             self._chances = targets * self._kept["is_self_play"][:, None]
 
-    def minibatches(self, policy: Any, batch_size: int, *, imitates: bool) -> Iterator[Minibatch]:
+    @functools.cached_property
+    def _standardised(self) -> Array:
+        return (self.advantages - self.advantages.mean()) / (self.advantages.std() + 1e-8)
+
+    def minibatches(self, batch_size: int, *, imitates: bool) -> Iterator[Minibatch]:
         """One epoch, shuffled. Each minibatch stands for about `batch_size` decisions."""
-        advantages = (self.advantages - self.advantages.mean()) / (self.advantages.std() + 1e-8)
-        included = np.ones(len(advantages))
+        included = np.ones(len(self.values))
         if self._share < 1 and not imitates:
-            included = inclusion_chances(self._priorities(advantages), self._share)
+            included = inclusion_chances(self._priorities(), self._share)
         order = torch.randperm(len(included)).numpy()
         # Evenly spaced marks on the running total draw each sample with its chance.
         marks = np.floor(included[order].cumsum() + torch.rand(()).item())
         drawn = order[np.diff(marks, prepend=0) > 0]
-        columns = np.stack([self._repeats / included, self.log_probs, advantages, self.returns])
         count = min(-(-self._repeats.sum() // batch_size), len(drawn))
         for rows in np.array_split(drawn, count) if count else ():
-            weights, *others = torch.from_numpy(columns[:, rows]).to(policy.device, torch.float32)
-            chances = None if self._chances is None else torch.from_numpy(self._chances[rows])
-            yield Minibatch(
-                self._actor.evaluate(policy, self._kept, rows, "advice" if imitates else "chosen"),
-                weights / weights.sum(),
-                others[0],
-                others[1],
-                others[2],
-                None if chances is None else chances.to(policy.device),
-            )
+            weights = self._repeats[rows] / included[rows]
+            yield Minibatch(rows, weights / weights.sum())
 
-    def _priorities(self, advantages: Array) -> Array:
+    def evaluate(self, policy: Any, batch: Minibatch, *, imitates: bool) -> tuple[Outputs, Targets]:
+        """Run `policy` on a minibatch."""
+        columns = [self.log_probs, self._standardised, self.returns]
+        columns += [] if self._chances is None else [self._chances]
+        arrays = batch.weights, *(each[batch.rows] for each in columns)
+        targets = Targets(*(torch.from_numpy(a).to(policy.device, torch.float32) for a in arrays))
+        actions = "advice" if imitates else "chosen"
+        return self._actor.evaluate(policy, self._kept, batch.rows, actions), targets
+
+    def _priorities(self) -> Array:
         """About the size of each sample's gradient: a draw by that adds the least noise."""
-        policy = np.abs(advantages) * -np.expm1(self.log_probs)
+        policy = np.abs(self._standardised) * -np.expm1(self.log_probs)
         value = np.abs(self.returns - self.values)
         return self._repeats * (
             _POLICY_PART * policy / (policy.mean() + 1e-12)
