@@ -118,6 +118,12 @@ def test_each_versions_weights_play(version):
     assert game.new_batch(20, seed=1).playout([agent, "random"])[:, 0].sum() >= 18
 
 
+def test_weights_of_version_3_give_their_chances():
+    game = pharaoh_gym.load("faraon")
+    agent = pharaoh_agents.load(SAMPLES / "faraon-weights-v3.safetensors", game)
+    assert agent.chances(game.new_state(1).view(0)).tolist() == [0.5, 0.5]  # It saw no result.
+
+
 def test_weights_load_for_a_game_that_names_no_ppo(monkeypatch):
     game = pharaoh_gym.load("faraon")
     monkeypatch.setattr("pharaoh_gym.registry.agent_names", lambda name: ["random"])

@@ -24,8 +24,10 @@ _MOVES_APART = 13
 _STAGES = (0.0, 0.25, 0.5, 0.75)
 """Where the seats' chances are summed, as parts of a median game."""
 _SUMMED_GAMES = 100
-_RIDGE = 30.0
+_RIDGE = 3.0
 """Per game, as the positions of one game share its result."""
+_FIRST_WEIGHT = 12.0
+"""Of a game's first kept position. Those are few, and unlike all the later ones."""
 _BINS = np.linspace(0, 1, 11)
 _FITTING, _MEASURING = 1, 2
 
@@ -85,7 +87,7 @@ class Calibration(NamedTuple):
 
 class _Positions(NamedTuple):
     states: Array
-    """The trunk's last layer in each."""
+    """The trunk's last layer in each, from the earliest positions on."""
     shares: Array
     """Of the win, counted from the seat to move."""
     median_moves: int
@@ -113,7 +115,9 @@ def _trunk(agent: NetworkAgent, batch: Batch, games: Array) -> Array:
 
 def _positions(agent: NetworkAgent, games: int, opening_moves: int, *seed: int) -> _Positions:
     kept, lengths, players = [], np.zeros(games), agent.game.num_players
+    rewards = np.zeros((games, players))
     for move, batch in enumerate(_self_play(agent, games, opening_moves, *seed)):
+        rewards += batch.rewards  # They show for one step only.
         lengths += ~batch.is_over
         is_due = (np.arange(games) + move) % _MOVES_APART == 0
         if len(chosen := np.flatnonzero(is_due & ~batch.is_over & (batch.num_legal > 1))):
@@ -121,7 +125,6 @@ def _positions(agent: NetworkAgent, games: int, opening_moves: int, *seed: int) 
     if not kept:
         raise ArgumentError("No position was left to judge. Play more games, or shorter openings.")
     states, chosen, movers = map(np.concatenate, zip(*kept, strict=True))
-    rewards = batch.rewards
     shares = np.where(rewards.any(axis=1, keepdims=True), np.maximum(rewards, 0), 1 / players)
     seats = (movers[:, None] + np.arange(players)) % players
     return _Positions(states, shares[chosen[:, None], seats], int(np.median(lengths)))
@@ -205,15 +208,17 @@ def fit_chances(
         FormatError: The weights do not fit the game.
     """
     _check(games, opening_moves, seed)
-    states, shares, total = [], [], 0
+    states, shares, emphasis, total = [], [], [], 0
     for variant in _with_any_players(game):
         count = games if variant == game else -(-games // 3)
         found = _positions(PpoV2(variant, 0, weights=weights), count, opening_moves, seed, _FITTING)
         absent = (0, 0), (0, MAX_SEATS - variant.num_players)
         states.append(found.states)
         shares.append(np.pad(found.shares, absent, constant_values=np.nan))
+        emphasis.append(np.where(np.arange(len(found.states)) < count, _FIRST_WEIGHT, 1))
         total += count
-    head = _regress(np.concatenate(states), np.concatenate(shares), weights, _RIDGE / total)
+    joined = np.concatenate(states), np.concatenate(shares), np.concatenate(emphasis)
+    head = _regress(*joined, weights, _RIDGE / total)
     notes = {"games": games, "opening_moves": opening_moves, "seed": seed}
     about = {**weights.about, "chances_fit": notes}
     return TrainedWeights.from_tensors(weights.tensors | head, weights.fit, about)
@@ -229,7 +234,7 @@ def _with_any_players(game: Game) -> Iterator[Game]:
 
 
 def _regress(
-    states: Array, shares: Array, weights: TrainedWeights, ridge: float
+    states: Array, shares: Array, emphasis: Array, weights: TrainedWeights, ridge: float
 ) -> dict[str, Array]:
     """Multinomial logistic regression. `shares` are NaN for the seats that a game lacks."""
     # The critic has learned from far more games, so its direction is all but free of the ridge.
@@ -243,12 +248,13 @@ def _regress(
     centre = states.mean(axis=0)
     inputs = np.hstack([(states - centre) @ basis, np.full((len(states), 1), 10, np.float32)])
     is_absent, targets = np.isnan(shares), np.nan_to_num(shares)
+    parts = (emphasis / emphasis.sum())[:, None]
 
     def loss(flat: Array) -> tuple[float, Array]:
         logits = inputs @ flat.reshape(-1, MAX_SEATS).astype(np.float32)
         log_chances = special.log_softmax(np.where(is_absent, -1e9, logits), axis=1)
-        slope = inputs.T @ (np.exp(log_chances) - targets).astype(np.float32) / len(inputs)
-        cross_entropy = -(targets * log_chances).sum() / len(inputs)
+        slope = inputs.T @ (parts * (np.exp(log_chances) - targets)).astype(np.float32)
+        cross_entropy = -(parts * targets * log_chances).sum()
         return cross_entropy + ridge * flat @ flat / 2, slope.ravel() + ridge * flat
 
     start = np.zeros(inputs.shape[1] * MAX_SEATS)
