@@ -1,4 +1,4 @@
-"""Cheops' `ppo-search`: the policy's likeliest moves are tried in resampled worlds.
+"""`ppo-search` in Cheops and Catan: the policy's likeliest moves are tried in resampled worlds.
 
 In each world the network plays on in every seat, and its value then judges the position.
 """
@@ -22,7 +22,7 @@ from pharaoh_agents.cheops.search.elimination import (
 )
 from pharaoh_agents.cheops.wins import NO_ACTION, winning_action
 from pharaoh_agents.networks.network import Logits, Network, best_index, evaluate, value_of
-from pharaoh_agents.networks.ppo import NetworkAgent, PpoV2
+from pharaoh_agents.networks.ppo import NetworkAgent, PpoV2, PpoV3
 from pharaoh_gym.engine import BY_CHANCE, PLAYING, Choices, Header, allow_if, reward
 from pharaoh_gym.native.kernels import inline, kernel, kernel_address
 from pharaoh_gym.native.structs import Array, address_of, field, scratch, struct_at
@@ -34,6 +34,7 @@ class NetworkSearchMemory(SearchMemory):
     least_odds: float = field(np.float64)  # As a logarithm.
     trust: float = field(np.float64)  # The head start, in worlds won, for each unit of logit.
     horizon: int = field(np.int64)  # The count of ended turns at which a playout may stop.
+    reads_chances: bool = field(np.bool_)  # Whether the head for chances judges, or the critic.
 
 
 @inline
@@ -86,7 +87,11 @@ def _play_on(world: Position, tables: Tables, seat: int, memory: NetworkSearchMe
         turn.list_legal(world, tables, legal)
         # The network has only learned the values of positions where it has a choice.
         if legal.count > 1 and world.to_move == seat and world.turns >= memory.horizon:
-            return as_chance(value_of(network, header_of(world)), tables.players)
+            if not memory.reads_chances:
+                return as_chance(value_of(network, header_of(world)), tables.players)
+            legal.count = 0
+            evaluate(network, header_of(world), seat, legal, logits)
+            return int(CERTAIN * logits.chances[0])
         # Offers would be most of the work, so nobody makes one after the present turn.
         if world.phase == Phase.MAIN and world.turns > memory.horizon - memory.turns:
             _drop_offers(tables, legal)
@@ -98,7 +103,7 @@ def _play_on(world: Position, tables: Tables, seat: int, memory: NetworkSearchMe
 
 
 class PpoSearchV2(NetworkAgent):
-    """`ppo-search`: the newest shipped network, with playouts in which it plays every seat."""
+    """`ppo-search-v2`: the network of `ppo-v2`, with playouts in which it plays every seat."""
 
     version = 2
     shipped = PpoV2.shipped
@@ -120,4 +125,20 @@ class PpoSearchV2(NetworkAgent):
         memory["nodes"], memory["turns"] = chosen.nodes, chosen.turns
         memory["least_odds"], memory["trust"] = math.log(chosen.least_odds), chosen.trust
         memory["forgets_thefts"] = True
+        return memory
+
+
+class PpoSearchV3(PpoSearchV2):
+    """`ppo-search`: it judges by chances to win, in worlds that keep what thefts have shown."""
+
+    version = 3
+    shipped = PpoV3.shipped
+
+    class Parameters(PpoSearchV2.Parameters):
+        nodes: int = Field(default=800, ge=1, le=10**15)
+        """About how often a decision may ask the network."""
+
+    def new_memory(self) -> Array:
+        memory = super().new_memory()
+        memory["forgets_thefts"], memory["reads_chances"] = False, self.weights.has_chances
         return memory
