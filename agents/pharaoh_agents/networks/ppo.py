@@ -295,7 +295,7 @@ class Ppo(NetworkAgent):
 
 
 class PpoV2(Ppo):
-    """`ppo`: as `Ppo`, with the newest shipped weights."""
+    """`ppo-v2`: as `Ppo`, with the second shipped weights."""
 
     version = 2
     shipped = "{game}-v2.safetensors"
@@ -307,6 +307,13 @@ class PpoV2(Ppo):
     def _temperature(self) -> float:
         usual = self.weights.usual_temperature
         return usual if self.parameters.temperature is None else self.parameters.temperature
+
+
+class PpoV3(PpoV2):
+    """`ppo-v3`: as `PpoV2`, with weights that read the longest road and counter-offers."""
+
+    version = 3
+    shipped = "{game}-v3.safetensors"
 
 
 class Outsider(Ppo):
