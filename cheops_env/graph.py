@@ -77,7 +77,7 @@ class HexGraph(Graph):
             },
             "side": {"road": fields["sides"] == ROAD},
             GLOBAL: {
-                name: (fields[name] / np.float32(field.high)).reshape(-1, 1, field.size)
+                name: (fields[name] / np.array(field.high, np.float32)).reshape(-1, 1, field.size)
                 for name, field in self._layout.items()
                 if name not in _ON_THE_BOARD
             },

@@ -35,15 +35,16 @@ def search(method: str, simulations: int) -> Loop:
         )
         return output, after
 
-    @jax.jit
     def run(key: Any, states: Any) -> tuple[Any, Any]:
         policy = {"puct": mctx.muzero_policy, "gumbel": mctx.gumbel_muzero_policy}[method]
         root = mctx.RootFnOutput(embedding=states, **evaluate(states))
         found = policy(None, key, root, expand, simulations, ~states.legal_action_mask)
         return found.action, found.action_weights
 
+    compiled = jax.jit(run)
+
     def advance() -> int:
-        jax.block_until_ready(run(jax.random.key(3), roots))
+        jax.block_until_ready(compiled(jax.random.key(3), roots))
         return SEARCHED_GAMES * simulations
 
     return Loop(advance)

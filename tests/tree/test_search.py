@@ -11,6 +11,7 @@ import torch
 
 import pharaoh_gym
 from cheops_env import TERRAINS
+from pharaoh_agents import arena
 from pharaoh_agents.faraon.blunders import sample_positions
 from pharaoh_agents.faraon.solver import load_table
 from pharaoh_agents.tree import TreeSearch, search
@@ -359,6 +360,20 @@ def test_it_plays_as_an_agent_with_one_call_for_all_the_games():
     assert (rewards[:, 0] == 1).all()
     assert len(sizes) <= 61
     assert sizes[0] == 40
+
+
+def test_the_arena_asks_it_about_many_games_at_once():
+    game, sizes = pharaoh_gym.load("catan", players=2, max_turns=2), []
+
+    def make_agent(game, seed):
+        def evaluate(observations, masks):
+            sizes.append(len(masks))
+            return knows_nothing(observations, masks)
+
+        return TreeSearch(game, evaluate, 4, seed)
+
+    arena.match(game, [make_agent, "random"], games=16, workers=1, progress=False)
+    assert max(sizes) >= 8
 
 
 def test_it_acts_on_a_view_and_repeats_after_reset_or_pickling():
