@@ -45,6 +45,21 @@ def test_a_move_is_marked_only_if_the_agent_clearly_prefers_another(monkeypatch)
     assert verdicts(state.record(), OPINIONATED) == [None]
 
 
+def test_ppo_judges_unless_the_chosen_agent_can():
+    record = pharaoh_gym.load("cheops").new_state(1).record()
+    assert Replay(record, list("abcd")).advisers.default == "ppo"
+    for adviser in ("heuristic", "ppo-v1"):  # The second has only shaped values.
+        curve = Replay(record, list("abcd"), adviser).curve(0, None)
+        assert (curve.judge, curve.is_calibrated) == ("ppo", True)
+    assert Replay(record, list("abcd"), SEARCHING).curve(0, None).judge == SEARCHING
+
+
+def test_the_seats_chances_at_the_start_add_up_to_about_one():
+    replay = Replay(pharaoh_gym.load("cheops").new_state(1).record(), list("abcd"))
+    chances = [replay.curve(seat, None).chances[0] for seat in range(4)]
+    assert sum(chances) == pytest.approx(1, abs=0.25)
+
+
 class Calibrated(Unsure):
     has_chances = True
 
@@ -59,9 +74,7 @@ def test_the_curve_draws_chances_and_never_a_networks_shaped_value():
     record = pharaoh_gym.load("cheops", players=2).new_state(1).record()
     curve = Replay(record, ["a", "b"], f"{__name__}:Calibrated").curve(1, None)
     assert (curve.chances, curve.is_calibrated) == ([0.7], True)
-    assert Replay(record, ["a", "b"], "ppo-v1").curve(0, None).judge != "ppo-v1"
     assert not Replay(record, ["a", "b"], SEARCHING).curve(0, None).is_calibrated
-    assert Replay(record, ["a", "b"]).advisers.default == "ppo"
 
 
 class Buying:
