@@ -13,7 +13,7 @@ from pharaoh_training.league import League
 from pharaoh_training.policies import Outputs
 from pharaoh_training.samples import Minibatch, Targets
 
-_Gradient = tuple[dict[torch.Tensor, torch.Tensor], dict[str, float]]
+_Gradient = tuple[dict[torch.nn.Parameter, torch.Tensor], dict[str, float]]
 """By parameter, and then the terms of the loss by name."""
 
 
