@@ -1,10 +1,11 @@
 """The heuristic's weights for one game: the tuned ones, changed by a style and by the options."""
 
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, cast
 
 import numpy as np
 
 from cheops_env.components import KINDS, Card, Item
+from cheops_env.definition import Cheops
 from cheops_env.ruleset import BASE_GAME, SCENARIO, Ruleset
 from pharaoh_agents.cheops.heuristic.tuned import CATAN, CHEOPS, Weights
 from pharaoh_gym.errors import ArgumentError
@@ -49,6 +50,11 @@ CATAN_STYLES: dict[Style, Weights] = {
 }
 
 
+def rules_of(game: Game) -> Ruleset:
+    """The prices, points and counts of a game of Cheops or Catan."""
+    return cast(Cheops, game.definition).rules
+
+
 def style_weights(game: Game, style: Style) -> Weights:
     """Look up a style's weights under a game's printed rules.
 
@@ -62,7 +68,7 @@ def style_weights(game: Game, style: Style) -> Weights:
     Raises:
         ArgumentError: If the game has no such style.
     """
-    styles = CHEOPS_STYLES if game.definition.rules.has_scenario else CATAN_STYLES
+    styles = CHEOPS_STYLES if rules_of(game).has_scenario else CATAN_STYLES
     if style not in styles:
         raise ArgumentError(f"{game.name} has no style {style!r}. It has {', '.join(styles)}.")
     return styles[style]
@@ -80,7 +86,7 @@ def write_weights(memory: Array, game: Game, weights: Weights) -> None:
         memory[name] = (
             np.pad(weight, (0, KINDS - len(weight))) if isinstance(weight, tuple) else weight
         )
-    for names, factor in _factors(game.definition.rules).items():
+    for names, factor in _factors(rules_of(game)).items():
         for name in names:
             memory[name] *= factor
 

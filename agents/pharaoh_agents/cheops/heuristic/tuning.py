@@ -19,6 +19,7 @@ from pharaoh_agents.cheops.heuristic.agent import HeuristicV2
 from pharaoh_agents.cheops.heuristic.decisions import decide_next
 from pharaoh_agents.cheops.heuristic.memory import HeuristicMemory
 from pharaoh_agents.cheops.heuristic.planning import forget_plans
+from pharaoh_agents.cheops.heuristic.styles import rules_of
 from pharaoh_agents.cheops.heuristic.tuned import CATAN, CHEOPS, Weights
 from pharaoh_gym.engine import BY_CHANCE, PLAYING, Choices
 from pharaoh_gym.game import Game
@@ -75,13 +76,15 @@ class Tuner:
 
     def __init__(self, game: Game) -> None:
         self._game = game
-        self._weights = CHEOPS if game.definition.rules.has_scenario else CATAN
+        self._weights = CHEOPS if rules_of(game).has_scenario else CATAN
         fixed = CHOSEN + (() if game.options["max_offers"] else BARGAINING)
         self._tuned = {name: each for name, each in self._weights.items() if name not in fixed}
         self.shipped: Array = np.log(np.hstack(list(self._tuned.values())))
-        fields = HeuristicMemory.dtype.fields or {}
+        starts = {
+            name: start for name, (_, start, *_) in (HeuristicMemory.dtype.fields or {}).items()
+        }
         self._cells = np.hstack(
-            [fields[name][1] // 8 + np.arange(np.size(each)) for name, each in self._tuned.items()]
+            [starts[name] // 8 + np.arange(np.size(each)) for name, each in self._tuned.items()]
         )
 
     def as_weights(self, logarithms: Array) -> Weights:

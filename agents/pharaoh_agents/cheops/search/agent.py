@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from pharaoh_agents.cheops.heuristic.agent import prepare_memory
+from pharaoh_agents.cheops.heuristic.styles import rules_of
 from pharaoh_agents.cheops.search.candidates import choose
 from pharaoh_agents.cheops.search.trait_weights import trait_weights
 from pharaoh_agents.cheops.search.value import ValueMemory, evaluate
@@ -38,7 +39,7 @@ class Search(CompiledAgent):
         """An array of one `ValueMemory`, with the fitted weights and this agent's budget."""
         memory = prepare_memory(ValueMemory.zeros(), self.game)
         memory["evaluate"] = kernel_address(evaluate)
-        memory["trait_weights"] = trait_weights(self.game.definition.rules)
+        memory["trait_weights"] = trait_weights(rules_of(self.game))
         memory["nodes"] = self.parameters.nodes
         memory["turns"] = self.parameters.rounds * self.game.num_players
         memory["haggles"], memory["forgets_thefts"] = self.version > 1, self.version == 1

@@ -16,6 +16,7 @@ import pharaoh_gym
 from cheops_env.state import Phase, Position
 from pharaoh_agents.cheops.heuristic import HeuristicV2
 from pharaoh_agents.cheops.heuristic.planning import forget_plans
+from pharaoh_agents.cheops.heuristic.styles import rules_of
 from pharaoh_agents.cheops.heuristic.tuning import GameName
 from pharaoh_agents.cheops.search.trait_weights import trait_weights
 from pharaoh_agents.cheops.search.value import TRAITS, Trait, Traits, describe
@@ -133,7 +134,7 @@ def main(
 ) -> None:
     """Fit the value, compare it with the shipped one, and print it for trait_weights.py."""
     game = pharaoh_gym.load(name, shuffle=shuffle or name == "catan")
-    shipped = trait_weights(game.definition.rules)
+    shipped = trait_weights(rules_of(game))
     samples, unseen = collect(game, games, 2 * seed), collect(game, games // 4, 2 * seed + 1)
     weights = fit(samples)
     new, old = (log_chances(each, unseen.inputs) for each in (weights, shipped))
