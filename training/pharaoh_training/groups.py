@@ -42,21 +42,27 @@ class GameGroup:
             if name in table.opponent_names()
         }
         named = {**agents, **{name: each.agent for name, each in self.snapshots.items()}}
-        self.rollouts = Rollouts(
-            game,
-            table.games,
-            _with_objects(table.opponents, named),
-            seed=int(generator.integers(2**62, 2**63)),  # Far from any that people type.
-            opening_moves=table.opening_moves,
-            potential=potential_for(game, recipe.growth_points) if recipe.shaping else None,
-            refund=False,
-            keep=(),
-        )
+        self._game, self._table, self._named = game, table, named
+        self.rollouts = self.new_rollouts()
         self._teacher = None
         if recipe.imitation_steps and recipe.teacher != LOOKAHEAD:
             self._teacher = load_agent(agents.get(recipe.teacher, recipe.teacher), game, 0)
         self._views = [None, *(game.symmetries if recipe.augment else ())]
         self._opponents = [named.get(name, name) for name in table.opponent_names() - {SELF}]
+
+    def new_rollouts(self) -> Rollouts:
+        """New games, with the group's options and opponents."""
+        recipe, game, table = self._recipe, self._game, self._table
+        return Rollouts(
+            game,
+            table.games,
+            _with_objects(table.opponents, self._named),
+            seed=int(self._generator.integers(2**62, 2**63)),  # Far from any that people type.
+            opening_moves=table.opening_moves,
+            potential=potential_for(game, recipe.growth_points) if recipe.shaping else None,
+            refund=False,
+            keep=(),
+        )
 
     def is_compiled(self) -> bool:
         """Whether no agent runs in Python, where one need not be safe to use from two threads."""

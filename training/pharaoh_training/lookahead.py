@@ -1,12 +1,13 @@
 """Learning from a look one move ahead, in place of a teacher (fitted value iteration).
 
-A move's logit learns the move's value: the reward if it ends the game, and else the value of the
-best move after it, as the network sees that now. The logit then depends on the move's row alone, so
-this suits games of two players whose encoder describes the position that each move leads to.
+A move's logit learns the move's value, and depends on the move's row alone. So this suits games
+whose encoder describes the position that each move leads to. With two players, the value is the
+reward if the move ends the game, and else that of the best reply, as the network sees it now. With
+more, the replies depend on who makes them, so the value is learned from games (Q(lambda)).
 """
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -14,9 +15,10 @@ from stable_baselines3.common.callbacks import BaseCallback
 from torch import Tensor
 from torch.nn import functional
 
-from pharaoh_agents.networks.encoding import Encoder, encoder_for
+from pharaoh_agents.networks.encoding import encoder_for
 from pharaoh_agents.networks.weights import LOGITS_PER_VALUE
-from pharaoh_gym import ArgumentError, Game
+from pharaoh_gym import ArgumentError, Batch, Game
+from pharaoh_gym.data import Rollouts
 from pharaoh_gym.native.structs import Array
 from pharaoh_training.algorithm import LeaguePPO
 from pharaoh_training.policies import BoardPolicy
@@ -50,11 +52,23 @@ class _Samples:
         return self._added > 0
 
 
-class _Explorer:
-    """Positions of one game. Each round, most give way to those after the most doubtful moves."""
+class _Valued(NamedTuple):
+    """The legal moves of many positions, as one list, and what the network makes of them."""
 
-    def __init__(self, game: Game, size: int, encoder: Encoder, generator: Any) -> None:
-        self._encoder, self._generator = encoder, generator
+    games: Array
+    actions: Array
+    rows: Array
+    values: Array
+    firsts: Array
+    """For each position, the place of its first move."""
+    best: Array
+
+
+class _Explorer:
+    """Positions of a game of two. Each round, most give way to those after the most doubtful moves."""
+
+    def __init__(self, game: Game, size: int, row_size: int, generator: Any) -> None:
+        self._generator = generator
         # Fresh positions come from `_random`. The other two batches take turns.
         self._random, self.batch, self._spare = (
             game.new_batch(size, int(generator.integers(2**62, 2**63)), autoreset=number == 0)
@@ -63,17 +77,13 @@ class _Explorer:
         self._play_at_random(100)
         self._refill(np.arange(size))
         # The moves that led to the first positions of the batch, where their games go on.
-        self._rows, self._goes_on = np.zeros((0, encoder.row_size), np.float32), np.zeros(0, bool)
+        self._rows, self._goes_on = np.zeros((0, row_size), np.float32), np.zeros(0, bool)
         self._signs = np.zeros(0)
 
     def explore(self, model: "LookaheadPPO") -> None:
         """Add samples to the model's, and go on to other positions."""
         batch = self.batch
-        games, actions = np.divmod(np.flatnonzero(batch.masks), batch.game.num_actions)
-        summaries, rows = self._encoder.encode(batch.observations, games, actions)
-        values, firsts = model.move_values(rows), np.searchsorted(games, np.arange(len(batch)))
-        best = np.maximum.reduceat(values, firsts)
-        model.positions.add(summaries, best)
+        games, actions, rows, values, firsts, best = model.value_moves(batch)
         # `gamma` is for one seat's decision, which is two moves.
         targets = self._signs * math.sqrt(model.gamma) * best[: len(self._rows)]
         model.moves.add(self._rows[self._goes_on], targets[self._goes_on])
@@ -111,26 +121,30 @@ class _Explorer:
             self._random.step(self._random.random_actions())
 
 
+def _play_on(rollouts: Rollouts, model: "LookaheadPPO", generator: np.random.Generator) -> None:
+    """Make a move in each game of three or more, drawn as the policy would draw it."""
+    valued = model.value_moves(rollouts)
+    noisy = LOGITS_PER_VALUE * valued.values + generator.gumbel(size=len(valued.values))
+    chosen = np.lexsort((-noisy, valued.games))[valued.firsts]
+    rollouts.step(valued.actions[chosen], valued.best, rows=valued.rows[chosen])
+
+
 class LookaheadPPO(LeaguePPO):
-    """Learns by lookahead during the steps of imitation, in the game groups of two players.
+    """Learns by lookahead during the steps of imitation.
 
     Its samples and its optimiser are in no checkpoint: a resumed run gathers them anew.
     """
 
     policy: BoardPolicy  # type: ignore[assignment]
     _explorers: tuple[_Explorer, ...] = ()
+    _crowds: tuple[Rollouts, ...] = ()
 
     def _set_up_lookahead(self) -> None:
-        duels = [
-            each.rollouts for each in self.league.groups if each.rollouts.game.num_players == 2
-        ]
-        if not (duels and isinstance(self.policy, BoardPolicy)):
-            raise ArgumentError(
-                "Lookahead needs the board policy, and a game group of two players."
-            )
-        encoder = encoder_for(self.policy.game, self.policy.shape.encoder)
-        generator, layers = np.random.default_rng([self.seed or 0, self.num_timesteps]), self.layers
-        self._explorers = tuple(_Explorer(t.game, len(t), encoder, generator) for t in duels)
+        if not isinstance(self.policy, BoardPolicy):
+            raise ArgumentError("Lookahead needs the board policy.")
+        self._encoder = encoder = encoder_for(self.policy.game, self.policy.shape.encoder)
+        self._generator = np.random.default_rng([self.seed or 0, self.num_timesteps])
+        layers = self.layers
         self.moves = _Samples(encoder.row_size, self.device)
         self.positions = _Samples(encoder.summary_size, self.device)
         for unused in (layers["context"].weight, self.policy.tokens):
@@ -141,6 +155,13 @@ class LookaheadPPO(LeaguePPO):
             {"params": [layers["logit"].weight], "scale": LOGITS_PER_VALUE, "weight_decay": 0},
         ]
         self._optimizer = torch.optim.AdamW(groups, fused=True)
+        games = [group.new_rollouts() for group in self.league.groups]
+        self._crowds = tuple(each for each in games if each.game.num_players > 2)
+        self._explorers = tuple(
+            _Explorer(each.game, len(each), encoder.row_size, self._generator)
+            for each in games
+            if each not in self._crowds
+        )
 
     @property
     def layers(self) -> Any:
@@ -149,29 +170,44 @@ class LookaheadPPO(LeaguePPO):
     def _score(self, rows: Tensor) -> Tensor:
         """The inverse tanh of each row's value."""
         layers = self.layers
-        hidden = functional.linear(rows, layers["action_1"].weight, layers["context"].bias).relu_()
-        return layers["logit"](layers["action_2"](hidden).relu_())[:, 0] / LOGITS_PER_VALUE
+        with self.policy.precision():
+            hidden = functional.linear(rows, layers["action_1"].weight, layers["context"].bias)
+            hidden = layers["action_2"](hidden.relu_()).relu_()
+        return self.policy.head("logit", hidden)[:, 0] / LOGITS_PER_VALUE
 
-    def move_values(self, rows: Array) -> Array:
+    def value_moves(self, positions: Batch | Rollouts) -> _Valued:
+        """Value every legal move, and keep the best as its position's target."""
+        games, actions = np.divmod(np.flatnonzero(positions.masks), positions.game.num_actions)
+        summaries, rows = self._encoder.encode(positions.observations, games, actions)
         with torch.no_grad():
             parts = torch.split(torch.from_numpy(rows).to(self.device), _ROWS_AT_ONCE)
-            return torch.cat(list(map(self._score, parts))).tanh_().cpu().numpy()
+            values = torch.cat(list(map(self._score, parts))).tanh_().cpu().numpy()
+        firsts = np.searchsorted(games, np.arange(len(positions)))
+        best = np.maximum.reduceat(values, firsts)
+        self.positions.add(summaries, best)
+        return _Valued(games, actions, rows, values, firsts, best)
 
     def collect_rollouts(
         self, env: Any, callback: BaseCallback, buffer: Any, n_steps: int, masks: bool = True
     ) -> bool:
         if not self.league.imitates_at(self.num_timesteps):
             return super().collect_rollouts(env, callback, buffer, n_steps, masks)
-        if not self._explorers:
+        if not (self._explorers or self._crowds):
             self._set_up_lookahead()
         self.is_imitating = True
         callback.on_rollout_start()
+        self.league.prepare(self.policy, self.num_timesteps)
         for _ in range(self._rollout_length()):
             for explorer in self._explorers:
                 explorer.explore(self)
-                self.num_timesteps += len(explorer.batch)
+            for rollouts in self._crowds:
+                _play_on(rollouts, self, self._generator)
+            self.num_timesteps += self.n_envs
             if not callback.on_step():
                 return False
+        for rollouts in self._crowds:
+            played = rollouts.take(self.gamma, self.gae_lambda)
+            self.moves.add(played.extras["rows"], played.returns)
         callback.on_rollout_end()
         return True
 
@@ -197,4 +233,5 @@ class LookaheadPPO(LeaguePPO):
         return None
 
     def _excluded_save_params(self) -> list[str]:
-        return [*super()._excluded_save_params(), "_explorers", "_optimizer", "moves", "positions"]
+        own = "_explorers", "_crowds", "_encoder", "_generator", "_optimizer", "moves", "positions"
+        return [*super()._excluded_save_params(), *own]

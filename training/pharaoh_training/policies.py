@@ -73,14 +73,15 @@ class LegalActionPolicy(MaskableActorCriticPolicy):
         """
         raise NotImplementedError
 
-    def _precision(self) -> torch.autocast:
+    def precision(self) -> torch.autocast:
+        """The context in which the hidden layers run."""
         is_half = self.uses_bfloat16 and has_bfloat16(self.device)
         return torch.autocast(self.device.type, torch.bfloat16, is_half)
 
     def _judge(self, observations: Any, masks: Any) -> tuple[Legal, Tensor, Tensor]:
         """The legal actions, their log-probabilities in a row a game, and the values."""
         legal = self._list_legal(len(observations), masks)
-        with self._precision():
+        with self.precision():
             logits, values = self.score(observations, legal)
         return legal, log_softmax_rows(legal, logits, len(observations)), values.float()
 
@@ -125,7 +126,7 @@ class LegalActionPolicy(MaskableActorCriticPolicy):
 
     def predict_values(self, obs: Any) -> Tensor:
         nothing = torch.zeros(0, dtype=torch.int64, device=self.device)
-        with self._precision():
+        with self.precision():
             return self.score(obs, Legal(nothing, nothing, nothing))[1].float()
 
     def _predict(
@@ -288,7 +289,7 @@ class BoardPolicy(LegalActionPolicy):
         Returns:
             The outputs for each decision.
         """
-        with self._precision():
+        with self.precision():
             state = self.trunk(summaries)
             log_probs = log_softmax_rows(legal, self._logits(state, rows, legal), len(places))
         return Outputs(

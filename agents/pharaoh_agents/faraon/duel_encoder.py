@@ -54,7 +54,7 @@ _FEW_DEFENCES = 3
 """A threat with no more than these is followed to the next."""
 
 
-class _Seat(Struct):
+class Seat(Struct):
     """One seat's stone, and the threats that the seat could make if it were to move."""
 
     has_stone: float = field(np.float32)
@@ -71,7 +71,7 @@ class _Seat(Struct):
 
 
 class _Outlook(Struct):
-    seats: Array = field(np.float32, 2, _Seat.dtype.itemsize // 4)  # To move, and waiting.
+    seats: Array = field(np.float32, 2, Seat.dtype.itemsize // 4)  # To move, and waiting.
     movers_square: Array = field(np.float32, len(_NEAR))
     waiters_square: Array = field(np.float32, len(_NEAR_TOP))
     waiter_has_won: float = field(np.float32)
@@ -102,7 +102,7 @@ _COLUMNS = LAYOUT["squares"].shape[1]
 _UNDERWORLD, _SEATS = LAYOUT["underworld"].start, LAYOUT["seats"].start
 
 
-class _Geometry(Struct):
+class Geometry(Struct):
     """The addresses of the game's tables by the number of stones, which an observation gives."""
 
     tables: Array = field(np.int64, MAX_STONES + 1)
@@ -115,15 +115,15 @@ def _mark(members: int, squares: Array, out: Array) -> None:
 
 
 @inline
-def _sharpness(defences: int) -> float:
+def sharpness(defences: int) -> float:
     return 0.0 if defences == NO_THREAT else 2 / (1 + max(defences, 1))
 
 
 @kernel
-def _describe_seat(
+def describe_seat(
     tables: Tables, occupied: int, fixed: int, own: int, rival: int, into: Array
 ) -> None:
-    out, count = struct_at(_Seat, into.ctypes.data), bits.count(occupied)
+    out, count = struct_at(Seat, into.ctypes.data), bits.count(occupied)
     if own != NO_STONE:
         out.has_stone, out.colour = 1, 2 * _COLOUR[own] - 1
         out.distance = min(STEPS_TO_THRONE[own], 20) / 10
@@ -140,7 +140,7 @@ def _describe_seat(
         out.threats[0] = min(found.by_own_stone, 4) / 2
         out.threats[1], out.threats[2] = min(found.by_clearing, 4) / 4, min(found.by_count, 2) / 2
         out.wins_in_three = found.fewest_defences == 0
-        out.sharpest_threat = _sharpness(found.fewest_defences)
+        out.sharpest_threat = sharpness(found.fewest_defences)
         out.pressure = min(found.pressure, 4) / 2
 
 
@@ -176,7 +176,7 @@ def _describe_defences(
 ) -> None:
     defences = scratch(Defences)
     threats.find_defences(tables, occupied, fixed, waiter, SPACES, defences)
-    out.has_no_defence, out.narrowness = defences.count == 0, _sharpness(defences.count)
+    out.has_no_defence, out.narrowness = defences.count == 0, sharpness(defences.count)
     out.defends_with[0] = mover != NO_STONE and defences.starts >> mover & 1 != 0
     out.defends_with[1], out.defends_with[2] = defences.starts & RETURN, defences.can_return
     if defences.count > _FEW_DEFENCES:
@@ -191,11 +191,11 @@ def _describe_defences(
             defender = end if start == mover != NO_STONE else mover
             threats.find_threats(tables, after, fixed, waiter, defender, renewed)
             most = max(most, renewed.fewest_defences)
-    out.only_delays, out.next_threat = most == 0, _sharpness(most)
+    out.only_delays, out.next_threat = most == 0, sharpness(most)
 
 
 @kernel
-def _describe(
+def describe_duel(
     tables: Tables, occupied: int, fixed: int, mover: int, waiter: int, into: Array
 ) -> None:
     """Write the `_Outlook` of a duel. The seats are given by the squares of their stones."""
@@ -214,8 +214,8 @@ def _describe(
     out.in_underworld[0], out.in_underworld[1] = count == tables.stones, count == tables.stones - 1
     _mark(1 << mover, _NEAR, out.movers_square)
     _mark(1 << waiter, _NEAR_TOP, out.waiters_square)
-    _describe_seat(tables, occupied, fixed, mover, waiter, out.seats[0])
-    _describe_seat(tables, occupied, fixed, waiter, mover, out.seats[1])
+    describe_seat(tables, occupied, fixed, mover, waiter, out.seats[0])
+    describe_seat(tables, occupied, fixed, waiter, mover, out.seats[1])
     _describe_neutrals(tables, occupied, occupied & ~(fixed | 1 << mover | 1 << waiter), out)
     if threats.is_threat(occupied, waiter):
         _describe_defences(tables, occupied, fixed, mover, waiter, out)
@@ -235,9 +235,9 @@ def _rival(game: Position) -> tuple[int, int]:
     return rival, squares & ~(1 << rival)
 
 
-@kernel
-def encode(geometry: _Geometry, observation: Bytes, legal: Choices, out: Encoded) -> None:
-    game, after = scratch(Position), scratch(Position)
+@inline
+def read_position(geometry: Geometry, observation: Bytes, game: Position) -> Tables:
+    """Write what is observed into `game`, with the observer as seat 0, and return its tables."""
     game.occupied = game.to_move = game.plies = 0
     fill(game.owned, NO_STONE)
     for index in range((SPACES - 1) * _COLUMNS):
@@ -248,17 +248,22 @@ def encode(geometry: _Geometry, observation: Bytes, legal: Choices, out: Encoded
             if column:
                 game.owned[column - 1] = square
     stones = min(bits.count(game.occupied) + observation[_UNDERWORLD], MAX_STONES)
-    tables = struct_at(Tables, geometry.tables[stones])
+    return struct_at(Tables, geometry.tables[stones])
 
+
+@kernel
+def encode(geometry: Geometry, observation: Bytes, legal: Choices, out: Encoded) -> None:
+    game, after = scratch(Position), scratch(Position)
+    tables = read_position(geometry, observation, game)
     rival, fixed = _rival(game)
-    _describe(tables, game.occupied, fixed, game.owned[0], rival, out.summary)
+    describe_duel(tables, game.occupied, fixed, game.owned[0], rival, out.summary)
     for seat in range(MAX_SEATS):
         out.summary[ROW_SIZE + seat] = observation[_SEATS + seat]
     for choice in range(legal.count):
         copy_struct(after, game)
         rules.play(after, tables, legal.actions[choice], BY_CHANCE)
         rival, fixed = _rival(after)
-        _describe(tables, after.occupied, fixed, rival, after.owned[0], out.rows[choice])
+        describe_duel(tables, after.occupied, fixed, rival, after.owned[0], out.rows[choice])
 
 
 @functools.cache
@@ -268,7 +273,7 @@ def _tables(stones: int) -> Array:
 
 def build_encoder(game: Game) -> Encoder:
     """The encoder, which is the same for all of the game's options."""
-    geometry = _Geometry.zeros()
+    geometry = Geometry.zeros()
     geometry["tables"] = [_tables(stones).ctypes.data for stones in range(MAX_STONES + 1)]
     no_tokens = np.zeros((game.num_actions, 0), np.int64)
     return Encoder(encode, geometry, no_tokens, LAYOUT.size, ROW_SIZE + MAX_SEATS, ROW_SIZE)
