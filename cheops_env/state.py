@@ -147,7 +147,7 @@ def position_with_tail(tiles: tuple[int, int] | None, offers: int) -> type[Posit
     Returns:
         A `Position` that goes on with `terrain`, `numbers` and `harbours`, and with `offers`.
     """
-    tail = {}
+    tail: dict[str, object] = {}
     if tiles:
         hexes, harbours = (field(np.int8, size) for size in tiles)
         tail |= {"terrain": hexes, "numbers": hexes, "harbours": harbours}

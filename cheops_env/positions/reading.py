@@ -69,7 +69,7 @@ def read_position(
 def _check_supplies(reader: Reader) -> None:
     for seat, player in enumerate(reader.players):
         placed = player.settlements, player.cities, player.roads, player.ships
-        built = [*map(len, placed), player.blocks]
+        built = [*(len(places) for places in placed), player.blocks]
         for name, count, most in zip(SUPPLY_NAMES, built, reader.rules.supply, strict=True):
             require(count <= most, f"seat {seat} has {count} {name}, and a player has {most} (C5)")
     has_pharaoh = reader.rules.has_scenario

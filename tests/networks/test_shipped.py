@@ -20,7 +20,7 @@ SAMPLES = Path(__file__).parents[1] / "samples"
 FARAON = SHIPPED / "faraon.safetensors"
 
 
-@pytest.mark.parametrize("name", ["faraon", "cheops"])
+@pytest.mark.parametrize("name", ["faraon", "cheops", "catan"])
 def test_shipped_weights_are_small_and_say_how_they_were_made(name):
     paths = list(SHIPPED.glob(f"{name}*"))
     assert 0 < sum(path.stat().st_size for path in paths) < 5_000_000
@@ -32,10 +32,18 @@ def test_shipped_weights_are_small_and_say_how_they_were_made(name):
 
 
 @pytest.mark.parametrize(
-    ("agent", "recipe"), [("ppo", "cheops-long"), ("outsider", "cheops-outsider")]
+    ("agent", "recipe"),
+    [
+        ("ppo", "cheops-final"),
+        ("ppo-v2", "cheops-long"),
+        ("outsider", "cheops-outsider"),
+        ("ppo", "catan-league"),
+        ("outsider", "catan-outsider"),
+        ("ppo", "faraon-lookahead"),
+    ],
 )
-def test_cheops_weights_come_from_the_shipped_recipes(agent, recipe):
-    about = pharaoh_agents.load(agent, pharaoh_gym.load("cheops")).weights.about
+def test_the_weights_come_from_the_shipped_recipes(agent, recipe):
+    about = pharaoh_agents.load(agent, load_recipe(recipe).load_game()).weights.about
     used, shipped = read_recipe(about["recipe"]), load_recipe(recipe)
     assert used.load_game() == shipped.load_game()  # A resumed run spells out its options.
     assert used.model_dump(exclude={"options"}) == shipped.model_dump(exclude={"options"})
@@ -53,6 +61,17 @@ def test_cheops_ppo_is_above_even_in_both_directions(options):
     assert lone_share(game, "heuristic", "ppo") < even < lone_share(game, "ppo", "heuristic")
 
 
+@pytest.mark.parametrize("options", [{}, {"max_offers": 0}, {"players": 3}])
+def test_catans_ppo_wins_more_than_the_heuristic_beside_it(options):
+    game = pharaoh_gym.load("catan", **options)
+    assert lone_share(game, "heuristic", "ppo", 300) < lone_share(game, "ppo", "heuristic", 300)
+
+
+@pytest.mark.parametrize(("players", "least"), [(3, 0.6), (4, 0.45)])
+def test_faraons_ppo_beats_a_crowd(players, least):
+    assert lone_share(pharaoh_gym.load("faraon", players=players), "ppo", "heuristic") > least
+
+
 @pytest.mark.parametrize("stones", [3, 7])
 @pytest.mark.parametrize("spec", ["ppo", "ppo-search:nodes=100"])
 def test_faraons_networks_go_for_the_win_against_the_heuristic(spec, stones):
@@ -66,6 +85,7 @@ def test_faraons_networks_go_for_the_win_against_the_heuristic(spec, stones):
     [
         ("faraon", {"players": 3, "stones": 5, "max_plies": 80}),
         ("cheops", {"players": 3, "ship_moves": True, "target": 7, "shuffle": True}),
+        ("catan", {"players": 3, "target": 6}),
     ],
 )
 def test_it_acts_on_its_view_alone_and_survives_pickling(name, options, spec):

@@ -67,6 +67,15 @@ def test_lookahead_teaches_faraon(tmp_path):
     assert win_rates(tmp_path)[-1] > 0.3  # New weights win next to none in so few plies.
 
 
+def test_lookahead_teaches_a_game_of_three_and_hands_over_to_ppo(tmp_path):
+    settings = {"teacher": "lookahead", "imitation_steps": 16_384, "batch_size": 256, "gamma": 0.94}
+    recipe = tiny(steps=16_640, tables=[{"games": 128}], learning_rate=1e-5, **settings)
+    options = {"players": 3, "stones": 3, "max_plies": 150}
+    changes = {"options": options, "evaluation_games": 120, "checkpoint_steps": 10**6}
+    train(recipe.changed(changes), tmp_path)
+    assert win_rates(tmp_path)[-1] > 0.7
+
+
 def test_the_command_takes_an_option_at_its_default(tmp_path):
     (tmp_path / "r.toml").write_text('game = "cheops"\nsteps = 1\nevaluation_games = 4\n')
     options = ["-o", "shuffle=false", "-o", "max_turns=8", "--folder", tmp_path / "run"]

@@ -65,7 +65,7 @@ class _Valued(NamedTuple):
 
 
 class _Explorer:
-    """Positions of a game of two. Each round, most give way to those after the most doubtful moves."""
+    """Positions of a duel. Each round, most give way to those after the most doubtful moves."""
 
     def __init__(self, game: Game, size: int, row_size: int, generator: Any) -> None:
         self._generator = generator

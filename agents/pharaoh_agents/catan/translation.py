@@ -135,7 +135,7 @@ class Translator:
             # It builds on from any corner here, so C10 holds if opponents' buildings are left out.
             starts = among(self.corners, buildings | (ours["reached"][seat] & ~built))
             record["reached"][seat] = bits.pack(np.flatnonzero(starts))[0]
-            harbours = board.corner_harbours[self.corners[owned]].any(axis=0)[_TRADES]
+            harbours = board.corner_harbours[self.corners[owned]][:, _TRADES].any(axis=0)
             record["harbours"][seat] = bits.pack(np.flatnonzero(harbours))[0]
         left = ours["supply"][:, : Item.SHIP].T
         record["settlements"], record["cities"], record["roads"] = left

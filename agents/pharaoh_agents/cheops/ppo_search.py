@@ -1,6 +1,6 @@
 """`ppo-search` in Cheops and Catan: the policy's likeliest moves are tried in resampled worlds.
 
-In each world the network plays on in every seat, and its value then judges the position.
+In each world the network or the heuristic plays on in every seat, and the network then judges.
 """
 
 import math
@@ -13,10 +13,12 @@ from cheops_env.rules import turn
 from cheops_env.state import Phase, Position
 from cheops_env.tables import Tables
 from pharaoh_agents.cheops.heuristic.agent import prepare_memory
+from pharaoh_agents.cheops.heuristic.decisions import decide_next
 from pharaoh_agents.cheops.search.elimination import (
     CERTAIN,
     Candidates,
     SearchMemory,
+    as_heuristic,
     best_candidate,
     nominate,
 )
@@ -35,6 +37,7 @@ class NetworkSearchMemory(SearchMemory):
     trust: float = field(np.float64)  # The head start, in worlds won, for each unit of logit.
     horizon: int = field(np.int64)  # The count of ended turns at which a playout may stop.
     reads_chances: bool = field(np.bool_)  # Whether the head for chances judges, or the critic.
+    is_scripted: bool = field(np.bool_)  # Whether the heuristic plays the turns after this one.
 
 
 @inline
@@ -92,8 +95,13 @@ def _play_on(world: Position, tables: Tables, seat: int, memory: NetworkSearchMe
             legal.count = 0
             evaluate(network, header_of(world), seat, legal, logits)
             return int(CERTAIN * logits.chances[0])
+        is_later = world.turns > memory.horizon - memory.turns
+        if is_later and memory.is_scripted and legal.count > 1:
+            action = decide_next(world, tables, legal, as_heuristic(as_search(memory)))
+            turn.play(world, tables, action, BY_CHANCE)
+            continue
         # Offers would be most of the work, so nobody makes one after the present turn.
-        if world.phase == Phase.MAIN and world.turns > memory.horizon - memory.turns:
+        if world.phase == Phase.MAIN and is_later:
             _drop_offers(tables, legal)
         if legal.count > 1:
             evaluate(network, header_of(world), world.to_move, legal, logits)
@@ -135,10 +143,17 @@ class PpoSearchV3(PpoSearchV2):
     shipped = PpoV3.shipped
 
     class Parameters(PpoSearchV2.Parameters):
-        nodes: int = Field(default=800, ge=1, le=10**15)
+        nodes: int = Field(default=600, ge=1, le=10**15)
         """About how often a decision may ask the network."""
+        turns: int = Field(default=8, ge=0, le=10**6)
+        """How many turns end in a playout before its position is valued."""
+        least_odds: float = Field(default=0.005, gt=0, le=1)
+        """A move that the policy likes less than this, beside its favourite, is not tried."""
+        scripted: bool = True
+        """Whether `heuristic` plays the later turns, which buys many more and longer playouts."""
 
     def new_memory(self) -> Array:
         memory = super().new_memory()
         memory["forgets_thefts"], memory["reads_chances"] = False, self.weights.has_chances
+        memory["is_scripted"] = self.parameters.scripted
         return memory

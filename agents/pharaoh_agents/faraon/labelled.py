@@ -26,7 +26,10 @@ __all__ = ["BlunderReport", "LabelledPositions", "blunder_report", "labelled_pos
 
 FORMAT = "pharaoh-gym faraon labelled positions"
 VERSION = 1
-FILES = {"faraon-v1": Path(__file__).with_name("shipped") / "positions-v1.safetensors"}
+FILES = {
+    f"faraon-v{number}": Path(__file__).with_name("shipped") / f"positions-v{number}.safetensors"
+    for number in (1, 2)
+}
 SOURCES = ("random", "strong")
 _NEVER = 255
 DEPTHS = {"1-2": (1, 2), "3-4": (3, 4), "5-8": (5, 8), "9+": (9, _NEVER)}
@@ -75,7 +78,7 @@ class LabelledPositions:
         self.masks: NDArray[np.bool_] = self.new_batch().masks
         self.distances = distances = np.zeros(self.masks.shape, np.uint8)
         distances[self.masks] = tensors["distances"][: np.count_nonzero(self.masks)]
-        self.action_values, self.depths = _judge_moves(self.masks, distances)
+        self.action_values, self.depths = judge_moves(self.masks, distances)
 
         labels = self.sources == SOURCES[0], distances
         content = b"".join(array.tobytes() for array in (*columns, *labels))
@@ -153,7 +156,8 @@ def labelled_positions(name: str = "faraon-v1", count: int | None = None) -> Lab
 
     Args:
         name: The benchmark that they belong to. Its positions and labels never change.
-        count: How many to take from the start, or None for all 4,000. The sources alternate.
+        count: How many to take from the start, or None for all. In `faraon-v1` the sources
+            alternate, and in `faraon-v2` won and drawn positions do.
 
     Returns:
         The positions, with their labels.
@@ -200,7 +204,7 @@ def _position(occupied: int, owned: list[int], to_move: int) -> dict[str, Any]:
     }
 
 
-def _judge_moves(
+def judge_moves(
     masks: NDArray[np.bool_], distances: NDArray[np.uint8]
 ) -> tuple[NDArray[np.float32], NDArray[np.uint8]]:
     """Each action's value and depth, from its distance: odd for a win, and 0 for a draw."""

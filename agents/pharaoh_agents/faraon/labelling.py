@@ -1,6 +1,6 @@
-"""Makes the file of `labelled_positions` again, from the table of 7 stones.
+"""Makes a file of `labelled_positions` again, from the table of 7 stones.
 
-python -m pharaoh_agents.faraon.labelling positions-v1.safetensors
+python -m pharaoh_agents.faraon.labelling faraon-v1 positions-v1.safetensors
 """
 
 import argparse
@@ -13,7 +13,7 @@ import numpy as np
 import pharaoh_gym
 from faraon_env.rules import COURT_SQUARES
 from pharaoh_agents.faraon.blunders import batch_of, can_blunder, sample_positions
-from pharaoh_agents.faraon.labelled import FORMAT, SOURCES, VERSION
+from pharaoh_agents.faraon.labelled import FORMAT, SOURCES, VERSION, judge_moves
 from pharaoh_agents.faraon.solver import load_table
 from pharaoh_agents.networks.tensor_files import write_tensors
 from pharaoh_gym import Game, State
@@ -35,6 +35,11 @@ _OPENINGS = (8, 16, 24, 32, 40)
 _SETTLING_PLIES = 4
 """How long strong agents play before a position counts as theirs."""
 _PLIES = 100
+_SEEN_PLIES = 8
+"""A hard position is one in which a search of this many plies mostly goes wrong."""
+_LEAST_PLIES_TO_WIN = 13
+_LEAST_DRAWN_RISK = 0.5
+_RANDOM_GAMES, _PLIES_APART = 4096, 7
 
 
 def label_positions(game: Game, each: int) -> dict[str, Array]:
@@ -43,15 +48,43 @@ def label_positions(game: Game, each: int) -> dict[str, Array]:
     random = [sample[index] for index in range(each)]
     strong = _unseen(_from_strong_play(game), {_key(state) for state in random})
     states = [state for pair in zip(random, strong, strict=False) for state in pair]
-    batch, table = batch_of(game, [_at_first_ply(state) for state in states]), load_table(game)
-    moves = [table.move_outcomes(batch[index]).values() for index in range(len(batch))]
+    return _tensors(game, states, np.tile(np.arange(len(SOURCES), dtype=np.uint8), each))
+
+
+def label_hard_positions(game: Game, each: int) -> dict[str, Array]:
+    """A file's tensors: `each` hard positions that are won and as many that are drawn, in turn."""
+    won, drawn = (itertools.islice(_unseen(_hard(game, value), set()), each) for value in (1, 0))
+    states = [state for pair in zip(won, drawn, strict=True) for state in pair]
+    return _tensors(game, states, np.full(len(states), SOURCES.index("random"), np.uint8))
+
+
+def _tensors(game: Game, states: list[State], sources: Array) -> dict[str, Array]:
+    batch = batch_of(game, [_at_first_ply(state) for state in states])
     return {
         "occupied": batch.states["occupied"],
         "owned": batch.states["owned"][:, : game.num_players],
         "to_move": batch.states["to_move"],
-        "source": np.tile(np.arange(len(SOURCES), dtype=np.uint8), each),
-        "distances": np.array([move.distance for legal in moves for move in legal], np.uint8),
+        "source": sources,
+        "distances": load_table(game).action_outcomes(batch)[1][batch.masks],
     }
+
+
+def _hard(game: Game, value: int) -> Iterator[State]:
+    """From random play, and chosen by the table alone, so that they favour no agent."""
+    batch, table = game.new_batch(_RANDOM_GAMES, seed=value), load_table(game)
+    while True:
+        for _ in range(_PLIES_APART):
+            batch.step(batch.random_actions())
+        values, distances = table.outcomes(batch)
+        is_long = distances >= _LEAST_PLIES_TO_WIN * value
+        found = np.flatnonzero((values == value) & is_long & batch.states["owned"].any(axis=1))
+        if not value:
+            masks = batch.masks[found]
+            depths = judge_moves(masks, table.action_outcomes(batch.states[found])[1])[1]
+            unseen, sound = (depths > _SEEN_PLIES).sum(axis=1), (masks & (depths == 0)).sum(axis=1)
+            found = found[unseen >= _LEAST_DRAWN_RISK * (unseen + sound)]
+        yield from (batch[index] for index in found.tolist())
+        batch.reset(np.isin(np.arange(len(batch)), found))  # One game's positions would be alike.
 
 
 def _from_strong_play(game: Game) -> Iterator[State]:
@@ -97,7 +130,10 @@ def _at_first_ply(state: State) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description="Make the labelled positions of faraon-v1.")
+    makers = {"faraon-v1": (label_positions, 2000), "faraon-v2": (label_hard_positions, 1000)}
+    parser = argparse.ArgumentParser(description="Make a benchmark's labelled positions.")
+    parser.add_argument("benchmark", choices=makers)
     parser.add_argument("file", help="Where to write them.")
-    path = parser.parse_args().file
-    write_tensors(path, label_positions(pharaoh_gym.load("faraon"), 2000), FORMAT, VERSION)
+    arguments = parser.parse_args()
+    label, each = makers[arguments.benchmark]
+    write_tensors(arguments.file, label(pharaoh_gym.load("faraon"), each), FORMAT, VERSION)

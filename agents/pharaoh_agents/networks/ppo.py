@@ -310,7 +310,7 @@ class PpoV2(Ppo):
 
 
 class PpoV3(PpoV2):
-    """`ppo-v3`: as `PpoV2`, with weights that read the longest road and counter-offers."""
+    """`ppo-v3`: as `PpoV2`, with the third shipped weights."""
 
     version = 3
     shipped = "{game}-v3.safetensors"

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from cheops_env.actions import Verb
-from cheops_env.components import BLACK_BLOCKS, CARDS, KINDS, PYRAMID_BLOCKS
+from cheops_env.components import BANK_RATE, BLACK_BLOCKS, CARDS, KINDS, PYRAMID_BLOCKS
 from cheops_env.state import GIVE, PHASES, WANT, Phase
-from cheops_env.tables import BANK_RATE, Tables
+from cheops_env.tables import Tables
 from pharaoh_agents.cheops.encoder.geometry import Geometry, build_geometry
 from pharaoh_agents.cheops.encoder.hand import (
     EXCHANGE,

@@ -38,7 +38,7 @@ PACE = _Move.dtype.itemsize // 4
 
 
 @kernel
-def _find_nearness(tables: Tables, means: _Means, soon: float, out: Array) -> None:
+def _find_nearness(tables: Tables, means: _Means, soon: np.float32, out: Array) -> None:
     """From 1 for an item that is paid for, down to 0. The rolls to wait come by Newton's method."""
     for item in range(ITEMS):
         rolls = _ZERO

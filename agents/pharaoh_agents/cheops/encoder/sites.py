@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from cheops_env.components import KINDS, RESOURCES, Kind
+from cheops_env.components import BANK_RATE, KINDS, RESOURCES, Kind
 from cheops_env.state import ANY_HARBOUR, MAX_CORNERS, MAX_HEXES, RIM
-from cheops_env.tables import BANK_RATE, Tables
+from cheops_env.tables import Tables
 from pharaoh_agents.cheops.encoder.geometry import FADE, FADES, FAR
 from pharaoh_agents.cheops.encoder.survey import Survey
 from pharaoh_gym.engine import MAX_SEATS, fill

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from cheops_env.board import NONE
-from cheops_env.components import ITEMS, KINDS, RESOURCES
+from cheops_env.components import BANK_RATE, ITEMS, KINDS, RESOURCES
 from cheops_env.observation_layout import LIFTED_SHIP
 from cheops_env.state import ANY_HARBOUR, MAX_CORNERS, MAX_SIDES, RIM
-from cheops_env.tables import BANK_RATE, Tables
+from cheops_env.tables import Tables
 from pharaoh_agents.cheops.encoder_v1.geometry import FADE, MERITS, Geometry, Merit
 from pharaoh_agents.cheops.observed import table_of
 from pharaoh_gym.engine import MAX_SEATS, NOBODY, fill

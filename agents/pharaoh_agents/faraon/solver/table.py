@@ -81,10 +81,7 @@ class Table:
         Raises:
             ArgumentError: `state` is of another game.
         """
-        values = np.full((1, LAYOUT.size), -np.inf, np.float32)
-        distances = np.zeros(values.shape, np.uint8)
-        position = self._one_position(state)
-        lookup.write_action_outcomes(self._tables, self._memory, position, values, distances)
+        values, distances = self.action_outcomes(self._one_position(state))
         return {
             state.move_text(action): Outcome(int(values[0, action]), int(distances[0, action]))
             for action in state.legal_actions()
@@ -124,6 +121,26 @@ class Table:
         no_distances = np.empty((0, LAYOUT.size), np.uint8)
         lookup.write_action_outcomes(self._tables, self._memory, positions, values, no_distances)
         return values
+
+    def action_outcomes(
+        self, states: Batch | Array
+    ) -> tuple[NDArray[np.float32], NDArray[np.uint8]]:
+        """As `action_values`, with the distances too.
+
+        Args:
+            states: A batch, or rows of `batch.states`.
+
+        Returns:
+            Two arrays of (games, actions): the values, and the distances with the move included.
+
+        Raises:
+            ArgumentError: They are of another game, or a row is no possible position.
+        """
+        positions = self._positions(states)
+        values = np.full((len(positions), LAYOUT.size), -np.inf, np.float32)
+        distances = np.zeros(values.shape, np.uint8)
+        lookup.write_action_outcomes(self._tables, self._memory, positions, values, distances)
+        return values, distances
 
     def _one_position(self, state: State | View) -> Array:
         if not isinstance(state, State | View):
