@@ -15,9 +15,15 @@ from pharaoh_agents.benchmark.assessment import setting_of
 from pharaoh_agents.benchmark.planning import matchup_contest, rung_contest
 
 STORED = Path(__file__).with_name("fingerprints.json")
-NAMES = ["cheops-v1", "faraon-v1"]
-PROBES = {"catan-v1": "heuristic-v2", "cheops-v1": "heuristic-v1", "faraon-v1": "heuristic-v1"}
-GAMES = {"catan-v1": 2, "cheops-v1": 2, "faraon-v1": 20}
+PROBES = {
+    "catan-v1": "heuristic-v2",
+    "cheops-v1": "heuristic-v1",
+    "cheops-v2": "heuristic-v2",
+    "faraon-v1": "heuristic-v1",
+    "faraon-v2": "heuristic-v1",
+}
+NAMES = list(PROBES)
+GAMES = {"catan": 2, "cheops": 2, "faraon": 20}
 
 
 def digest(value):
@@ -42,7 +48,8 @@ def fingerprints(name):
     referees = Referees([contest.setup for contest in contests])
     for index, (table, contest) in enumerate(zip(tables, contests, strict=True)):
         if table.seats == 1:
-            games = [referees[index].play((contest.fixtures[n],))[0] for n in range(GAMES[name])]
+            numbers = range(GAMES[frozen.game])
+            games = [referees[index].play((contest.fixtures[n],))[0] for n in numbers]
             found[table.name] = digest([[game.digest, game.winners] for game in games])
     for rung, rating in frozen.ladder.ratings.items() if frozen.ladder else ():
         contest = rung_contest(frozen, frozen.tracks[0], rung, probe, probe, "rating", 1)

@@ -21,7 +21,7 @@ def test_the_list_and_its_opponents_play_are_as_they_were(name):
     assert fingerprints(name) == stored, "Keep the old play under its version, and add a new one."
 
 
-@pytest.mark.parametrize("name", ["catan-v1", "cheops-v1", "faraon-v1"])
+@pytest.mark.parametrize("name", NAMES)
 def test_every_opponent_is_pinned_to_a_version(name):
     specs = {each.spec for table in benchmark.find(name).tables() for each in table.opponents}
     specs |= {rung.spec for rung in getattr(benchmark.find(name).ladder, "rungs", ())}
@@ -42,7 +42,8 @@ def strings_in(value):
 
 
 def held_out_in(recipe):
-    opponents = {o for table in benchmark.find(recipe["game"]).tables() for o in table.opponents}
+    lists = [benchmark.find(name) for name in NAMES if name.startswith(recipe["game"])]
+    opponents = {o for each in lists for table in each.tables() for o in table.opponents}
     allowed = [each for each in opponents if not each.is_held_out]
 
     def is_held_out(spec):

@@ -100,7 +100,7 @@ def test_the_command_prints_json_whatever_the_agent_prints_and_saves_files(comma
     agent = f"{agents.__file__}:Chatty"
     status, output = command("benchmark", "cheops", agent, *FEW, "--json", "--save=card.png")
     data = json.loads(output)
-    assert (status, data["benchmark"], data["agent"]) == (0, "cheops-v1", agent)
+    assert (status, data["benchmark"], data["agent"]) == (0, "cheops-v2", agent)
     assert data["worst"].keys() == data["mean"].keys() == {"score", "low", "high"}
     keys = {"track", "opponents", "seats", "held_out", "games", "win_rate", "score", "low", "high"}
     assert data["tables"][0].keys() >= keys

@@ -115,7 +115,15 @@ def test_a_rung_without_a_rating_is_named(rated):
         run("random", dataclasses.replace(rated, ladder=longer))
 
 
-def test_catans_ladder_rises_from_0_with_no_large_gap():
-    ratings = list(benchmark.find("catan").ladder.ratings.values())
+def test_a_rating_alone_is_the_scorecards(rated):
+    alone = benchmark.rate(rated, "weighted", tracks=["pair"], quick=True, workers=1)
+    assert alone == run("weighted", rated, tracks="pair", quick=True).rating
+    with pytest.raises(ArgumentError, match="no ladder"):
+        benchmark.rate("faraon-v1", "weighted")
+
+
+@pytest.mark.parametrize("game", ["catan", "cheops", "faraon"])
+def test_a_ladder_rises_from_0_with_no_large_gap(game):
+    ratings = list(benchmark.find(game).ladder.ratings.values())
     assert ratings[0] == 0
     assert all(0 < upper - lower < 250 for lower, upper in itertools.pairwise(ratings))

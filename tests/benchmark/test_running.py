@@ -11,6 +11,7 @@ from pharaoh_agents.faraon.labelled import blunder_report
 from pharaoh_gym import AgentUnavailableError, ArgumentError
 from tests.arena import agents
 from tests.arena.helpers import records_in
+from tests.benchmark.fingerprints import NAMES
 from tests.benchmark.helpers import QUIET, RANDOM, SMALL, WEIGHTED, results, run
 
 
@@ -23,10 +24,9 @@ class ForFour(agents.First):
         return super().act(view)
 
 
-@pytest.mark.parametrize("name", ["catan", "cheops", "faraon"])
+@pytest.mark.parametrize("name", NAMES)
 def test_every_deal_of_every_table_gives_the_agent_each_seat_equally(name):
     frozen = benchmark.find(name)
-    assert frozen is benchmark.find(f"{name}-v1")
     assert len({table.name for table in frozen.tables()}) == len(frozen.tables())
     for table in frozen.tables():
         for games in (frozen.games, frozen.quick_games):
@@ -38,6 +38,14 @@ def test_every_deal_of_every_table_gives_the_agent_each_seat_equally(name):
             assert len(set(seats.values())) == 1
             assert len(seats) == fixtures.deals * (table.seats + len(table.opponents))
             assert {fixture.seating.count(0) for fixture in fixtures} == {table.seats}
+
+
+@pytest.mark.parametrize(("unwon", "score"), [("lost", 0), ("split", 0.5)])
+def test_a_game_that_nobody_wins_counts_as_the_benchmark_says(unwon, score):
+    track = dataclasses.replace(SMALL.tracks[0], options={"players": 4, "max_plies": 1})
+    card = run("weighted", dataclasses.replace(SMALL, tracks=(track,), unwon=unwon))
+    assert [table.score for table in card.tables] == pytest.approx([score] * len(card.tables))
+    assert f"count as {unwon}" in " ".join(str(card).split())
 
 
 def test_the_scores_agree_with_a_recount_of_the_records(tmp_path):

@@ -32,6 +32,9 @@ def test_a_page_of_a_released_manual_runs(program, tmp_path, monkeypatch):
 def test_the_first_examples_run(tmp_path):
     with zipfile.ZipFile(GOLDEN / FIRST / "sources.zip") as archive:
         archive.extractall(tmp_path)
+    # The changelog's upgrade step, without which this loop never ends.
+    path, mode = tmp_path / "examples" / "demo.py", "AutoresetMode.DISABLED"
+    path.write_text(path.read_text("utf-8").replace(mode, f"{mode}, repeat_flags=True"), "utf-8")
     demo, self_play, search = (
         runpy.run_path(str(tmp_path / "examples" / f"{name}.py"))
         for name in ("demo", "self_play", "resampled_search")

@@ -4,7 +4,7 @@ import graphlib
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,9 @@ from pharaoh_agents.arena.schedule import Schedule
 from pharaoh_agents.results.estimates import Estimate, Floats, mean_share, per_seat_score
 
 _NOBODY = -1
+
+Unwon = Literal["lost", "split", "won"]
+"""How a game that nobody wins counts for an entrant. Split, it goes to all the seats evenly."""
 
 
 class Scoresheet:
@@ -96,11 +99,12 @@ class Scoresheet:
     def without_winner(self) -> int:
         return int((~self._won.any(axis=1)).sum())
 
-    def shares_by_deal(self, entrant: int, with_unwon: bool = False) -> Floats:
-        """The entrant's share of the wins in each deal; if asked, with the games that none won."""
+    def shares_by_deal(self, entrant: int, unwon: Unwon = "lost") -> Floats:
+        """The entrant's share of the wins in each deal."""
         games = self._games_of[entrant]
-        unwon = with_unwon & ~self._won[games].any(axis=1)
-        return self._by_deal(self._shares(entrant, games) + unwon).mean(axis=1)
+        seats = (self._seatings[games] == entrant).mean(axis=1)
+        credit = {"lost": 0, "split": seats, "won": 1}[unwon] * ~self._won[games].any(axis=1)
+        return self._by_deal(self._shares(entrant, games) + credit).mean(axis=1)
 
     def ratings(self) -> list[Estimate]:
         points = np.zeros((self._deals, len(self._entrants), len(self._entrants)))

@@ -3,7 +3,7 @@
 from pharaoh_agents.benchmark.comparisons import Aggregate, Comparison, Difference
 from pharaoh_agents.benchmark.definition import Benchmark, Opponent, Table, Track, find
 from pharaoh_agents.benchmark.ladder import Ladder, Rung
-from pharaoh_agents.benchmark.measuring import aggregate, compare, run
+from pharaoh_agents.benchmark.measuring import aggregate, compare, rate, run
 from pharaoh_agents.benchmark.provenance import Provenance
 from pharaoh_agents.benchmark.ranking import leaderboard
 from pharaoh_agents.benchmark.scorecard import Exploit, Rate, RungResult, Scorecard, TableResult
@@ -36,5 +36,6 @@ __all__ = [
     "find",
     "leaderboard",
     "outside",
+    "rate",
     "run",
 ]

@@ -84,9 +84,12 @@ class Assessment:
             for table in self._tables
             if not self._obstacles[table.track]
         }
+        return [*self.matchups.values(), *self.placement_contests()]
+
+    def placement_contests(self) -> list[Contest]:
         rungs = list(self._ladder.ratings) if self._ladder else []
         self._placement = self._against(rungs, "placement", ladder.PLACEMENT_DEALS)
-        return [*self.matchups.values(), *self._placement.values()]
+        return list(self._placement.values())
 
     def rating_contests(self) -> list[Contest]:
         """New deals against the nearest rungs. The deals that chose those would bias a rating."""
@@ -96,6 +99,9 @@ class Assessment:
             rungs = ladder.nearest(self._ladder.ratings, placed.value)
             self._rating = self._against(rungs, "rating", deals)
         return list(self._rating.values())
+
+    def rating(self) -> Score:
+        return Score.of(_rating(self._rung_results(self._rating)))
 
     def blunders(self) -> dict[str, Rate] | None:
         benchmark = self._benchmark
@@ -130,7 +136,7 @@ class Assessment:
             agent=self._name,
             quick=self._quick,
             partial=self._tables != benchmark.tables(),
-            rating=Score.of(_rating(rungs)) if rungs else None,
+            rating=self.rating() if rungs else None,
             **summaries(tables, functools.partial(worst_and_mean, tables)),
             library_version=pharaoh_gym.__version__,
             agent_version=entrant.version,
@@ -139,6 +145,7 @@ class Assessment:
             fallbacks=sum(each["fallbacks"] for each in standings),
             seconds_per_decision=seconds / decisions if decisions else None,
             counters=dict(sum((Counter(each["counters"]) for each in standings), Counter())),
+            unwon=benchmark.unwon,
             blunders=blunders,
             exploit=exploit,
             first_forfeit=next((each.reason for each in forfeits if each.player == 0), None),
@@ -164,7 +171,7 @@ class Assessment:
                 track=track,
                 games=len(contest.fixtures),
                 forfeits=contest.sheet.figures(0)["forfeits"],
-                shares=contest.sheet.shares_by_deal(0).tolist(),
+                shares=contest.sheet.shares_by_deal(0, self._benchmark.unwon).tolist(),
             )
             for (rung, track), contest in contests.items()
         ]
@@ -173,7 +180,7 @@ class Assessment:
         if obstacle := self._obstacles[table.track]:
             return TableResult(**setting_of(table), not_played=str(obstacle))
         sheet = self.matchups[table].sheet
-        standing, shares = sheet.figures(0), sheet.shares_by_deal(0)
+        standing, shares = sheet.figures(0), sheet.shares_by_deal(0, self._benchmark.unwon)
         return TableResult(
             **setting_of(table) | self._kinship(table),
             **figures(Sample(shares, table.seats, len(table.opponents)).score()),

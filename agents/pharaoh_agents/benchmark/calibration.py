@@ -40,8 +40,8 @@ def calibrate(benchmark: Benchmark, deals: int, settings: RunSettings) -> dict[s
         run.play([contest for _, contest in contests])
     points, prior = np.zeros((2, len(rungs), len(rungs)))
     for (a, b), contest in contests:
-        points[a, b] += contest.sheet.shares_by_deal(0).sum()
-        points[b, a] += contest.sheet.shares_by_deal(1).sum()
+        points[a, b] += contest.sheet.shares_by_deal(0, benchmark.unwon).sum()
+        points[b, a] += contest.sheet.shares_by_deal(1, benchmark.unwon).sum()
         prior[a, b] = prior[b, a] = 0.5
     fitted = ratings.fit(points, prior)
     found = {rung.name: round(own - fitted[0]) for rung, own in zip(rungs, fitted, strict=True)}

@@ -7,18 +7,21 @@ from pharaoh_agents.benchmark.ladder import Ladder, Rung
 
 HEURISTIC = Opponent("heuristic", "heuristic-v2", is_held_out=False)
 ORE = Opponent("ore", "heuristic-v2:style=ore", is_held_out=False)
+PPO = Opponent("ppo-v3", "ppo-v3", is_held_out=False)
 NO_TRADE = Opponent("no-trade", "heuristic-v2:style=no-trade", is_held_out=True)
 SEARCH = Opponent("search", "search-v2:nodes=100,rounds=1", is_held_out=True)
+OUTSIDER = Opponent("outsider", "outsider-v1", is_held_out=True)
 
-_ALL = (HEURISTIC, ORE, NO_TRADE, SEARCH)
-_MIXED = (ORE, HEURISTIC, SEARCH)
+_ALL = (HEURISTIC, ORE, PPO, NO_TRADE, SEARCH, OUTSIDER)
+_MIXED = (HEURISTIC, SEARCH, OUTSIDER)
 # Where nobody trades, the style that refuses to is the plain heuristic.
 _WITHOUT_TRADE = tuple(each for each in _ALL if each != NO_TRADE)
 
 _RUNGS = (
     Rung("random-v1"),
     Rung("weighted-v2"),
-    *(Rung("heuristic-v2", noise) for noise in (0.7, 0.55, 0.4, 0.25, 0.12, 0.0)),
+    *(Rung("heuristic-v2", noise) for noise in (0.8, 0.68, 0.55, 0.4, 0.25, 0.12, 0.0)),
+    Rung("ppo-v3"),
 )
 
 BENCHMARK = Benchmark(

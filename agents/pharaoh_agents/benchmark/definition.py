@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import pharaoh_gym
 from pharaoh_agents.arena.schedule import Schedule, derive_seed, rotated_fixtures
+from pharaoh_agents.arena.scoring import Unwon
 from pharaoh_agents.benchmark.ladder import Ladder
 from pharaoh_gym import ArgumentError, Game
 from pharaoh_gym.errors import unknown
@@ -121,6 +122,7 @@ class Benchmark:
         quick_positions: How many of those a quick run asks about.
         ladder: What the agent is rated against, in every track.
         exploit_openings: Gives the positions that challengers start from, if not the usual one.
+        unwon: How a game that nobody wins counts: as "lost", or "split" evenly among the seats.
     """
 
     name: str
@@ -132,6 +134,7 @@ class Benchmark:
     quick_positions: int = 0
     ladder: Ladder | None = None
     exploit_openings: Callable[[], Sequence[Mapping[str, Any]]] | None = None
+    unwon: Unwon = "lost"
 
     def track(self, name: str) -> Track:
         """Look up a track.

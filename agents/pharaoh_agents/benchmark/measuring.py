@@ -14,6 +14,7 @@ from pharaoh_agents.benchmark.comparisons import Aggregate, Comparison, aggregat
 from pharaoh_agents.benchmark.definition import Benchmark, find
 from pharaoh_agents.benchmark.exploiting import Challengers, Trainer
 from pharaoh_agents.benchmark.scorecard import Scorecard
+from pharaoh_agents.benchmark.scores import Score
 from pharaoh_gym import ArgumentError, checks
 
 _Names = Annotated[Sequence[str], BeforeValidator(lambda x: [x] if isinstance(x, str) else x)]
@@ -79,6 +80,43 @@ def run(
     """
     settings = checks.parse(_Settings, options, "benchmark option")
     return _scorecards(benchmark, [agent] if name is None else {name: agent}, settings)[0]
+
+
+def rate(
+    benchmark: str | Benchmark,
+    agent: Any,
+    *,
+    tracks: Sequence[str] = (),
+    quick: bool = False,
+    workers: int | None = None,
+) -> Score:
+    """Measure only an agent's rating, which is quick enough to follow a training run.
+
+    Args:
+        benchmark: As in `run`. It must have a ladder.
+        agent: As in `run`.
+        tracks: Rate it only in these tracks.
+        quick: Play fewer deals.
+        workers: How many processes play. All cores by default; 1 plays in this process.
+
+    Returns:
+        The rating that `run` would give, with its interval.
+
+    Raises:
+        ArgumentError: A name is wrong, the benchmark has no ladder, or the agent can play nothing.
+    """
+    given = {"tracks": tracks, "quick": quick, "workers": workers, "progress": False}
+    settings = checks.parse(_Settings, given, "benchmark option")
+    frozen = benchmark if isinstance(benchmark, Benchmark) else find(benchmark)
+    if frozen.ladder is None:
+        raise ArgumentError(f"{frozen.name} has no ladder, so it gives no rating.")
+    (name,), (spec,) = names_and_specs([agent])
+    tables = frozen.tables(settings.tracks)
+    assessment = Assessment(frozen, tables, name, spec, quick=settings.quick)
+    with Run(settings) as playing:
+        playing.play(assessment.placement_contests())
+        playing.play(assessment.rating_contests())
+    return assessment.rating()
 
 
 def compare(benchmark: str | Benchmark, agents: Entrants, **options: Unpack[Options]) -> Comparison:

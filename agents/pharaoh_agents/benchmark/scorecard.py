@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from pharaoh_agents.arena import migrations
+from pharaoh_agents.arena.scoring import Unwon
 from pharaoh_agents.benchmark.output import VERSION, Output
 from pharaoh_agents.benchmark.page import Page
 from pharaoh_agents.benchmark.provenance import Provenance
@@ -30,7 +31,7 @@ class TableResult(TableScore):
         win_rate: The share of them that the agent's seats won together.
         unfinished: Those that nobody won.
         forfeits: Those that the agent lost by an error or an illegal move.
-        shares: The `win_rate` in each deal, by which two agents are paired.
+        shares: The share of the wins in each deal, by which two agents are paired.
     """
 
     games: int = 0
@@ -157,6 +158,7 @@ class Scorecard(Scores, Output):
         provenance: What the agent's weights tell, if it has any.
         decisions: The moves that it chose. None in the scorecards of 0.1.0.
         fallbacks: How many of those were random moves in place of its own.
+        unwon: How the games that nobody won count: as "lost", or "split" among the seats.
         options: The game's options in each track that was played.
     """
 
@@ -172,6 +174,7 @@ class Scorecard(Scores, Output):
     provenance: Provenance | None = None
     decisions: int | None = None
     fallbacks: int = 0
+    unwon: Unwon = "lost"
     options: dict[str, dict[str, Any]] = {}  # noqa: RUF012
 
     @model_validator(mode="after")
@@ -261,7 +264,7 @@ class Scorecard(Scores, Output):
             notes.append(", ".join(f"{name}: {count:,}" for name, count in self.counters.items()))
         unfinished = sum(table.unfinished for table in self.tables)
         facts = [f"{self.games:,} games"]
-        facts += [f"{unfinished:,} won by nobody, which count as lost"] * bool(unfinished)
+        facts += [f"{unfinished:,} won by nobody, which count as {self.unwon}"] * bool(unfinished)
         facts += [f"{duration_text(self.seconds_per_decision)} a decision"] * bool(self.games)
         facts += [f"agent version {self.agent_version}"] * (self.agent_version is not None)
         notes.append("; ".join(facts) + ".")
