@@ -8,13 +8,14 @@ theme:
 
 # The paths below are the repository's own: see this hook.
 hooks: [docs/mkdocs_hook.py]
-watch: [README.md, CONTRIBUTING.md]
+watch: [README.md, CONTRIBUTING.md, CHANGELOG.md]
 
 nav:
   - Getting started:
       - Overview: README.md
       - Getting started: docs/getting-started.md
       - Playing and replaying: docs/play.md
+      - Changelog: CHANGELOG.md
   - Guides:
       - Environments: docs/environments.md
       - The Python API: docs/api.md
@@ -24,6 +25,7 @@ nav:
       - Language models: docs/language-models.md
       - The arena: docs/arena.md
       - The benchmarks: docs/benchmark.md
+      - Against AlphaBeta: docs/alphabeta.md
       - Games as data: docs/data.md
       - Changing the rules: docs/rule-options.md
       - Maps: docs/maps.md

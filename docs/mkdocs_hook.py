@@ -14,7 +14,7 @@ _LINK = re.compile(r'(\]\(|src=")(?![a-z]+:|#)([^)#"\s]+)')
 
 def on_files(files: Files, config: MkDocsConfig) -> Files:
     """The theme's files, the pages, and whatever the pages link to."""
-    pages = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *ROOT.glob("docs/**/*.md")]
+    pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
     site = {file.src_uri: file for file in files if file.src_dir != config.docs_dir}
     for path in [*pages, *(target for page in pages for target in _targets(page))]:
         for file in _files_at(path, config):

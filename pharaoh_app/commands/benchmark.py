@@ -14,7 +14,7 @@ _QUICK_OUTSIDE_GAMES = 100
 
 def command(
     name: Annotated[
-        str, Argument(metavar="GAME", help="catan, cheops or faraon; cheops-v1 pins the benchmark.")
+        str, Argument(metavar="GAME", help="catan, cheops or faraon; cheops-v2 pins the benchmark.")
     ],
     agents: Annotated[
         list[str],

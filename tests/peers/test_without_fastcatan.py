@@ -1,6 +1,8 @@
 """What `alphabeta` and `--outside` do before they need fastcatan."""
 
 import importlib.util
+import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ import pharaoh_agents
 import pharaoh_gym
 from pharaoh_agents import benchmark
 from pharaoh_agents.catan.translation import Translator
+from pharaoh_agents.results import Estimate
 from pharaoh_app.commands.benchmark import command
 from pharaoh_gym import ArgumentError, MissingExtraError
 
@@ -55,3 +58,11 @@ def test_the_missing_extra_is_named():
 def test_no_flag_is_ignored(name, flags):
     with pytest.raises(ArgumentError, match=r"--outside|--quick"):
         command(name, ["random"], **flags)
+
+
+def test_a_result_is_written_as_its_sample_is():
+    stored = json.loads((Path(__file__).parents[1] / "samples/outside-result-v1.json").read_text())
+    fields = {key: stored[key] for key in stored.keys() - {"format", "version", "host"}}
+    fields["win_share"] = Estimate(**stored["win_share"])
+    fields["by_seat"] = [Estimate(**each) for each in stored["by_seat"]]
+    assert json.loads(benchmark.OutsideResult(**fields).to_json()) == stored

@@ -9,7 +9,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 MANUAL = sorted((ROOT / "docs").glob("*.md"))
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *MANUAL]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md", *MANUAL]
 
 
 def examples(page):
@@ -34,3 +34,15 @@ def test_the_links_lead_to_files(page):
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text("utf-8")
     assert [page.name for page in MANUAL if f"docs/{page.name}" not in readme] == []
+
+
+def test_each_figure_of_the_readme_stands_on_a_page_that_it_links_to():
+    figure = re.compile(r"\d[\d.,]*(?:%|×|M\b)|\d+ \(-?\d+ to \d+\)")
+    prose = re.sub(r"(?s)```.*?```|<p .*?</p>", "", PAGES[0].read_text("utf-8"))
+    checked = 0
+    for passage in re.split(r"\n\n(?!\|)|\n- ", prose):  # A table goes with the text before it.
+        linked = re.findall(r"\]\((docs/[\w-]+\.md)", passage)
+        known = figure.findall(" ".join((ROOT / page).read_text("utf-8") for page in linked))
+        assert set(figure.findall(passage)) <= set(known), passage
+        checked += len(figure.findall(passage))
+    assert checked > 10

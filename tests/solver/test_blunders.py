@@ -45,7 +45,7 @@ def test_the_ladder_blunders_less_and_less():
     names = ["random", "weighted", "heuristic", "search:nodes=300", "perfect"]
     rates = [blunder_rate(name, faraon(3)) for name in names]
     assert all(better.high < worse.low for worse, better in pairwise(rates))
-    assert rates[-1] == pytest.approx((0, 0, 0.001917, 2000), abs=1e-6)
+    assert rates[-1] == pytest.approx((0, 0, 1 - 0.025 ** (1 / 2000), 2000), abs=1e-6)
 
 
 def test_the_interval_of_random_play_covers_its_exact_rate():

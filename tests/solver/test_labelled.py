@@ -57,7 +57,7 @@ def test_labelling_writes_the_tables_distances():
 
 def test_mistakes_are_named():
     with pytest.raises(ArgumentError, match="Did you mean 'faraon-v1'"):
-        labelled_positions("faraon-v2")
+        labelled_positions("faraon-1")
     with pytest.raises(ArgumentError, match="count must be"):
         labelled_positions(count=4001)
     with pytest.raises(ArgumentError, match="actions"):

@@ -26,8 +26,6 @@ _STAGES = (0.0, 0.25, 0.5, 0.75)
 _SUMMED_GAMES = 100
 _RIDGE = 3.0
 """Per game, as the positions of one game share its result."""
-_FIRST_WEIGHT = 12.0
-"""Of a game's first kept position. Those are few, and unlike all the later ones."""
 _BINS = np.linspace(0, 1, 11)
 _FITTING, _MEASURING = 1, 2
 
@@ -120,6 +118,8 @@ def _positions(agent: NetworkAgent, games: int, opening_moves: int, *seed: int) 
         rewards += batch.rewards  # They show for one step only.
         lengths += ~batch.is_over
         is_due = (np.arange(games) + move) % _MOVES_APART == 0
+        # A game's first positions are few, and unlike all the later ones, so a fit gets them all.
+        is_due |= seed[-1] == _FITTING and move < _MOVES_APART
         if len(chosen := np.flatnonzero(is_due & ~batch.is_over & (batch.num_legal > 1))):
             kept.append((_trunk(agent, batch, chosen), chosen, batch.to_move[chosen]))
     if not kept:
@@ -208,16 +208,15 @@ def fit_chances(
         FormatError: The weights do not fit the game.
     """
     _check(games, opening_moves, seed)
-    states, shares, emphasis, total = [], [], [], 0
+    states, shares, total = [], [], 0
     for variant in _with_any_players(game):
         count = games if variant == game else -(-games // 3)
         found = _positions(PpoV2(variant, 0, weights=weights), count, opening_moves, seed, _FITTING)
         absent = (0, 0), (0, MAX_SEATS - variant.num_players)
         states.append(found.states)
         shares.append(np.pad(found.shares, absent, constant_values=np.nan))
-        emphasis.append(np.where(np.arange(len(found.states)) < count, _FIRST_WEIGHT, 1))
         total += count
-    joined = np.concatenate(states), np.concatenate(shares), np.concatenate(emphasis)
+    joined = np.concatenate(states), np.concatenate(shares)
     head = _regress(*joined, weights, _RIDGE / total)
     notes = {"games": games, "opening_moves": opening_moves, "seed": seed}
     about = {**weights.about, "chances_fit": notes}
@@ -234,7 +233,7 @@ def _with_any_players(game: Game) -> Iterator[Game]:
 
 
 def _regress(
-    states: Array, shares: Array, emphasis: Array, weights: TrainedWeights, ridge: float
+    states: Array, shares: Array, weights: TrainedWeights, ridge: float
 ) -> dict[str, Array]:
     """Multinomial logistic regression. `shares` are NaN for the seats that a game lacks."""
     # The critic has learned from far more games, so its direction is all but free of the ridge.
@@ -248,7 +247,7 @@ def _regress(
     centre = states.mean(axis=0)
     inputs = np.hstack([(states - centre) @ basis, np.full((len(states), 1), 10, np.float32)])
     is_absent, targets = np.isnan(shares), np.nan_to_num(shares)
-    parts = (emphasis / emphasis.sum())[:, None]
+    parts = 1 / len(states)
 
     def loss(flat: Array) -> tuple[float, Array]:
         logits = inputs @ flat.reshape(-1, MAX_SEATS).astype(np.float32)
