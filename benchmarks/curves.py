@@ -126,7 +126,7 @@ def draw(measured: dict[str, dict[str, Any]]) -> Figure:
 def command(
     games: Annotated[list[str] | None, typer.Argument(help="All by default.")] = None,
     stock_steps: Annotated[int, typer.Option(min=1, help="For MaskablePPO.")] = 2**20,
-    recipe_steps: Annotated[int | None, typer.Option(min=1, help="The recipe's own.")] = None,
+    recipe_steps: Annotated[int | None, typer.Option(min=1, help="Its own by default.")] = None,
 ) -> None:
     """Train, and rewrite these games' curves in docs/images."""
     torch.set_num_threads(1)

@@ -4,7 +4,7 @@ import pytest
 
 import pharaoh_gym
 from pharaoh_agents.benchmark import Opponent, Track
-from pharaoh_agents.benchmark.provenance import provenance_of
+from pharaoh_agents.benchmark.provenance import is_copy, provenance_of
 from pharaoh_agents.networks.weights import SHIPPED
 from tests.benchmark.helpers import SMALL, run
 
@@ -58,3 +58,12 @@ def test_a_scorecard_says_where_the_weights_come_from():
     )
     assert found.weights_sha256 == same.weights_sha256 != other.weights_sha256
     assert none is None
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_shipped_network_is_itself_when_it_comes_from_a_file(version):
+    game, path = pharaoh_gym.load("faraon"), SHIPPED / f"faraon-v{version}.safetensors"
+    rivals = "ppo-v2", "ppo-v3", f"ppo-v{version}:temperature=1"
+    agent, *rivals = (pharaoh_gym.load_agent(each, game) for each in (path, *rivals))
+    found = [is_copy(agent, each) for each in rivals]
+    assert found == [version == 2, version == 3, False]

@@ -37,7 +37,7 @@ def test_the_readme_lists_every_page():
 
 
 def test_each_figure_of_the_readme_stands_on_a_page_that_it_links_to():
-    figure = re.compile(r"\d[\d.,]*(?:%|×|M\b)|\d+ \(-?\d+ to \d+\)")
+    figure = re.compile(r"\d[\d.,]*(?:%|\N{MULTIPLICATION SIGN}|M\b)|\d+ \(-?\d+ to \d+\)")
     prose = re.sub(r"(?s)```.*?```|<p .*?</p>", "", PAGES[0].read_text("utf-8"))
     checked = 0
     for passage in re.split(r"\n\n(?!\|)|\n- ", prose):  # A table goes with the text before it.

@@ -63,7 +63,7 @@ def _source_hashes(name: str, spec: Any, agent: Any) -> Iterator[str]:
     if isinstance(agent, NamedAgent) and hashing.is_ours(type(agent)):
         is_as_it_was = fingerprint.chosen_parameters(agent).keys() <= set(_keys(agent))
         texts += [name] * (is_as_it_was and fingerprint.head(name) == fingerprint.head(texts[0]))
-        if fingerprint.head(name).endswith(".safetensors"):  # It has the newest `ppo`'s version.
+        if fingerprint.head(name).endswith(".safetensors"):  # A file had version 1 or 2.
             versions = [1, 2]
     for version in versions:
         for text in texts:

@@ -8,10 +8,10 @@ from typing import Any
 from pharaoh_agents.arena import fingerprint, hashing
 from pharaoh_agents.benchmark.definition import Opponent
 from pharaoh_agents.benchmark.scores import Figures
-from pharaoh_agents.networks import TrainedWeights
+from pharaoh_agents.networks import Ppo, TrainedWeights
 from pharaoh_agents.networks.provenance import stages_of
 from pharaoh_gym import PharaohError, load_agent
-from pharaoh_gym.agent import NamedAgent, split_spec, unwrapped
+from pharaoh_gym.agent import NamedAgent, is_compiled, split_spec, unwrapped
 
 
 class Provenance(Figures):
@@ -66,6 +66,9 @@ def is_copy(agent: Any, rival: Any) -> bool:
         found = fingerprint.of_agent(each, each, hashing.Files())
         return {part: own for part, own in found.items() if part != "parameter 'weights'"}
 
+    if isinstance(agent, Ppo) and isinstance(rival, Ppo) and is_compiled(agent):
+        is_same = agent.weights.record.tobytes() == rival.weights.record.tobytes()
+        return is_same and agent.new_memory()["temperature"] == rival.new_memory()["temperature"]
     return type(agent) is type(rival) and parts(agent) == parts(rival)
 
 

@@ -21,8 +21,8 @@ from pharaoh_gym import ArgumentError
 _INTRODUCTION = """\
 # Leaderboard
 
-Each row is a scorecard of `pharaoh-gym benchmark GAME AGENT`, and `pharaoh-gym leaderboard` wrote
-this page from them. Agents are ranked by their rating, or by their worst matchup where the
+Each row is a scorecard of `pharaoh-gym benchmark BENCHMARK AGENT`, and `pharaoh-gym leaderboard`
+wrote this page from them. Agents are ranked by their rating, or by their worst matchup where the
 benchmark gives no rating. A score of 0.5 is even, and the intervals are 95%. A quick run has no
 rank. Nor has an agent that did not play every matchup: its figures cover only those that it played.
 """

@@ -74,7 +74,8 @@ class TableScore(Figures):
         seats: How many seats the measured agent has.
         held_out: Whether an opponent here is held out, and the agent is not known to have met it.
         score: a / (a + b), where one of the agent's seats wins the share a of the games and one
-            opposing seat the share b. A game that nobody wins counts for the opponents.
+            opposing seat the share b. A game that nobody wins counts
+            as the benchmark's `unwon` says.
         low: The lower end of its 95% interval.
         high: The upper end.
         not_played: Why the agent cannot play this matchup, which then has no score.

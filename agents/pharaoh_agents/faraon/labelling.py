@@ -132,7 +132,7 @@ def _at_first_ply(state: State) -> dict[str, Any]:
 if __name__ == "__main__":
     makers = {"faraon-v1": (label_positions, 2000), "faraon-v2": (label_hard_positions, 1000)}
     parser = argparse.ArgumentParser(description="Make a benchmark's labelled positions.")
-    parser.add_argument("benchmark", choices=makers)
+    parser.add_argument("benchmark", choices=makers, nargs="?", default="faraon-v1")
     parser.add_argument("file", help="Where to write them.")
     arguments = parser.parse_args()
     label, each = makers[arguments.benchmark]
