@@ -236,7 +236,3 @@ else:
         ):
             return None
         return types.void(array, values, types.int64, types.int64), generate
-
-
-Lanes = Vector
-"""Its earlier name."""
