@@ -52,7 +52,7 @@ for extra, module in (("openspiel", "pharaoh_gym.openspiel"), ("train", "pharaoh
 play = [COMMAND, "play", "cheops", "you", "heuristic", "search", "ppo", "--no-browser"]
 with subprocess.Popen(play, stdout=subprocess.PIPE, text=True) as server:
     try:
-        url = re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
+        url = re.search(r"http://127\.0\.0\.1:\d+/\w+/", server.stdout.readline())[0]
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         assert b"main.js" in direct.open(url).read()
         assert b"import" in direct.open(url + "main.js").read()
