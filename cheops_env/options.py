@@ -81,10 +81,12 @@ class HexOptions(Schema):
                 f"With {self.founding_rounds} founding rounds, the founding alone would reach the "
                 f"target of {self.target} points. Raise `target`."
             )
-        if self.starting_gold * self.players > BANK[Kind.GOLD]:
+        from_founding = 3  # C8: a corner may touch three gold fields.
+        if (self.starting_gold + from_founding) * self.players > BANK[Kind.GOLD]:
             raise ValueError(
                 f"The game has {BANK[Kind.GOLD]} gold, which is too little for {self.players} "
-                f"players with a `starting_gold` of {self.starting_gold}."
+                f"players with a `starting_gold` of {self.starting_gold}, as the founding may "
+                f"pay each {from_founding} more."
             )
         return self
 

@@ -120,7 +120,7 @@ def random_game(seed):
             "players": rng.randint(2, 4),
             "offer_size": rng.randint(1, 3),
             "counter_offers": rng.random() < 0.7,
-        } | ({"starting_gold": rng.choice([0, 10])} if rules.has_scenario else {})
+        } | ({"starting_gold": rng.choice([0, 7])} if rules.has_scenario else {})
         try:
             return pharaoh_gym.load(name, max_turns=120, **options)
         except ArgumentError:

@@ -21,7 +21,7 @@ def _changes(name, rng):
     if is_cheops:
         points |= {"blessing": [0, 1, 6], "curse": [0, -1, -5]}
         supply |= {"ships": [0, 3, 12], "blocks": [0, 4, 30]}
-        numbers["starting_gold"] = [0, 1, 10]
+        numbers["starting_gold"] = [0, 1, 7]
     return {
         "counter_offers": rng.random() < 0.5,
         "costs": {item: price() for item in items if rng.random() < 0.3},

@@ -119,7 +119,7 @@ def test_changed_rules_compile_nothing():
         ("cheops", {"supply": {"roads": 2}}, "3 founding rounds need"),
         ("cheops", {"supply": {"ships": 9}, "ship_moves": True}, "allows 8 ships"),
         ("cheops", {"deck": {"knight": 50, "roads": 50, "plenty": 50}}, "room for 127"),
-        ("cheops", {"starting_gold": 11}, "40 gold"),
+        ("cheops", {"starting_gold": 8}, "40 gold"),
         ("cheops", {"founding_rounds": 4, "target": 4}, "founding alone"),
         ("catan", {"supply": {"roads": 41}}, "too long to measure"),
         ("catan", {"founding_rounds": 4}, "no room to found"),
