@@ -24,6 +24,11 @@ class ForFour(agents.First):
         return super().act(view)
 
 
+@pytest.mark.parametrize("newest", ["catan-v1", "cheops-v2", "faraon-v2"])
+def test_a_games_name_means_its_newest_benchmark(newest):
+    assert benchmark.find(newest.partition("-")[0]) is benchmark.find(newest)
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_every_deal_of_every_table_gives_the_agent_each_seat_equally(name):
     frozen = benchmark.find(name)

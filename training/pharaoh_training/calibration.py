@@ -111,15 +111,17 @@ def _trunk(agent: NetworkAgent, batch: Batch, games: Array) -> Array:
     return state
 
 
-def _positions(agent: NetworkAgent, games: int, opening_moves: int, *seed: int) -> _Positions:
+def _positions(
+    agent: NetworkAgent, games: int, opening_moves: int, seed: int, purpose: int
+) -> _Positions:
     kept, lengths, players = [], np.zeros(games), agent.game.num_players
     rewards = np.zeros((games, players))
-    for move, batch in enumerate(_self_play(agent, games, opening_moves, *seed)):
+    for move, batch in enumerate(_self_play(agent, games, opening_moves, seed, purpose)):
         rewards += batch.rewards  # They show for one step only.
         lengths += ~batch.is_over
         is_due = (np.arange(games) + move) % _MOVES_APART == 0
         # A game's first positions are few, and unlike all the later ones, so a fit gets them all.
-        is_due |= seed[-1] == _FITTING and move < _MOVES_APART
+        is_due |= purpose == _FITTING and move < _MOVES_APART
         if len(chosen := np.flatnonzero(is_due & ~batch.is_over & (batch.num_legal > 1))):
             kept.append((_trunk(agent, batch, chosen), chosen, batch.to_move[chosen]))
     if not kept:

@@ -107,7 +107,7 @@ def rate(
     """
     given = {"tracks": tracks, "quick": quick, "workers": workers, "progress": False}
     settings = checks.parse(_Settings, given, "benchmark option")
-    frozen = benchmark if isinstance(benchmark, Benchmark) else find(benchmark)
+    frozen = _found(benchmark)
     if frozen.ladder is None:
         raise ArgumentError(f"{frozen.name} has no ladder, so it gives no rating.")
     (name,), (spec,) = names_and_specs([agent])
@@ -165,10 +165,14 @@ def aggregate(
     return result
 
 
+def _found(benchmark: str | Benchmark) -> Benchmark:
+    return benchmark if isinstance(benchmark, Benchmark) else find(benchmark)
+
+
 def _scorecards(
     name: str | Benchmark, agents: Entrants, settings: _Settings, least: int = 1
 ) -> list[Scorecard]:
-    benchmark = name if isinstance(name, Benchmark) else find(name)
+    benchmark = _found(name)
     tables = benchmark.tables(settings.tracks, settings.opponents)
     names, specs = names_and_specs(agents)
     if len(specs) < least:

@@ -90,7 +90,7 @@ def write_outcomes(
 def write_action_outcomes(
     game_tables: Array, memories: Array, games: Array, values: Array, distances: Array
 ) -> None:
-    """Write the entries of the legal actions. `distances` is not wanted if it has no rows."""
+    """Write the entries of the legal actions."""
     legal = scratch(Choices)
     for index in range(len(games)):
         legal.count = 0
@@ -99,5 +99,4 @@ def write_action_outcomes(
         for action in legal.actions[: legal.count]:
             distance = distance_by(games[index], game_tables[0], action, memories[0])
             values[index, action] = value_of(distance)
-            if len(distances):
-                distances[index, action] = distance
+            distances[index, action] = distance

@@ -116,11 +116,7 @@ class Table:
         Raises:
             ArgumentError: They are of another game, or a row is no possible position.
         """
-        positions = self._positions(states)
-        values = np.full((len(positions), LAYOUT.size), -np.inf, np.float32)
-        no_distances = np.empty((0, LAYOUT.size), np.uint8)
-        lookup.write_action_outcomes(self._tables, self._memory, positions, values, no_distances)
-        return values
+        return self.action_outcomes(states)[0]
 
     def action_outcomes(
         self, states: Batch | Array
