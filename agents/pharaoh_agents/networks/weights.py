@@ -21,7 +21,7 @@ from pharaoh_agents.networks.tensor_files import read_tensors, write_tensors
 from pharaoh_gym import FormatError, Game, load
 from pharaoh_gym.engine import MAX_SEATS
 from pharaoh_gym.files import PathLike
-from pharaoh_gym.native.structs import Array
+from pharaoh_gym.native.structs import CACHE_LINE, Array
 
 FORMAT = "pharaoh-gym weights"
 VERSION = 3
@@ -59,8 +59,6 @@ def _dtype(
     shapes: dict[str, tuple[int, ...]] = {}
     for number, (inputs, outputs) in enumerate(zip([summary, *widths], widths, strict=False), 1):
         shapes |= {f"trunk_{number}": (inputs, outputs), f"trunk_{number}_bias": (outputs,)}
-    if has_chances:
-        shapes |= {"chances": (widths[-1], MAX_SEATS), "chances_bias": (MAX_SEATS,)}
     shapes |= {
         "context": (widths[-1], hidden),
         "context_bias": (hidden,),
@@ -68,10 +66,10 @@ def _dtype(
         "action_1": (row, hidden),
         "action_2": (hidden, hidden),
         "action_2_bias": (hidden,),
-        "logit": (hidden, 1),
-        "value": (widths[-1], 1),
-        "value_bias": (1,),
     }
+    if has_chances:  # After the large matrices, which then start on cache lines.
+        shapes |= {"chances": (widths[-1], MAX_SEATS), "chances_bias": (MAX_SEATS,)}
+    shapes |= {"logit": (hidden, 1), "value": (widths[-1], 1), "value_bias": (1,)}
     return np.dtype([(name, np.float32, shape) for name, shape in shapes.items()])
 
 
@@ -173,7 +171,9 @@ class TrainedWeights:
         widths = _widths({name: tensor.size for name, tensor in tensors.items()})
         if max(summary, tokens, row, hidden) > MAX_WIDTH:
             raise FormatError(f"No tensor of the weights has more than {MAX_WIDTH} rows.")
-        record = np.zeros(1, _dtype(summary, widths, tokens, row, hidden, "chances" in tensors))
+        dtype = _dtype(summary, widths, tokens, row, hidden, "chances" in tensors)
+        room = np.zeros(dtype.itemsize + CACHE_LINE, np.uint8)
+        record = room[-room.ctypes.data % CACHE_LINE :][: dtype.itemsize].view(dtype)
         for name in record.dtype.names or ():
             shape = record[name].shape[1:]
             if name not in tensors or tensors[name].shape != shape:

@@ -10,6 +10,7 @@ from cheops_env.state import ANY_HARBOUR
 from cheops_env.tables import Tables
 from pharaoh_agents.cheops.encoder.rows import Row
 from pharaoh_agents.cheops.encoder.survey import Survey
+from pharaoh_gym.engine import fill
 from pharaoh_gym.native.kernels import inline, kernel
 from pharaoh_gym.native.structs import Array, Struct, field, scratch, struct_at
 
@@ -28,6 +29,14 @@ class _Means(Struct):
     worth: Array = field(np.float32, KINDS)  # What a spare card buys.
 
 
+class _Waits(Struct):
+    """By item, so that all are worked out side by side."""
+
+    rolls: Array = field(np.float32, ITEMS)
+    balance: Array = field(np.float32, ITEMS)
+    slope: Array = field(np.float32, ITEMS)
+
+
 class _Move(Struct):
     sooner: Array = field(np.float32, ITEMS)  # By its change of cards.
     faster: Array = field(np.float32, ITEMS)  # By its new income and harbour.
@@ -40,17 +49,22 @@ PACE = _Move.dtype.itemsize // 4
 @kernel
 def _find_nearness(tables: Tables, means: _Means, soon: np.float32, out: Array) -> None:
     """From 1 for an item that is paid for, down to 0. The rolls to wait come by Newton's method."""
+    waits = scratch(_Waits)
+    fill(waits.rolls, 0)
+    for _ in range(_STEPS):
+        for item in range(ITEMS):
+            waits.balance[item], waits.slope[item] = _ZERO, _LEAST_INCOME
+        for kind in range(KINDS):
+            cards, income, worth = means.cards[kind], means.income[kind], means.worth[kind]
+            for item in range(ITEMS):
+                spare = cards + income * waits.rolls[item] - np.float32(tables.costs[item, kind])
+                weight = _ONE if spare < _ZERO else worth
+                waits.balance[item] += spare * weight
+                waits.slope[item] += income * weight
+        for item in range(ITEMS):
+            waits.rolls[item] -= min(waits.balance[item], _ZERO) / waits.slope[item]
     for item in range(ITEMS):
-        rolls = _ZERO
-        for _ in range(_STEPS):
-            balance, slope = _ZERO, _LEAST_INCOME
-            for kind in range(KINDS):
-                cards = means.cards[kind] + means.income[kind] * rolls
-                spare = cards - np.float32(tables.costs[item, kind])
-                weight = _ONE if spare < _ZERO else means.worth[kind]
-                balance, slope = balance + spare * weight, slope + means.income[kind] * weight
-            rolls -= min(balance, _ZERO) / slope
-        out[item] = soon / (soon + rolls)
+        out[item] = soon / (soon + waits.rolls[item])
 
 
 @inline

@@ -65,6 +65,10 @@ class Sites(Struct):
     prospects: Array = field(np.float32, MAX_CORNERS, LANES)
 
 
+class _Corners(Struct):
+    values: Array = field(np.uint8, MAX_CORNERS)
+
+
 class _Rows(Struct):
     values: Array = field(np.float32, KINDS, LANES)
 
@@ -154,16 +158,21 @@ def rate_corners(tables: Tables, table: Any, survey: Survey, out: Sites) -> None
         lacked |= (best == BANK_RATE) << ANY_HARBOUR | (best >= BANK_RATE - 1) << kind
     lacked *= tables.shares_routes
     lacks_rim = survey.linked_perks[0] >> RIM == 0
+    free, count = scratch(_Corners).values, np.uint64(0)
     for corner in range(tables.corners):
-        merits = rate_site(tables, survey, out, corner) * survey.is_free[corner]
-        distance, perks = survey.distance[0, corner], survey.route_perks[survey.route[corner]]
+        perks = survey.route_perks[survey.route[corner]]
+        links = floats.load(_RIM_LINK, LANES) * (lacks_rim & (perks >> RIM != 0))
+        links = links + floats.load(_HARBOUR_LINK, LANES) * (perks & lacked != 0)
+        floats.store(out.merits, links, corner * LANES)
+        free[count] = corner
+        count += np.uint64(survey.is_free[corner])
+    for corner in free[:count]:
+        merits, distance = rate_site(tables, survey, out, corner), survey.distance[0, corner]
         ahead = np.int64(survey.rival_distance[0, corner]) - distance
         is_contested = (ahead >= 0) & (ahead <= 1) & (distance < FAR)
         contested = floats.get(merits, Merit.PIPS.value) * np.float32(is_contested)
         merits = merits + floats.load(_CONTESTED, LANES) * contested
-        merits = merits + floats.load(_RIM_LINK, LANES) * (lacks_rim & (perks >> RIM != 0))
-        merits = merits + floats.load(_HARBOUR_LINK, LANES) * (perks & lacked != 0)
-        floats.store(out.merits, merits, corner * LANES)
+        floats.store(out.merits[corner], merits + floats.load(out.merits[corner], LANES))
 
 
 @kernel
