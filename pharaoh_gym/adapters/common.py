@@ -69,8 +69,8 @@ def refuse_normalised_bytes() -> None:
         if frame.f_code.co_name == "_setup_learn":
             learner = frame.f_locals.get("self")
             normaliser = getattr(learner, "get_vec_normalize_env", lambda: None)()
-            buffer = getattr(learner, "rollout_buffer", None)
-            stores_bytes = buffer is not None and buffer.observation_space.dtype == BYTES
+            stored = getattr(getattr(learner, "rollout_buffer", None), "observation_space", None)
+            stores_bytes = stored is not None and stored.dtype == BYTES
             if stores_bytes and normaliser is not None and normaliser.norm_obs:
                 raise ArgumentError(
                     "SB3 would store VecNormalize's observations as bytes, which corrupts them. "

@@ -14,6 +14,7 @@ import pytest
 import torch
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.logger import Logger
 
 import pharaoh_agents
 import pharaoh_gym
@@ -329,3 +330,9 @@ def test_the_script_trains_and_reports(tmp_path, game):
     )
     assert "heuristic" in done.stdout
     assert (tmp_path / "runs" / game / "ppo.safetensors").is_file()
+
+
+def test_a_trained_model_learns_on_with_a_new_count_of_steps(tmp_path):
+    model = train(tiny(evaluation_games=0), tmp_path)
+    model.set_logger(Logger(None, []))
+    assert model.learn(128).num_timesteps == 128
