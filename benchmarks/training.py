@@ -13,7 +13,6 @@ from benchmarks.timing import Case, time_cases
 from pharaoh_gym.files import read_text, write_atomically
 
 PAGE = ROOT / "docs" / "training.md"
-_SHARE = 0.25
 
 
 def _case(loop: str, game: str, **options: Any) -> Case:
@@ -22,15 +21,15 @@ def _case(loop: str, game: str, **options: Any) -> Case:
 
 def rows(game: str) -> list[tuple[str, Case, str, Case]]:
     """Each row's work and its case, and then the name and the case of what it is compared with."""
-    whole, part = (_case("self_play", game, update_share=share) for share in (1, _SHARE))
-    two = _case("self_play", game, update_share=_SHARE, threads=2)
+    whole, part = (_case("self_play", game, is_quick=is_quick) for is_quick in (False, True))
+    two = _case("self_play", game, is_quick=True, threads=2)
     listed = [
         ("Our `MlpPolicy`", _case("mlp", game), "Stock `MlpPolicy`", _case("stock", game)),
-        (f"`BoardPolicy`, `update_share = {_SHARE}`", part, "`update_share = 1`", whole),
+        ("`BoardPolicy` with the quick settings", part, "Without them", whole),
         ("The same with `workers = 2`", two, "One worker", part),
     ]
     if torch.cuda.is_available():
-        on_gpu = _case("self_play", game, update_share=_SHARE, device="cuda")
+        on_gpu = _case("self_play", game, is_quick=True, device="cuda")
         listed.append((f"One worker, on an {torch.cuda.get_device_name()}", on_gpu, "A CPU", part))
     return listed
 

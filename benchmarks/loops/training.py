@@ -16,11 +16,14 @@ GAMES = 256
 SETTINGS: dict[str, Any] = {"n_steps": 16, "batch_size": 1024, "n_epochs": 2}
 LAYERS = [256, 256]
 SELF_PLAY_GAMES = 1024
+SELF_PLAY_ROLLOUTS = 6
+"""In one turn. It takes several to show how workers overlap a rollout with an update."""
+QUICK = {"update_share": 0.25, "bfloat16": True}
 
 
-def _learning(model: MaskablePPO) -> Loop:
+def _learning(model: MaskablePPO, rollouts: int = 1) -> Loop:
     model.set_logger(Logger(None, []))
-    steps = model.n_envs * model.n_steps
+    steps = rollouts * model.n_envs * model.n_steps
 
     def advance() -> int:
         model.learn(steps, reset_num_timesteps=False)
@@ -38,12 +41,12 @@ def stock(game: str) -> Loop:
     return _learning(model)
 
 
-def _ours(recipe: Recipe) -> Loop:
+def _ours(recipe: Recipe, rollouts: int = 1) -> Loop:
     """The rate is so low that the policy, on which the work depends, hardly changes."""
     still = {"learning_rate": 1e-5, "final_learning_rate": 1e-5, "imitation_steps": 0}
     with tempfile.TemporaryDirectory() as folder:
         model = train(recipe.changed(still | {"steps": 1, "evaluation_games": 0}), folder)
-    return _learning(model)
+    return _learning(model, rollouts)
 
 
 def mlp(game: str) -> Loop:
@@ -51,9 +54,9 @@ def mlp(game: str) -> Loop:
     return _ours(Recipe(game=game).changed(SETTINGS | own))
 
 
-def self_play(game: str, update_share: float, threads: int = 1, device: str = "cpu") -> Loop:
+def self_play(game: str, is_quick: bool, threads: int = 1, device: str = "cpu") -> Loop:
     """The board network, from the weights of `ppo-v2`, with the settings of `cheops-long`."""
     settings = {"start": "ppo-v2", "optimizer": "muon", "n_steps": 40, "batch_size": 4096}
     settings |= {"tables": [{"games": SELF_PLAY_GAMES, "opponents": "self"}], "augment": False}
-    chosen = {"update_share": update_share, "workers": threads, "device": device}
-    return _ours(Recipe(game=game).changed(settings | chosen))
+    chosen = (QUICK if is_quick else {}) | {"workers": threads, "device": device}
+    return _ours(Recipe(game=game).changed(settings | chosen), SELF_PLAY_ROLLOUTS)

@@ -3,6 +3,7 @@ import threading
 import numpy as np
 import pytest
 import torch
+from stable_baselines3.common.callbacks import BaseCallback
 
 import pharaoh_agents
 import pharaoh_gym
@@ -144,3 +145,35 @@ def test_workers_share_the_games_but_never_an_agent_in_python(tmp_path):
     assert [len(group.rollouts) for group in model.league.groups] == [9, 8, 8, 5]
     assert [group.is_compiled() for group in model.league.groups] == [True, True, True, False]
     assert Noting.threads == {threading.current_thread()}
+
+
+def test_workers_play_the_next_rollout_during_an_update_and_none_past_the_end(tmp_path):
+    recipe = tiny(steps=400, imitation_steps=160, evaluation_games=0)
+    phases = {}
+    for workers in (1, 2):
+        noting = NotingPhases()
+        model = train(
+            recipe.changed({"workers": workers}), tmp_path / str(workers), callbacks=[noting]
+        )
+        phases[workers] = noting.phases
+        assert model._ahead is None
+    ends = [(128, True), (160, True), (288, False), (400, False)]
+    assert phases[1] == [(*end, False) for end in ends]
+    assert phases[2] == [(*end, end[0] > 128) for end in ends]
+
+
+class NotingPhases(BaseCallback):
+    """Of each rollout: where it ends, whether it imitates, and whether it was played ahead."""
+
+    def __init__(self):
+        super().__init__()
+        self.phases = []
+
+    def _on_rollout_start(self):
+        self.was_ahead = self.model._ahead is not None
+
+    def _on_step(self):
+        return True
+
+    def _on_rollout_end(self):
+        self.phases.append((self.model.num_timesteps, self.model.is_imitating, self.was_ahead))

@@ -34,6 +34,26 @@ def test_a_run_starts_from_the_weights_of_an_encoder_that_its_own_extends(tmp_pa
     assert all(map(np.array_equal, old, new))
 
 
+@pytest.mark.parametrize(("name", "start"), [("faraon", "ppo-v1"), ("catan", "outsider")])
+def test_a_widened_start_plays_as_before_and_then_uses_its_new_units(tmp_path, name, start):
+    wider = {"start": start, "net_arch": [300, 160], "action_width": 128}
+    recipe = tiny(name, **STILL).changed(wider)
+    game, still = recipe.load_game(), train(recipe, tmp_path / "still").policy.export()
+    assert (still.widths, still.action_width) == ([300, 160], 128)
+    batch = positions(game, 12)
+    old, new = (
+        pharaoh_agents.load(start, game, **given).preferences_batch(batch.observations, batch.masks)
+        for given in ({}, {"weights": still})
+    )
+    assert all(map(np.array_equal, old, new))
+
+    moving = recipe.changed({"learning_rate": 1e-3, "steps": 256})
+    moved = train(moving, tmp_path / "moved").policy.export()
+    for tensor, first_new in ("trunk_2", 256), ("value", 128), ("logit", 64):
+        assert not still.tensors[tensor][first_new:, :64].any()
+        assert moved.tensors[tensor][first_new:, :64].any()
+
+
 def test_weights_of_an_unrelated_encoder_are_refused(tmp_path):
     with pytest.raises(
         FormatError, match="encoder 1, which is not the start of cheops's encoder 2"

@@ -135,9 +135,8 @@ class BoardActor:
 
     def evaluate(self, policy: Any, kept: dict[str, Array], rows: Array, actions: str) -> Outputs:
         counts, device = kept["count"][rows], policy.device
-        summaries = torch.empty(len(rows), self._sizes[0])
-        action_rows = torch.empty(int(counts.sum()), self._sizes[1])
-        listed = np.empty(len(action_rows), np.int16)
+        listed = np.empty(counts.sum(), np.int16)
+        summaries, action_rows = map(_padded_room, (len(rows), len(listed)), self._sizes)
         _gather(kept["inputs"][rows], counts, summaries.numpy(), action_rows.numpy(), listed)
         return policy.evaluate_encoded(
             summaries.to(device),
@@ -145,6 +144,17 @@ class BoardActor:
             Legal.of(counts, listed, device),
             torch.from_numpy(kept[actions][rows]).to(device, torch.int64),
         )
+
+
+def _padded_room(count: int, width: int) -> torch.Tensor:
+    """Room for `count` rows, and then blank ones up to a round number.
+
+    In bfloat16, torch compiles and keeps a routine for every shape that it meets.
+    """
+    step = 2 ** max(count.bit_length() - 5, 0)
+    room = torch.empty(-(-count // step) * step, width)
+    room[count:] = 0
+    return room
 
 
 @inline

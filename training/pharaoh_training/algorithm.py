@@ -1,6 +1,7 @@
 """MaskablePPO that collects from a league, and can begin by copying a teacher."""
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -11,7 +12,7 @@ from stable_baselines3.common.utils import explained_variance
 
 from pharaoh_training.league import League
 from pharaoh_training.policies import Outputs
-from pharaoh_training.samples import Minibatch, Targets
+from pharaoh_training.samples import Minibatch, RolloutSamples, Targets
 
 _Gradient = tuple[dict[torch.nn.Parameter, torch.Tensor], dict[str, float]]
 """By parameter, and then the terms of the loss by name."""
@@ -26,6 +27,8 @@ class LeaguePPO(MaskablePPO):
     workers = 1
     """The threads that share each minibatch. Torch's own would stall on a busy machine."""
     is_imitating = False
+    _ahead: RolloutSamples | None = None
+    """The next rollout, if other workers played it during the update, with the weights before."""
 
     def collect_rollouts(
         self, _env: Any, callback: BaseCallback, _buffer: Any, _n_steps: int, _masks: bool = True
@@ -33,8 +36,8 @@ class LeaguePPO(MaskablePPO):
         self.policy.set_training_mode(False)
         self.is_imitating = self.league.imitates_at(self.num_timesteps)
         callback.on_rollout_start()
-        self.league.prepare(self.policy, self.num_timesteps)
-        samples = self.league.collect(self._rollout_length())
+        self.rollout_buffer = None  # type: ignore[assignment]  # The next one reuses its memory.
+        samples, self._ahead = self._ahead or self._collect(), None
         self.rollout_buffer = samples  # type: ignore[assignment]
         for step in samples.steps:
             self.num_timesteps += self.n_envs
@@ -44,20 +47,31 @@ class LeaguePPO(MaskablePPO):
         callback.on_rollout_end()
         return True
 
+    def _collect(self, meanwhile: Callable[[], None] = lambda: None) -> RolloutSamples:
+        self.league.prepare(self.policy, self.num_timesteps)
+        return self.league.collect(self._rollout_length(), meanwhile)
+
     def _rollout_length(self) -> int:
         return self.league.rollout_length(self.num_timesteps, self._total_timesteps)
 
     def train(self) -> None:
+        # An update's many small operations leave threads waiting for Python, and games do not.
+        if self.league.threaded and self.num_timesteps < self._total_timesteps:
+            self._ahead = self._collect(lambda: self._update(self.workers // 2))
+        else:
+            self._update(self.workers)
+
+    def _update(self, workers: int) -> None:
         if len(self.rollout_buffer.values) < 2:  # One advantage has no spread to be scaled by.
             return
         self.policy.set_training_mode(True)
         self._update_learning_rate(self.policy.optimizer)
         samples: Any = self.rollout_buffer
         setting = torch.set_num_threads, (torch.get_num_threads(),)  # Each thread has its own.
-        with ThreadPoolExecutor(self.workers, "update", *setting) as threads:
+        with ThreadPoolExecutor(workers, "update", *setting) as threads:
             for _ in range(self.n_epochs):
                 for batch in samples.minibatches(self.batch_size, imitates=self.is_imitating):
-                    first, *others = batch.split(self.workers)
+                    first, *others = batch.split(workers)
                     pending = threads.map(self._gradient, others)
                     self._step([self._gradient(first), *pending])
                 self._n_updates += 1
@@ -70,7 +84,8 @@ class LeaguePPO(MaskablePPO):
         for parameter, first in gradients[0].items():
             parameter.grad = sum((each[parameter] for each in gradients[1:]), first).contiguous()
         torch.nn.utils.clip_grad_norm_(self.policy.parameters(), self.max_grad_norm)
-        self.policy.optimizer.step()
+        with getattr(self.policy, "precision", contextlib.nullcontext)():  # Muon's products gain.
+            self.policy.optimizer.step()
         for name in terms[0]:
             self.logger.record_mean(f"train/{name}", sum(each[name] for each in terms))
 
@@ -110,4 +125,4 @@ class LeaguePPO(MaskablePPO):
         }
 
     def _excluded_save_params(self) -> list[str]:
-        return [*super()._excluded_save_params(), "league"]
+        return [*super()._excluded_save_params(), "league", "_ahead"]

@@ -121,9 +121,10 @@ def take_start(policy: Any, recipe: Recipe, agents: Mapping[str, Any]) -> Progre
     else:
         raise ArgumentError(f"{refusal}. Give a network's name or file, such as ppo.")
     if isinstance(policy, BoardPolicy):
-        for key, found in zip(("net_arch", "action_width"), policy.shape[1:3], strict=True):
-            if recipe.sets(key) and getattr(recipe, key) != found:
-                raise ArgumentError(f"{key} would have no effect: the start's is {found}.")
+        policy.widen(
+            recipe.net_arch if recipe.sets("net_arch") else policy.shape.widths,
+            recipe.action_width if recipe.sets("action_width") else policy.shape.action_width,
+        )
     return Progress(earlier_stages=stages_of(about))
 
 

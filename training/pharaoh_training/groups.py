@@ -1,6 +1,6 @@
 """A game group: games with the same options and opponents, which one worker plays."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,9 @@ from pharaoh_training.recipe import CHALLENGER, POOL, Recipe, Table
 from pharaoh_training.shaping import potential_for
 from pharaoh_training.snapshots import Snapshot
 
+_STRETCH = 4
+"""The steps that a worker plays in a row, while the group's games and weights are in its cache."""
+
 
 class GameGroup:
     """It has its own copies of the networks, and its own `generator`.
@@ -24,6 +27,9 @@ class GameGroup:
     So its games do not depend on which worker plays it, or when. `agents` are objects that the
     recipe names.
     """
+
+    played: tuple[Experience, list[dict[str, Array]]]
+    """Its last rollout, and what a callback sees of each step."""
 
     def __init__(
         self,
@@ -71,10 +77,18 @@ class GameGroup:
             is_compiled(load_agent(each, self.rollouts.game, 0)) for each in players
         )
 
-    def play(self, n_steps: int, imitates: bool) -> tuple[Experience, list[dict[str, Array]]]:
-        """Decide `n_steps` times in every game. The list has what a callback sees of each step."""
-        recipe, steps = self._recipe, [self._step(imitates) for _ in range(n_steps)]
-        return self.rollouts.take(recipe.gamma, recipe.gae_lambda, recipe.value_lambda), steps
+    def play(self, n_steps: int, imitates: bool) -> Iterator[int]:
+        """Decide `n_steps` times in every game, and then fill in `played`.
+
+        It pauses after each stretch, with the number of decisions that are left.
+        """
+        recipe, steps = self._recipe, []
+        for left in reversed(range(n_steps)):
+            steps.append(self._step(imitates))
+            if left and left % _STRETCH == 0:
+                yield left * len(self.rollouts)
+        taken = self.rollouts.take(recipe.gamma, recipe.gae_lambda, recipe.value_lambda)
+        self.played = taken, steps
 
     def _step(self, imitates: bool) -> dict[str, Array]:
         rollouts = self.rollouts

@@ -1,7 +1,7 @@
 """Collecting a rollout from all of a recipe's game groups."""
 
-from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
+import itertools
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from pharaoh_training.policies import BoardPolicy
 from pharaoh_training.recipe import POOL, Recipe, Table
 from pharaoh_training.run_folder import Progress, check_finite
 from pharaoh_training.samples import RolloutSamples
+from pharaoh_training.workers import share_out
 
 
 def _playable(recipe: Recipe, policy: Any) -> list[Table]:
@@ -59,9 +60,7 @@ class League:
             for table, generator in zip(tables, self._generator.spawn(len(tables)), strict=True)
         ]
         self.games = sum(table.games for table in tables)
-        threaded = [group for group in self.groups if recipe.workers > 1 and group.is_compiled()]
-        # With the largest first, the workers end at about the same time.
-        self._threaded = sorted(threaded, key=lambda group: -len(group.rollouts))
+        self.threaded = [each for each in self.groups if recipe.workers > 1 and each.is_compiled()]
         self._is_imitating = False
 
     def imitates_at(self, steps: int) -> bool:
@@ -87,15 +86,18 @@ class League:
                     pool[self._generator.integers(len(pool))] if name == POOL else challenger
                 )
 
-    def collect(self, n_steps: int) -> RolloutSamples:
-        """Make `n_steps` decisions in every game."""
-        # A whole group at a time, so that its games and its opponents' weights stay in the cache.
-        task = n_steps, self._is_imitating
-        with ThreadPoolExecutor(self._recipe.workers) as workers:
-            futures = {group: workers.submit(group.play, *task) for group in self._threaded}
-            played = {group: group.play(*task) for group in self.groups if group not in futures}
-        played |= {group: future.result() for group, future in futures.items()}
-        parts, logs = zip(*(played[group] for group in self.groups), strict=True)
+    def collect(self, n_steps: int, meanwhile: Callable[[], None] = lambda: None) -> RolloutSamples:
+        """Make `n_steps` decisions in every game. Other workers begin while `meanwhile` runs."""
+        jobs = {group: group.play(n_steps, self._is_imitating) for group in self.groups}
+        shared = [jobs.pop(group) for group in self.threaded]
+
+        def own_part() -> None:
+            meanwhile()
+            for _ in itertools.chain(*jobs.values()):
+                pass
+
+        share_out(shared, self._recipe.workers, own_part)
+        parts, logs = zip(*(vars(group).pop("played") for group in self.groups), strict=True)
         steps: list[dict[str, Any]] = [
             {key: np.concatenate([each[key] for each in step]) for key in step[0]}
             | {"infos": [{}] * self.games}

@@ -268,12 +268,13 @@ class BoardPolicy(LegalActionPolicy):
 
     def _logits(self, state: Tensor, rows: Tensor, legal: Legal) -> Tensor:
         layers = self.layers
-        hidden = layers["context"](state).index_select(0, legal.games)
+        blanks = 0, len(rows) - len(legal.games)
+        hidden = layers["context"](state).index_select(0, functional.pad(legal.games, blanks))
         if len(self.tokens):
             tokens = functional.embedding(self.action_tokens, self.tokens).sum(dim=1)
-            hidden = hidden + tokens.index_select(0, legal.actions)
+            hidden = hidden + tokens.index_select(0, functional.pad(legal.actions, blanks))
         hidden = torch.addmm(hidden, rows, layers["action_1"].weight.t())  # type: ignore[operator]
-        return self.head("logit", layers["action_2"](hidden.relu_()).relu_())[:, 0]
+        return self.head("logit", layers["action_2"](hidden.relu_()).relu_())[: len(legal.games), 0]
 
     def evaluate_encoded(
         self, summaries: Tensor, rows: Tensor, legal: Legal, places: Tensor
@@ -281,8 +282,8 @@ class BoardPolicy(LegalActionPolicy):
         """As SB3's `evaluate_actions`, for decisions that are already encoded.
 
         Args:
-            summaries: One for each decision.
-            rows: One for each action in `legal`.
+            summaries: One for each decision. Any further ones are ignored.
+            rows: One for each action in `legal`. Any further ones are ignored.
             legal: The actions to score.
             places: Where the action to evaluate stands among its decision's.
 
@@ -292,6 +293,7 @@ class BoardPolicy(LegalActionPolicy):
         with self.precision():
             state = self.trunk(summaries)
             log_probs = log_softmax_rows(legal, self._logits(state, rows, legal), len(places))
+        state = state[: len(places)].float()
         return Outputs(
             self.head("value", state)[:, 0],
             log_probs.gather(1, places[:, None])[:, 0],
@@ -330,6 +332,29 @@ class BoardPolicy(LegalActionPolicy):
         own, given = self._by_file_name(), weights.tensors
         for name in own.keys() & given.keys():
             own[name].copy_(torch.tensor(given[name]))
+
+    def widen(self, widths: Sequence[int], action_width: int) -> None:
+        """Add units to the hidden layers. Nothing reads them yet, so the outputs stay as they are.
+
+        Args:
+            widths: The new widths of the trunk's layers.
+            action_width: The new width of the two layers that score an action.
+
+        Raises:
+            ArgumentError: A layer would be narrower, or the trunk of another depth.
+        """
+        before, after = [*self.shape.widths, self.shape.action_width], [*widths, action_width]
+        if len(before) != len(after) or np.less(after, before).any():
+            raise ArgumentError(
+                f"These weights have net_arch = {before[:-1]} and action_width = {before[-1]}. "
+                "Their layers can be widened, but not narrowed, added or removed."
+            )
+        narrow = self._by_file_name()
+        self._reshape(self.shape._replace(widths=[*widths], action_width=action_width))
+        for name, tensor in self._by_file_name().items():
+            kept = tuple(map(slice, narrow[name].shape))
+            tensor[kept] = narrow[name]
+            tensor[(slice(len(narrow[name]), None), *kept[1:])] = 0
 
     def load_state_dict(self, state_dict: Mapping[str, Any], *args: Any, **settings: Any) -> Any:
         stored = {"encoder_version": torch.tensor(1), **state_dict}  # The first had no label.

@@ -1,0 +1,40 @@
+import threading
+
+import pytest
+
+from pharaoh_training.workers import share_out
+
+
+def job(name, pieces, done):
+    for left in reversed(range(pieces)):
+        done.append(name)
+        yield left
+
+
+def test_the_job_with_most_left_goes_next():
+    done = []
+    share_out([job("a", 2, done), job("b", 4, done)], 1, lambda: done.append("first"))
+    assert done == ["first", "a", "b", "b", "b", "a", "b"]
+
+
+def test_the_others_work_while_the_caller_is_busy():
+    is_done, waits = threading.Event(), []
+
+    def signalling():
+        yield 1
+        is_done.set()
+
+    share_out([signalling()], 2, lambda: waits.append(is_done.wait(60)))
+    assert waits == [True]
+
+
+def test_an_error_in_another_thread_reaches_the_caller():
+    has_begun = threading.Event()
+
+    def failing():
+        yield 1
+        has_begun.set()
+        raise ZeroDivisionError
+
+    with pytest.raises(ZeroDivisionError):
+        share_out([failing()], 2, lambda: has_begun.wait(60))
