@@ -39,7 +39,7 @@ def test_shipped_weights_are_small_and_say_how_they_were_made(name):
         ("outsider", "cheops-outsider"),
         ("ppo", "catan-league"),
         ("outsider", "catan-outsider"),
-        ("ppo", "faraon-lookahead"),
+        ("ppo", "faraon-long"),
     ],
 )
 def test_the_weights_come_from_the_shipped_recipes(agent, recipe):
