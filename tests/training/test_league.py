@@ -147,33 +147,31 @@ def test_workers_share_the_games_but_never_an_agent_in_python(tmp_path):
     assert Noting.threads == {threading.current_thread()}
 
 
-def test_workers_play_the_next_rollout_during_an_update_and_none_past_the_end(tmp_path):
-    recipe = tiny(steps=400, imitation_steps=160, evaluation_games=0)
-    phases = {}
-    for workers in (1, 2):
-        noting = NotingPhases()
-        model = train(
-            recipe.changed({"workers": workers}), tmp_path / str(workers), callbacks=[noting]
-        )
-        phases[workers] = noting.phases
-        assert model._ahead is None
-    ends = [(128, True), (160, True), (288, False), (400, False)]
-    assert phases[1] == [(*end, False) for end in ends]
-    assert phases[2] == [(*end, end[0] > 128) for end in ends]
-
-
-class NotingPhases(BaseCallback):
-    """Of each rollout: where it ends, whether it imitates, and whether it was played ahead."""
+class NotingRollouts(BaseCallback):
+    """Of each rollout: the steps that it had before its start, and where it ends."""
 
     def __init__(self):
         super().__init__()
-        self.phases = []
+        self.head_starts, self.ends = [], []
 
     def _on_rollout_start(self):
-        self.was_ahead = self.model._ahead is not None
+        self.head_starts.append(len(self.model.league.groups[0]._steps))
 
     def _on_step(self):
         return True
 
     def _on_rollout_end(self):
-        self.phases.append((self.model.num_timesteps, self.model.is_imitating, self.was_ahead))
+        self.ends.append(self.model.num_timesteps)
+
+
+@pytest.mark.parametrize(
+    ("workers", "share", "head_starts"),
+    [(1, 0.25, [0, 0, 0, 0]), (2, 1, [0, 0, 0, 0]), (2, 0.25, [0, 1, 3, 2])],
+)
+def test_only_a_sampled_update_overlaps_the_next_rollout(tmp_path, workers, share, head_starts):
+    recipe = tiny(steps=368, imitation_steps=160, evaluation_games=0)
+    noting = NotingRollouts()
+    changes = {"workers": workers, "update_share": share}
+    model = train(recipe.changed(changes), tmp_path, callbacks=[noting])
+    assert (noting.head_starts, noting.ends) == (head_starts, [128, 160, 288, 368])
+    assert not any(group._steps for group in model.league.groups)

@@ -109,11 +109,12 @@ def test_a_run_leaves_a_whole_folder_whose_agents_play(tmp_path, policy):
         assert agent.act(state.view(0)) in state.legal_actions()
 
 
-@pytest.mark.parametrize("workers", [1, 2])
-def test_a_seed_repeats_a_run(tmp_path, workers):
+@pytest.mark.parametrize(("workers", "share"), [(1, 1), (2, 1), (2, 0.25)])
+def test_a_seed_repeats_a_run(tmp_path, workers, share):
     first, second, other = (
         train(
-            tiny(seed=seed, workers=workers, optimizer="muon"), tmp_path / str(i)
+            tiny(seed=seed, workers=workers, update_share=share, optimizer="muon"),
+            tmp_path / str(i),
         ).policy.parameters_to_vector()
         for i, seed in enumerate([1, 1, 2])
     )

@@ -1,7 +1,7 @@
 """MaskablePPO that collects from a league, and can begin by copying a teacher."""
 
 import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -12,7 +12,7 @@ from stable_baselines3.common.utils import explained_variance
 
 from pharaoh_training.league import League
 from pharaoh_training.policies import Outputs
-from pharaoh_training.samples import Minibatch, RolloutSamples, Targets
+from pharaoh_training.samples import Minibatch, Targets
 
 _Gradient = tuple[dict[torch.nn.Parameter, torch.Tensor], dict[str, float]]
 """By parameter, and then the terms of the loss by name."""
@@ -27,8 +27,6 @@ class LeaguePPO(MaskablePPO):
     workers = 1
     """The threads that share each minibatch. Torch's own would stall on a busy machine."""
     is_imitating = False
-    _ahead: RolloutSamples | None = None
-    """The next rollout, if other workers played it during the update, with the weights before."""
 
     def collect_rollouts(
         self, _env: Any, callback: BaseCallback, _buffer: Any, _n_steps: int, _masks: bool = True
@@ -37,7 +35,8 @@ class LeaguePPO(MaskablePPO):
         self.is_imitating = self.league.imitates_at(self.num_timesteps)
         callback.on_rollout_start()
         self.rollout_buffer = None  # type: ignore[assignment]  # The next one reuses its memory.
-        samples, self._ahead = self._ahead or self._collect(), None
+        self.league.prepare(self.policy, self.num_timesteps)
+        samples = self.league.collect(self._rollout_length())
         self.rollout_buffer = samples  # type: ignore[assignment]
         for step in samples.steps:
             self.num_timesteps += self.n_envs
@@ -47,17 +46,14 @@ class LeaguePPO(MaskablePPO):
         callback.on_rollout_end()
         return True
 
-    def _collect(self, meanwhile: Callable[[], None] = lambda: None) -> RolloutSamples:
-        self.league.prepare(self.policy, self.num_timesteps)
-        return self.league.collect(self._rollout_length(), meanwhile)
-
     def _rollout_length(self) -> int:
         return self.league.rollout_length(self.num_timesteps, self._total_timesteps)
 
     def train(self) -> None:
-        # An update's many small operations leave threads waiting for Python, and games do not.
-        if self.league.threaded and self.num_timesteps < self._total_timesteps:
-            self._ahead = self._collect(lambda: self._update(self.workers // 2))
+        is_last = self.num_timesteps >= self._total_timesteps
+        if not is_last and (steps := self.league.head_start(self._rollout_length())):
+            self.league.prepare(self.policy, self.num_timesteps)
+            self.league.play(steps, meanwhile=lambda: self._update(self.workers // 2))
         else:
             self._update(self.workers)
 
@@ -125,4 +121,4 @@ class LeaguePPO(MaskablePPO):
         }
 
     def _excluded_save_params(self) -> list[str]:
-        return [*super()._excluded_save_params(), "league", "_ahead"]
+        return [*super()._excluded_save_params(), "league"]

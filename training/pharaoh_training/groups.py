@@ -17,7 +17,7 @@ from pharaoh_training.recipe import CHALLENGER, POOL, Recipe, Table
 from pharaoh_training.shaping import potential_for
 from pharaoh_training.snapshots import Snapshot
 
-_STRETCH = 4
+_STRETCH = 3
 """The steps that a worker plays in a row, while the group's games and weights are in its cache."""
 
 
@@ -27,9 +27,6 @@ class GameGroup:
     So its games do not depend on which worker plays it, or when. `agents` are objects that the
     recipe names.
     """
-
-    played: tuple[Experience, list[dict[str, Array]]]
-    """Its last rollout, and what a callback sees of each step."""
 
     def __init__(
         self,
@@ -50,6 +47,7 @@ class GameGroup:
         named = {**agents, **{name: each.agent for name, each in self.snapshots.items()}}
         self._game, self._table, self._named = game, table, named
         self.rollouts = self.new_rollouts()
+        self._steps: list[dict[str, Array]] = []
         self._teacher = None
         if recipe.imitation_steps and recipe.teacher != LOOKAHEAD:
             self._teacher = load_agent(agents.get(recipe.teacher, recipe.teacher), game, 0)
@@ -78,17 +76,16 @@ class GameGroup:
         )
 
     def play(self, n_steps: int, imitates: bool) -> Iterator[int]:
-        """Decide `n_steps` times in every game, and then fill in `played`.
+        """Play until the rollout has `n_steps`. After each stretch, yield the decisions left."""
+        while len(self._steps) < n_steps:
+            self._steps.append(self._step(imitates))
+            if len(self._steps) % _STRETCH == 0:
+                yield (n_steps - len(self._steps)) * len(self.rollouts)
 
-        It pauses after each stretch, with the number of decisions that are left.
-        """
-        recipe, steps = self._recipe, []
-        for left in reversed(range(n_steps)):
-            steps.append(self._step(imitates))
-            if left and left % _STRETCH == 0:
-                yield left * len(self.rollouts)
-        taken = self.rollouts.take(recipe.gamma, recipe.gae_lambda, recipe.value_lambda)
-        self.played = taken, steps
+    def take(self) -> tuple[Experience, list[dict[str, Array]]]:
+        """Hand over the rollout. The list has what a callback sees of each step."""
+        recipe, steps, self._steps = self._recipe, self._steps, []
+        return self.rollouts.take(recipe.gamma, recipe.gae_lambda, recipe.value_lambda), steps
 
     def _step(self, imitates: bool) -> dict[str, Array]:
         rollouts = self.rollouts

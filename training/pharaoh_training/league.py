@@ -1,6 +1,6 @@
 """Collecting a rollout from all of a recipe's game groups."""
 
-import itertools
+import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -60,7 +60,8 @@ class League:
             for table, generator in zip(tables, self._generator.spawn(len(tables)), strict=True)
         ]
         self.games = sum(table.games for table in tables)
-        self.threaded = [each for each in self.groups if recipe.workers > 1 and each.is_compiled()]
+        is_shared = recipe.workers > 1
+        self._threaded = [group for group in self.groups if is_shared and group.is_compiled()]
         self._is_imitating = False
 
     def imitates_at(self, steps: int) -> bool:
@@ -86,18 +87,31 @@ class League:
                     pool[self._generator.integers(len(pool))] if name == POOL else challenger
                 )
 
-    def collect(self, n_steps: int, meanwhile: Callable[[], None] = lambda: None) -> RolloutSamples:
-        """Make `n_steps` decisions in every game. Other workers begin while `meanwhile` runs."""
-        jobs = {group: group.play(n_steps, self._is_imitating) for group in self.groups}
-        shared = [jobs.pop(group) for group in self.threaded]
+    def head_start(self, n_steps: int) -> int:
+        """How much of a rollout other workers play during the update before it.
 
-        def own_part() -> None:
-            meanwhile()
-            for _ in itertools.chain(*jobs.values()):
-                pass
+        A sampled update is too many small operations to share well. The head start lasts about as
+        long, and no longer, because its weights are out of date.
+        """
+        share = self._recipe.update_share
+        return min(math.ceil(1.5 * share * n_steps), n_steps) if self._threaded and share < 1 else 0
 
-        share_out(shared, self._recipe.workers, own_part)
-        parts, logs = zip(*(vars(group).pop("played") for group in self.groups), strict=True)
+    def play(self, n_steps: int, meanwhile: Callable[[], None]) -> None:
+        """Let the workers play the rollout up to `n_steps`. This thread first does `meanwhile`."""
+        jobs = [group.play(n_steps, self._is_imitating) for group in self._threaded]
+        share_out(jobs, self._recipe.workers, meanwhile)
+
+    def collect(self, n_steps: int) -> RolloutSamples:
+        """Finish a rollout of `n_steps` decisions in every game."""
+
+        def play_the_others() -> None:
+            for group in self.groups:
+                if group not in self._threaded:
+                    for _ in group.play(n_steps, self._is_imitating):
+                        pass
+
+        self.play(n_steps, play_the_others)
+        parts, logs = zip(*(group.take() for group in self.groups), strict=True)
         steps: list[dict[str, Any]] = [
             {key: np.concatenate([each[key] for each in step]) for key in step[0]}
             | {"infos": [{}] * self.games}
