@@ -34,10 +34,10 @@ def test_shipped_weights_are_small_and_say_how_they_were_made(name):
 @pytest.mark.parametrize(
     ("agent", "recipe"),
     [
-        ("ppo", "cheops-final"),
+        ("ppo", "cheops-wide"),
         ("ppo-v2", "cheops-long"),
         ("outsider", "cheops-outsider"),
-        ("ppo", "catan-league"),
+        ("ppo", "catan-wide"),
         ("outsider", "catan-outsider"),
         ("ppo", "faraon-long"),
     ],
