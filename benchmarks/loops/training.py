@@ -16,7 +16,7 @@ GAMES = 256
 SETTINGS: dict[str, Any] = {"n_steps": 16, "batch_size": 1024, "n_epochs": 2}
 LAYERS = [256, 256]
 SELF_PLAY_GAMES = 1024
-SELF_PLAY_ROLLOUTS = 6
+SELF_PLAY_ROLLOUTS = 4
 """In one turn. It takes several to show how workers overlap a rollout with an update."""
 QUICK = {"update_share": 0.25, "bfloat16": True}
 
