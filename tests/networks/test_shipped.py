@@ -57,8 +57,9 @@ def lone_share(game, lone, others, games=120):
 @pytest.mark.parametrize("options", [{}, {"shuffle": True}, {"map": "thebes"}, {"players": 2}])
 def test_cheops_ppo_is_above_even_in_both_directions(options):
     game = pharaoh_gym.load("cheops", max_offers=0, **options)
-    even = 1 / game.num_players
-    assert lone_share(game, "heuristic", "ppo") < even < lone_share(game, "ppo", "heuristic")
+    even, games = 1 / game.num_players, 120 if game.num_players > 2 else 600  # A duel is closer.
+    assert lone_share(game, "heuristic", "ppo", games) < even
+    assert lone_share(game, "ppo", "heuristic", games) > even
 
 
 @pytest.mark.parametrize("options", [{}, {"max_offers": 0}, {"players": 3}])
