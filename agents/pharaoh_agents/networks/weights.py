@@ -21,7 +21,7 @@ from pharaoh_agents.networks.tensor_files import read_tensors, write_tensors
 from pharaoh_gym import FormatError, Game, load
 from pharaoh_gym.engine import MAX_SEATS
 from pharaoh_gym.files import PathLike
-from pharaoh_gym.native.structs import CACHE_LINE, Array
+from pharaoh_gym.native.structs import Array, byte_struct
 
 FORMAT = "pharaoh-gym weights"
 VERSION = 3
@@ -172,8 +172,7 @@ class TrainedWeights:
         if max(summary, tokens, row, hidden) > MAX_WIDTH:
             raise FormatError(f"No tensor of the weights has more than {MAX_WIDTH} rows.")
         dtype = _dtype(summary, widths, tokens, row, hidden, "chances" in tensors)
-        room = np.zeros(dtype.itemsize + CACHE_LINE, np.uint8)
-        record = room[-room.ctypes.data % CACHE_LINE :][: dtype.itemsize].view(dtype)
+        record = byte_struct("Room", {"bytes": (dtype.itemsize,)}).zeros().view(dtype)
         for name in record.dtype.names or ():
             shape = record[name].shape[1:]
             if name not in tensors or tensors[name].shape != shape:
