@@ -38,6 +38,7 @@ nav:
       - Faraon: docs/faraon.md
       - Catan: docs/catan.md
       - Opponents for Cheops and Catan: docs/cheops-agents.md
+      - Foresight in Catan: docs/foresight.md
       - Opponents for Faraon: docs/faraon-agents.md
       - Leaderboard: docs/leaderboard.md
       - Speed: docs/speed.md

@@ -1,4 +1,4 @@
-"""Catan beside another project: fastcatan's engine, and its port of Catanatron's AlphaBeta.
+"""What only Catan has: foresight, and the games beside fastcatan and its port of AlphaBeta.
 
-Catan's own agents are Cheops', in `pharaoh_agents.cheops`.
+Its other agents are Cheops', in `pharaoh_agents.cheops`.
 """

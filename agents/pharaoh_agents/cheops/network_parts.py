@@ -1,4 +1,4 @@
-"""What the board network and its training need of Cheops and of Catan."""
+"""What the board network and its training need of Cheops."""
 
 import hashlib
 import json
@@ -21,4 +21,3 @@ PARTS = NetworkParts(
     label_board=_label_map,
     growth=Growth,
 )
-CATAN_PARTS = PARTS._replace(encoders=[third.build_encoder])

@@ -23,7 +23,7 @@ _STEPS = 2
 _HARBOURS = (2 << ANY_HARBOUR) - 1
 
 
-class _Means(Struct):
+class Means(Struct):
     cards: Array = field(np.float32, KINDS)
     income: Array = field(np.float32, KINDS)  # In cards a roll.
     worth: Array = field(np.float32, KINDS)  # What a spare card buys.
@@ -47,7 +47,7 @@ PACE = _Move.dtype.itemsize // 4
 
 
 @kernel
-def _find_nearness(tables: Tables, means: _Means, soon: np.float32, out: Array) -> None:
+def find_nearness(tables: Tables, means: Means, soon: np.float32, out: Array) -> None:
     """From 1 for an item that is paid for, down to 0. The rolls to wait come by Newton's method."""
     waits = scratch(_Waits)
     fill(waits.rolls, 0)
@@ -69,7 +69,7 @@ def _find_nearness(tables: Tables, means: _Means, soon: np.float32, out: Array) 
 
 @inline
 def _own_means(
-    tables: Tables, table: Any, survey: Survey, perks: int, hand: int, out: _Means
+    tables: Tables, table: Any, survey: Survey, perks: int, hand: int, out: Means
 ) -> None:
     for kind in range(KINDS):
         out.cards[kind] = table.hands[0, kind] if hand == _WITH_HAND else 0
@@ -82,10 +82,10 @@ def _own_means(
 @kernel
 def summarise_pace(tables: Tables, table: Any, survey: Survey, out: Array) -> None:
     """Write how near each item is with the hand, and how near it would be from nothing."""
-    means = scratch(_Means)
+    means = scratch(Means)
     for hand in range(2):
         _own_means(tables, table, survey, 0, hand, means)
-        _find_nearness(tables, means, _SOON[hand], out[hand])
+        find_nearness(tables, means, _SOON[hand], out[hand])
 
 
 @kernel
@@ -100,14 +100,14 @@ def describe_pace(
     into: Array,
 ) -> None:
     """Write `PACE` numbers for the action whose row is `second`. `now` is `summarise_pace`'s."""
-    out, means = struct_at(_Move, into.ctypes.data), scratch(_Means)
+    out, means = struct_at(_Move, into.ctypes.data), scratch(Means)
     if verb == Verb.SETTLE or verb == Verb.CITY:
         _own_means(tables, table, survey, survey.perks[corner], _FROM_NOTHING, means)
         for place in tables.corner_hexes[corner]:
             means.income[survey.hex_kind[place]] += survey.hex_pips[place] * _PER_ROLL
         for kind in range(RESOURCES):
             out.new_kinds += (means.income[kind] > 0 and survey.income[0, kind] == 0) / 2
-        _find_nearness(tables, means, _SOON[_FROM_NOTHING], out.faster)
+        find_nearness(tables, means, _SOON[_FROM_NOTHING], out.faster)
         for item in range(ITEMS):
             out.faster[item] = 6 * (out.faster[item] - now[_FROM_NOTHING, item])
     _own_means(tables, table, survey, 0, _WITH_HAND, means)
@@ -116,6 +116,6 @@ def describe_pace(
         means.cards[kind] += 2 * (second.gets[kind] - second.gives[kind])
         moves_cards |= second.gets[kind] != second.gives[kind]
     if moves_cards:
-        _find_nearness(tables, means, _SOON[_WITH_HAND], out.sooner)
+        find_nearness(tables, means, _SOON[_WITH_HAND], out.sooner)
         for item in range(ITEMS):
             out.sooner[item] = 3 * (out.sooner[item] - now[_WITH_HAND, item])

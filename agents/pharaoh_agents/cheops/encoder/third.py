@@ -93,11 +93,11 @@ class _Row(Struct):
     is_counter: float = field(np.float32)
 
 
-_SUMMARY, _ROW = _Summary.dtype.itemsize // 4, _Row.dtype.itemsize // 4
+SUMMARY_SIZE, ROW_SIZE = _Summary.dtype.itemsize // 4, _Row.dtype.itemsize // 4
 
 
 @inline
-def _widen(geometry: Geometry, observation: Bytes, table: Any) -> None:
+def widen(geometry: Geometry, observation: Bytes, table: Any) -> None:
     """Copy the fields of either game into `table`, which has the scenario's shape."""
     entries = array_at(np.uint8, address_of(table), TABLE_SIZE)
     for index in range(TABLE_SIZE):
@@ -155,10 +155,10 @@ def _summarise_rules(tables: Tables, table: Any, out: _Summary) -> None:
 def encode(geometry: Geometry, observation: Bytes, legal: Choices, out: Encoded) -> None:
     tables, survey, sites = struct_at(Tables, geometry.tables), scratch(Survey), scratch(Sites)
     table, roads, offers = scratch(Table), scratch(Roads), scratch(Bargaining)
-    _widen(geometry, observation, table)
+    widen(geometry, observation, table)
     read_offers(geometry, tables, observation, table, offers)
     needs: Needs = summarise(
-        geometry, tables, observation, table, survey, sites, out.summary[:_SUMMARY]
+        geometry, tables, observation, table, survey, sites, out.summary[:SUMMARY_SIZE]
     )
 
     summary = struct_at(_Summary, out.summary.ctypes.data)
@@ -174,7 +174,7 @@ def encode(geometry: Geometry, observation: Bytes, legal: Choices, out: Encoded)
     for choice in range(legal.count):
         action = legal.actions[choice]
         verb, index = tables.verb[action], tables.index[action]
-        fill(out.rows[choice, :_ROW], 0)
+        fill(out.rows[choice, :ROW_SIZE], 0)
         row = struct_at(_Row, out.rows[choice].ctypes.data)
         second = struct_at(Row, row.second.ctypes.data)
         if verb == Verb.COUNTER:
@@ -204,8 +204,8 @@ def build_encoder(game: Game) -> Encoder:
         geometry,
         no_tokens,
         size,
-        _SUMMARY,
-        _ROW,
+        SUMMARY_SIZE,
+        ROW_SIZE,
         fits_any_board=True,
         extends=(encode_second,),
     )
