@@ -21,6 +21,7 @@ from pharaoh_agents.catan.foresight.practice import Sample, practise
 from pharaoh_agents.catan.foresight.weights import save_appraiser
 from pharaoh_gym.engine import MAX_SEATS
 from pharaoh_gym.native.structs import Array
+from pharaoh_training.building import keep_freed_memory
 from pharaoh_training.optimizers import MuonAndAdam
 from pharaoh_training.policies import has_bfloat16
 
@@ -132,7 +133,7 @@ def main(
     optimizer = MuonAndAdam(model.parameters(), FIRST_RATE)
     optimizer.find_hidden_layers(model)
     for_games, for_updates = np.random.default_rng(seed).spawn(2)
-    np.empty(31 * 2**20, np.uint8)  # Then glibc keeps freed minibatches for reuse.
+    keep_freed_memory()
     with ThreadPoolExecutor(workers) as threads:
         for done in range(rounds):
             model.blend_into(appraiser, max(1 / AVERAGED_ROUNDS, 4 / (done + 4)))

@@ -50,6 +50,14 @@ class LearningRate:
         return self.after_imitation + (self.last - self.after_imitation) * gone
 
 
+def keep_freed_memory() -> None:
+    """Free a block so large that glibc keeps smaller ones for reuse from then on.
+
+    Otherwise every minibatch gets new pages from the system, which takes a tenth of a run's time.
+    """
+    np.empty(31 * 2**20, np.uint8)
+
+
 def build_model(
     recipe: Recipe, policy: Any = None, policy_kwargs: dict[str, Any] | None = None
 ) -> LeaguePPO:
@@ -69,9 +77,7 @@ def build_model(
         settings["optimizer_class"] = MuonAndAdam
     # Another policy may keep state as it runs, so only torch's own threads can share its work.
     torch.set_num_threads(max(recipe.threads, 1 if policy is BoardPolicy else recipe.workers))
-    # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise every
-    # minibatch gets new pages from the system, which takes a tenth of a run's time.
-    np.empty(31 * 2**20, np.uint8)
+    keep_freed_memory()
     rates = recipe.imitation_learning_rate, recipe.learning_rate, recipe.final_learning_rate
     return (LookaheadPPO if recipe.teacher == LOOKAHEAD else LeaguePPO)(
         policy,

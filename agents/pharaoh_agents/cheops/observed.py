@@ -67,6 +67,15 @@ def add_offer(table: Any, change: Array) -> None:
 
 
 @inline
+def count_to_beat(counts: Array, seat: int, least: int) -> int:
+    """What `seat` must pass to take an honour that needs `least`. `counts` are by seat."""
+    highest = least - 1
+    for other in range(len(counts)):
+        highest = max(highest, int(np.int64(counts[other])) * (other != seat))
+    return highest
+
+
+@inline
 def lead(table: Any, seat: int) -> float:
     """A seat's score over the best of the others, in fours."""
     best = 0

@@ -15,6 +15,7 @@ from cheops_env.state import ANY_HARBOUR, CORNER_WORDS, PAYING_NUMBERS, Position
 from cheops_env.tables import Tables, num_players
 from pharaoh_agents.catan.foresight.room import ALL_PIPS, HORIZON, Land, Room
 from pharaoh_agents.cheops.encoder.pace import Means, find_nearness
+from pharaoh_agents.cheops.observed import count_to_beat
 from pharaoh_agents.cheops.pips import PIPS
 from pharaoh_gym.engine import MAX_SEATS, steps_between
 from pharaoh_gym.native import bits, simd
@@ -152,7 +153,7 @@ def describe_income(game: Position, tables: Tables, land: Land, seat: int, out: 
 
 
 @inline
-def guess_hand(game: Position, tables: Tables, seat: int, out: Array) -> None:
+def _guess_hand(game: Position, tables: Tables, seat: int, out: Array) -> None:
     """The cards that a seat is known to hold, and its share of those that nobody has seen."""
     hidden = 0
     for other in range(MAX_SEATS):
@@ -170,7 +171,7 @@ def describe_hand(game: Position, tables: Tables, seat: int, income: Income, out
     """Write the part of `out` that its resources decide."""
     means, held = scratch(Means), resource_count(game, seat)
     _read_means(game, tables, seat, income, means)
-    guess_hand(game, tables, seat, means.cards)
+    _guess_hand(game, tables, seat, means.cards)
     for kind in range(RESOURCES):
         _count_up(out.hand[kind], means.cards[kind])
         out.hand[kind, 4] = max(means.cards[kind] - 4, 0) / 2
@@ -198,10 +199,7 @@ def _describe_cards(game: Position, tables: Tables, seat: int, out: Standing) ->
     _count_up(out.hidden_cards, hidden)
     out.hidden_points = hidden * game.deck[Card.POINT] / max(unseen, 1) * 2
     out.deck[0], out.deck[1], out.deck[2] = min(left, 25) / 25, max(6 - left, 0) / 6, left == 0
-    to_beat = SMALLEST_ARMY - 1
-    for other in range(MAX_SEATS):
-        to_beat = max(to_beat, game.knights[other] * (other != seat))
-    lead = game.knights[seat] - to_beat
+    lead = game.knights[seat] - count_to_beat(game.knights, seat, SMALLEST_ARMY)
     out.knights, out.has_army = game.knights[seat] / 3, game.army == seat
     _count_up(out.knight_lead, lead + 3)
     _count_up(out.knight_lead_with_hand, lead + game.cards[seat, Card.KNIGHT] + hidden / 2 + 2)
@@ -209,10 +207,7 @@ def _describe_cards(game: Position, tables: Tables, seat: int, out: Standing) ->
 
 @inline
 def _describe_road(game: Position, seat: int, room: Room, out: Standing) -> None:
-    to_beat = SHORTEST_LONGEST_ROAD - 1
-    for other in range(MAX_SEATS):
-        to_beat = max(to_beat, game.road_lengths[other] * (other != seat))
-    lead = game.road_lengths[seat] - to_beat
+    lead = game.road_lengths[seat] - count_to_beat(game.road_lengths, seat, SHORTEST_LONGEST_ROAD)
     out.road_length, out.has_road = game.road_lengths[seat] / 6, game.longest_road == seat
     _count_up(out.road_lead, lead + 5)
     for index in range(HORIZON):

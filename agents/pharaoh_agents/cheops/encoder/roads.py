@@ -14,6 +14,7 @@ from pharaoh_agents.cheops.encoder.geometry import Geometry
 from pharaoh_agents.cheops.encoder.rows import Row
 from pharaoh_agents.cheops.encoder.seats import points_of
 from pharaoh_agents.cheops.encoder.survey import Survey
+from pharaoh_agents.cheops.observed import count_to_beat
 from pharaoh_gym.engine import MAX_SEATS, NOBODY, fill
 from pharaoh_gym.native import bits
 from pharaoh_gym.native.kernels import inline, kernel
@@ -80,10 +81,7 @@ def read_roads(
 
 @inline
 def _to_beat(roads: Roads, seat: int) -> int:
-    longest = SHORTEST_LONGEST_ROAD - 1
-    for other in range(MAX_SEATS):
-        longest = max(longest, roads.lengths[other] * (other != seat))
-    return longest
+    return count_to_beat(roads.lengths, seat, SHORTEST_LONGEST_ROAD)
 
 
 @kernel

@@ -40,7 +40,7 @@ from pharaoh_agents.cheops.encoder.rows import ROW, Row, describe_action, descri
 from pharaoh_agents.cheops.encoder.seats import Ranks, points_of, rank_seats
 from pharaoh_agents.cheops.encoder.sites import Sites, follow_routes
 from pharaoh_agents.cheops.encoder.survey import Survey
-from pharaoh_agents.cheops.observed import TABLE_SIZE, Table, active_seat
+from pharaoh_agents.cheops.observed import TABLE_SIZE, Table, active_seat, count_to_beat
 from pharaoh_agents.networks.encoding import Encoded, Encoder
 from pharaoh_gym import Game
 from pharaoh_gym.engine import MAX_SEATS, Choices, fill
@@ -112,9 +112,8 @@ def _describe_races(tables: Tables, table: Any, survey: Survey, roads: Roads, ou
     for card in range(CARDS):
         unseen += table.unseen_cards[card]
     for seat in range(tables.players):
-        race, to_beat = struct_at(_Race, out[ranks[seat]].ctypes.data), SMALLEST_ARMY - 1
-        for other in range(tables.players):
-            to_beat = max(to_beat, int(np.int64(table.knights[other])) * (other != seat))
+        race = struct_at(_Race, out[ranks[seat]].ctypes.data)
+        to_beat = count_to_beat(table.knights[: tables.players], seat, SMALLEST_ARMY)
         knights = to_beat + 1 - np.int64(table.knights[seat])
         for level in range(2):
             race.lacks_knights[level] = not table.army[seat] and knights <= level + 1
