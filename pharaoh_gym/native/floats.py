@@ -39,6 +39,12 @@ if TYPE_CHECKING:
     def nonzero(values: Floats) -> int:
         """The lanes that are not zero, as a bit set."""
 
+    def only(values: Floats, lanes: int) -> Floats:
+        """With zeros outside the bit set `lanes`."""
+
+    def total(values: Floats) -> float:
+        """The sum of the lanes, by halves. Their number is a power of two."""
+
 else:
 
     class Floats(types.Type):
@@ -122,3 +128,24 @@ else:
             return builder.zext(builder.bitcast(holds, ir.IntType(values.size)), ir.IntType(64))
 
         return types.int64(values), generate
+
+    @intrinsic
+    def only(_typing: Any, values: Any, _lanes: Any) -> Any:
+        def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+            members = builder.trunc(args[1], ir.IntType(values.size))
+            flags = builder.bitcast(members, ir.VectorType(ir.IntType(1), values.size))
+            return builder.select(flags, args[0], values.in_llvm(None))
+
+        return values(values, types.int64), generate
+
+    @intrinsic
+    def total(_typing: Any, values: Any) -> Any:
+        def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+            sums = args[0]
+            while half := sums.type.count // 2:
+                lanes = ir.VectorType(cgutils.int32_t, half)
+                orders = (lanes(list(range(first, first + half))) for first in (0, half))
+                sums = builder.fadd(*(builder.shuffle_vector(sums, sums, each) for each in orders))
+            return builder.extract_element(sums, cgutils.int32_t(0))
+
+        return types.float32(values), generate

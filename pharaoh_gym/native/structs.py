@@ -24,6 +24,8 @@ Array: TypeAlias = NDArray[Any]
 Bytes: TypeAlias = Annotated[NDArray[np.uint8], types.uint8[::1]]
 
 CACHE_LINE = 64
+_LARGE = 512
+"""Scratch of this many bytes starts on a cache line, as a vector across two is slow."""
 
 
 class _Field(NamedTuple):
@@ -118,6 +120,8 @@ else:
             words = ir.ArrayType(ir.IntType(64), -(-record.size // 8))
             with builder.goto_entry_block():
                 slot = builder.alloca(words)
+            if record.size >= _LARGE:
+                slot.align = CACHE_LINE
             return builder.bitcast(slot, context.get_value_type(record))
 
         return record(struct), generate

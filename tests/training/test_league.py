@@ -11,6 +11,7 @@ from pharaoh_agents.networks import TrainedWeights
 from pharaoh_gym import ArgumentError
 from pharaoh_training import stored_recipe, train, train_challenger
 from pharaoh_training.building import build_model, seat_league
+from pharaoh_training.loss import Loss
 from pharaoh_training.run_folder import Progress, RunFolder
 from tests.training.helpers import tiny
 
@@ -38,11 +39,13 @@ def test_an_update_sees_each_decision_as_it_was_made(game, policy):
     samples = model.league.collect(40)
     model.league.collect(200)  # It must not take the memory that `samples` still needs.
     (batch,) = samples.minibatches(10_000, imitates=False)
-    outputs, targets = samples.evaluate(model.policy, batch, imitates=False)
-    torch.testing.assert_close(outputs.log_probs, targets.old_log_probs, atol=2e-3, rtol=1e-3)
-    values = outputs.values.detach().numpy()
-    np.testing.assert_allclose(values, samples.values[batch.rows], atol=2e-3, rtol=1e-3)
-    assert targets.old_log_probs.std() > 0.1
+    losses = Loss.zeros()
+    losses["clip_range"] = 0.01
+    samples.gradient(model.policy, batch, losses)
+    assert losses["clip_fraction"] == 0
+    errors = (samples.values - samples.returns)[batch.rows]
+    assert losses["value_loss"] == pytest.approx(batch.weights @ errors**2, rel=1e-3)
+    assert samples.log_probs.std() > 0.1
 
 
 def test_one_board_network_trains_on_many_maps_and_an_mlp_on_one(tmp_path):

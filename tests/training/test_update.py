@@ -65,8 +65,8 @@ def test_the_head_for_chances_learns_only_from_games_of_the_learner_alone():
     model = ready(tiny(chance_coef=1, tables=tables))
     samples = model.league.collect(20)
     (batch,) = samples.minibatches(10**6, imitates=False)
-    totals = samples.evaluate(model.policy, batch, imitates=False)[1].chances.sum(dim=1)
-    assert set(totals.round(decimals=4).tolist()) == {0, 1}
+    totals = samples.targets(batch)["chances"].sum(axis=1)
+    assert set(totals.round(4).tolist()) == {0, 1}
     assert 0.2 < totals.mean() < 0.3
     with pytest.raises(ArgumentError, match="no game has 'self' in every seat"):
         tiny(chance_coef=1).check_effects()

@@ -11,6 +11,8 @@ from pharaoh_training.recipe import Recipe, load_recipe  # noqa: E402
 from pharaoh_training.run_folder import stored_recipe  # noqa: E402
 from pharaoh_training.training import train  # noqa: E402
 
+FORWARD_INDICES = True  # See `pharaoh_gym.native.indexing`.
+
 __all__ = [
     "BoardPolicy",
     "MlpPolicy",

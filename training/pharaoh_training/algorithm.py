@@ -1,6 +1,5 @@
 """MaskablePPO that collects from a league, and can begin by copying a teacher."""
 
-import contextlib
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -10,12 +9,13 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.utils import explained_variance
 
+from pharaoh_training.actors import Gradient
 from pharaoh_training.league import League
-from pharaoh_training.policies import Outputs
-from pharaoh_training.samples import Minibatch, Targets
+from pharaoh_training.loss import Loss, terms_of
+from pharaoh_training.samples import Minibatch
 
-_Gradient = tuple[dict[torch.nn.Parameter, torch.Tensor], dict[str, float]]
-"""By parameter, and then the terms of the loss by name."""
+_Gradient = tuple[Gradient, dict[str, float]]
+"""With the terms of the loss, by name."""
 
 
 class LeaguePPO(MaskablePPO):
@@ -79,46 +79,19 @@ class LeaguePPO(MaskablePPO):
         self.policy.optimizer.zero_grad()
         for parameter, first in gradients[0].items():
             parameter.grad = sum((each[parameter] for each in gradients[1:]), first).contiguous()
-        torch.nn.utils.clip_grad_norm_(self.policy.parameters(), self.max_grad_norm)
-        with getattr(self.policy, "precision", contextlib.nullcontext)():  # Muon's products gain.
-            self.policy.optimizer.step()
+        torch.nn.utils.clip_grad_norm_(list(gradients[0]), self.max_grad_norm)
+        self.policy.optimizer.step()
         for name in terms[0]:
             self.logger.record_mean(f"train/{name}", sum(each[name] for each in terms))
 
     def _gradient(self, batch: Minibatch) -> _Gradient:
         samples: Any = self.rollout_buffer
-        outputs, targets = samples.evaluate(self.policy, batch, imitates=self.is_imitating)
-        terms = {
-            name: targets.weights @ each for name, each in self._terms(outputs, targets).items()
-        }
-        factors = {"value_loss": self.vf_coef, "chance_loss": self.chance_coef}
-        factors |= {"imitation_loss": 1, "policy_gradient_loss": 1, "entropy_loss": self.ent_coef}
-        loss: Any = sum(factors[name] * term for name, term in terms.items() if name in factors)
-        parameters = [each for each in self.policy.parameters() if each.requires_grad]
-        found = zip(
-            parameters, torch.autograd.grad(loss, parameters, allow_unused=True), strict=True
-        )
-        gradient = {parameter: each for parameter, each in found if each is not None}
-        return gradient, {name: term.item() for name, term in terms.items()}
-
-    def _terms(self, outputs: Outputs, targets: Targets) -> dict[str, torch.Tensor]:
-        """The losses of each decision, and what else is logged."""
-        terms = {"value_loss": (outputs.values - targets.returns) ** 2}
-        if outputs.chance_logits is not None and targets.chances is not None:
-            log_chances = outputs.chance_logits.log_softmax(dim=1)
-            terms["chance_loss"] = -(targets.chances * log_chances).sum(dim=1)
-        if self.is_imitating:  # The learner has played, and copies the teacher's choice (DAgger).
-            return terms | {"imitation_loss": -outputs.log_probs}
-        clip = self.clip_range(self._current_progress_remaining)  # type: ignore[operator]
-        log_ratios = outputs.log_probs - targets.old_log_probs
-        ratios, advantages = log_ratios.exp(), targets.advantages
-        gains = torch.min(ratios * advantages, ratios.clamp(1 - clip, 1 + clip) * advantages)
-        return terms | {
-            "policy_gradient_loss": -gains,
-            "entropy_loss": -outputs.entropies,
-            "approx_kl": ratios - 1 - log_ratios,
-            "clip_fraction": ((ratios - 1).abs() > clip).float(),
-        }
+        losses, remaining = Loss.zeros(), self._current_progress_remaining
+        losses["imitates"] = self.is_imitating
+        losses["clip_range"] = self.clip_range(remaining)  # type: ignore[operator]
+        for name in ("vf_coef", "chance_coef", "ent_coef"):
+            losses[name] = getattr(self, name)
+        return samples.gradient(self.policy, batch, losses), terms_of(losses)
 
     def _excluded_save_params(self) -> list[str]:
         return [*super()._excluded_save_params(), "league"]

@@ -19,7 +19,7 @@ from pharaoh_training.buffer import Buffer
 from pharaoh_training.league import League
 from pharaoh_training.lookahead import LookaheadPPO
 from pharaoh_training.optimizers import MuonAndAdam
-from pharaoh_training.policies import BoardPolicy, MlpPolicy
+from pharaoh_training.policies import BoardPolicy, MlpPolicy, has_bfloat16
 from pharaoh_training.recipe import Recipe
 from pharaoh_training.run_folder import Progress
 
@@ -97,6 +97,7 @@ def seat_league(
     """Give a model, whose weights are in place, its game groups."""
     if isinstance(model.policy.optimizer, MuonAndAdam):
         model.policy.optimizer.find_hidden_layers(model.policy)
+        model.policy.optimizer.uses_bfloat16 = recipe.bfloat16 and has_bfloat16(model.device)
     model.chance_coef = recipe.chance_coef
     model.workers = recipe.workers if type(model.policy) is BoardPolicy else 1
     model.league = League(recipe, model.policy, progress, agents)

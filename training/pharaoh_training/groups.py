@@ -12,7 +12,9 @@ from pharaoh_gym.batch import OPEN
 from pharaoh_gym.data import Experience, Rollouts
 from pharaoh_gym.data.rollouts import SELF
 from pharaoh_gym.native.structs import Array
-from pharaoh_training.actors import BoardActor, actor_for
+from pharaoh_training.actors import Actor, TorchActor
+from pharaoh_training.board_actor import BoardActor
+from pharaoh_training.policies import BoardPolicy
 from pharaoh_training.recipe import CHALLENGER, POOL, Recipe, Table
 from pharaoh_training.shaping import potential_for
 from pharaoh_training.snapshots import Snapshot
@@ -38,7 +40,8 @@ class GameGroup:
     ) -> None:
         game: Game = recipe.load_game(table)
         self._recipe, self._generator = recipe, generator
-        self.actor = actor_for(policy, game, generator)
+        is_board = type(policy) is BoardPolicy  # A subclass may have other layers.
+        self.actor: Actor = BoardActor(policy, game, generator) if is_board else TorchActor(policy)
         self.snapshots = {
             name: Snapshot(policy, game, deterministic=False)
             for name in (POOL, CHALLENGER)

@@ -12,6 +12,8 @@ _OUTPUT_LAYERS = ("action_net", "value_net")
 """SB3's names for them."""
 _LEAST_MATRIX = 16
 """A layer with fewer outputs is an output layer under any name."""
+_LEAST_FOR_HALF = 2**14
+"""With fewer weights, it takes longer to start a product in bfloat16 than to work it out."""
 _MOMENTUM, _WEIGHT_DECAY = 0.9, 0.02
 _ADAMS_STEP = 0.2
 """The root mean square of a usual Adam step. Muon's get the same, so one learning rate serves."""
@@ -19,9 +21,11 @@ _NEWTON_SCHULZ = 3.4445, -4.7750, 2.0315
 """Keller Jordan's coefficients, which bring every singular value near 1 in five rounds."""
 
 
-def _orthogonalised(matrix: torch.Tensor) -> torch.Tensor:
+def _orthogonalised(matrix: torch.Tensor, is_half: bool) -> torch.Tensor:
     is_tall = matrix.shape[0] > matrix.shape[1]
     wide = (matrix.T if is_tall else matrix) / (matrix.norm() + 1e-12)
+    if is_half and matrix.numel() >= _LEAST_FOR_HALF:
+        wide = wide.bfloat16()
     linear, cubic, quintic = _NEWTON_SCHULZ
     for _ in range(5):
         gram = wide @ wide.T
@@ -32,8 +36,10 @@ def _orthogonalised(matrix: torch.Tensor) -> torch.Tensor:
 class MuonAndAdam(torch.optim.Adam):
     """Muon steps equally far in every direction of a matrix's gradient, which learns faster."""
 
+    uses_bfloat16 = False
+
     def __init__(self, parameters: Iterable[torch.Tensor], lr: float) -> None:
-        super().__init__(parameters, lr, eps=1e-5)
+        super().__init__(parameters, lr, eps=1e-5, fused=True)
 
     def find_hidden_layers(self, policy: torch.nn.Module) -> None:
         """Give Muon the policy's hidden layers. Outputs, embeddings and biases stay with Adam."""
@@ -57,7 +63,7 @@ class MuonAndAdam(torch.optim.Adam):
         for each, state in self.state.items():
             if each.grad is not None and "momentum" in state:
                 momentum = state["momentum"].lerp_(each.grad, 1 - _MOMENTUM)
-                direction = _orthogonalised(each.grad.lerp(momentum, _MOMENTUM))
+                direction = _orthogonalised(each.grad.lerp(momentum, _MOMENTUM), self.uses_bfloat16)
                 size = group["lr"] * _ADAMS_STEP * max(each.shape) ** 0.5
                 each.mul_(1 - group["lr"] * _WEIGHT_DECAY).sub_(direction, alpha=size)
                 each.grad = None  # So Adam passes it over.

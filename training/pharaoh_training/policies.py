@@ -160,15 +160,6 @@ class Shape(NamedTuple):
     has_chances: bool = False
 
 
-class Outputs(NamedTuple):
-    """What a policy says now of decisions that were made earlier."""
-
-    values: Tensor
-    log_probs: Tensor
-    entropies: Tensor
-    chance_logits: Tensor | None = None
-
-
 class BoardPolicy(LegalActionPolicy):
     """The board network of `pharaoh_agents.networks`, for training.
 
@@ -268,38 +259,36 @@ class BoardPolicy(LegalActionPolicy):
 
     def _logits(self, state: Tensor, rows: Tensor, legal: Legal) -> Tensor:
         layers = self.layers
-        blanks = 0, len(rows) - len(legal.games)
-        hidden = layers["context"](state).index_select(0, functional.pad(legal.games, blanks))
+        hidden = layers["context"](state).index_select(0, legal.games)
         if len(self.tokens):
             tokens = functional.embedding(self.action_tokens, self.tokens).sum(dim=1)
-            hidden = hidden + tokens.index_select(0, functional.pad(legal.actions, blanks))
+            hidden = hidden + tokens.index_select(0, legal.actions)
         hidden = torch.addmm(hidden, rows, layers["action_1"].weight.t())  # type: ignore[operator]
-        return self.head("logit", layers["action_2"](hidden.relu_()).relu_())[: len(legal.games), 0]
+        return self.head("logit", layers["action_2"](hidden.relu_()).relu_())[:, 0]
 
     def evaluate_encoded(
         self, summaries: Tensor, rows: Tensor, legal: Legal, places: Tensor
-    ) -> Outputs:
+    ) -> list[Tensor]:
         """As SB3's `evaluate_actions`, for decisions that are already encoded.
 
         Args:
-            summaries: One for each decision. Any further ones are ignored.
-            rows: One for each action in `legal`. Any further ones are ignored.
+            summaries: One for each decision.
+            rows: One for each action in `legal`.
             legal: The actions to score.
             places: Where the action to evaluate stands among its decision's.
 
         Returns:
-            The outputs for each decision.
+            The values, the log-probabilities, the entropies, and any logits of the chances to win.
         """
         with self.precision():
             state = self.trunk(summaries)
             log_probs = log_softmax_rows(legal, self._logits(state, rows, legal), len(places))
-        state = state[: len(places)].float()
-        return Outputs(
+        return [
             self.head("value", state)[:, 0],
             log_probs.gather(1, places[:, None])[:, 0],
             -(log_probs.exp() * log_probs).sum(dim=1),
-            self.head("chances", state) if self.shape.has_chances else None,
-        )
+            *([self.head("chances", state)] if self.shape.has_chances else []),
+        ]
 
     def export(self, **about: Any) -> TrainedWeights:
         """Copy the weights out.
@@ -313,7 +302,7 @@ class BoardPolicy(LegalActionPolicy):
         Raises:
             FormatError: A weight is not finite.
         """
-        tensors = {name: tensor.cpu().numpy() for name, tensor in self._by_file_name().items()}
+        tensors = {name: tensor.cpu().numpy() for name, tensor in tensors_of(self).items()}
         return TrainedWeights.from_tensors(tensors, self._fit, about)
 
     def adopt(self, weights: TrainedWeights, *, chances: bool | None = None) -> None:
@@ -329,7 +318,7 @@ class BoardPolicy(LegalActionPolicy):
         weights.check_fit(self.game)
         sizes = weights.encoder_version, weights.widths, weights.action_width
         self._reshape(Shape(*sizes, weights.has_chances if chances is None else chances))
-        own, given = self._by_file_name(), weights.tensors
+        own, given = tensors_of(self), weights.tensors
         for name in own.keys() & given.keys():
             own[name].copy_(torch.tensor(given[name]))
 
@@ -349,9 +338,9 @@ class BoardPolicy(LegalActionPolicy):
                 f"These weights have net_arch = {before[:-1]} and action_width = {before[-1]}. "
                 "Their layers can be widened, but not narrowed, added or removed."
             )
-        narrow = self._by_file_name()
+        narrow = tensors_of(self)
         self._reshape(self.shape._replace(widths=[*widths], action_width=action_width))
-        for name, tensor in self._by_file_name().items():
+        for name, tensor in tensors_of(self).items():
             kept = tuple(map(slice, narrow[name].shape))
             tensor[kept] = narrow[name]
             tensor[(slice(len(narrow[name]), None), *kept[1:])] = 0
@@ -367,13 +356,6 @@ class BoardPolicy(LegalActionPolicy):
             self._reshape(Shape(int(stored["encoder_version"]), widths, hidden, has_chances))
         return super().load_state_dict(stored, *args, **settings)
 
-    def _by_file_name(self) -> dict[str, Tensor]:
-        """Views of the parameters, named and turned as in a weights file."""
-        return {"tokens": self.tokens.detach()} | {
-            key.removesuffix(".weight").replace(".", "_"): tensor.t()
-            for key, tensor in self.layers.state_dict().items()
-        }
-
     def _get_constructor_parameters(self) -> dict[str, Any]:
         shape = dict(
             zip(("encoder", "net_arch", "action_width", "chances"), self.shape, strict=True)
@@ -388,3 +370,22 @@ class BoardPolicy(LegalActionPolicy):
         self._encoder = encoder_for(self.game, self.shape.encoder)
         self._fit = fit_of(self.game, self.shape.encoder)
         self.register_buffer("encoder_version", torch.tensor(self.shape.encoder))
+
+
+def parameters_by_file_name(policy: BoardPolicy) -> dict[str, nn.Parameter]:
+    """Under the names that a weights file gives them."""
+    return {"tokens": policy.tokens} | {
+        key.removesuffix(".weight").replace(".", "_"): parameter
+        for key, parameter in policy.layers.named_parameters()
+    }
+
+
+def turned(name: str, tensor: Tensor) -> Tensor:
+    """From torch's order of axes to a weights file's, or back."""
+    return tensor if name == "tokens" else tensor.t()
+
+
+def tensors_of(policy: BoardPolicy) -> dict[str, Tensor]:
+    """Views of the parameters, named and turned as in a weights file."""
+    parameters = parameters_by_file_name(policy)
+    return {name: turned(name, each.detach()) for name, each in parameters.items()}

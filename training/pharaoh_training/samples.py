@@ -6,13 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from pharaoh_gym.data import Experience
 from pharaoh_gym.engine import MAX_SEATS
 from pharaoh_gym.native.structs import Array
-from pharaoh_training.actors import Actor
-from pharaoh_training.policies import Outputs
+from pharaoh_training.actors import Actor, Gradient
+from pharaoh_training.loss import Target
 from pharaoh_training.recipe import Recipe
 
 _POLICY_PART, _VALUE_PART, _EVEN_PART = 0.6, 0.3, 0.1
@@ -30,18 +29,6 @@ class Minibatch(NamedTuple):
         """Up to `count` parts, whose losses add up to the whole one's."""
         parts = min(count, len(self.rows))
         return list(map(Minibatch, *(np.array_split(each, parts) for each in self)))
-
-
-class Targets(NamedTuple):
-    """What a minibatch's outputs are held against."""
-
-    weights: Tensor
-    old_log_probs: Tensor
-    advantages: Tensor
-    """Standardised over the rollout."""
-    returns: Tensor
-    chances: Tensor | None = None
-    """A row of zeros where there is nothing to learn."""
 
 
 def inclusion_chances(priorities: Array, share: float) -> Array:
@@ -98,14 +85,18 @@ class RolloutSamples:
             weights = self._repeats[rows] / included[rows]
             yield Minibatch(rows, weights / weights.sum())
 
-    def evaluate(self, policy: Any, batch: Minibatch, *, imitates: bool) -> tuple[Outputs, Targets]:
-        """Run `policy` on a minibatch."""
-        columns = [self.log_probs, self._standardised, self.returns]
-        columns += [] if self._chances is None else [self._chances]
-        arrays = batch.weights, *(each[batch.rows] for each in columns)
-        targets = Targets(*(torch.from_numpy(a).to(policy.device, torch.float32) for a in arrays))
-        actions = "advice" if imitates else "chosen"
-        return self._actor.evaluate(policy, self._kept, batch.rows, actions), targets
+    def targets(self, batch: Minibatch) -> Array:
+        """A `Target` for each decision."""
+        targets, rows = Target.zeros(len(batch.rows)), batch.rows
+        targets["weight"], targets["old_log_prob"] = batch.weights, self.log_probs[rows]
+        targets["advantage"], targets["value"] = self._standardised[rows], self.returns[rows]
+        if self._chances is not None:
+            targets["chances"] = self._chances[rows]
+        return targets
+
+    def gradient(self, policy: Any, batch: Minibatch, losses: Array) -> Gradient:
+        """Of `policy`'s loss on a minibatch. `losses` holds one `Loss`, which gets its terms."""
+        return self._actor.gradient(policy, self._kept, batch.rows, self.targets(batch), losses)
 
     def _priorities(self) -> Array:
         """About the size of each sample's gradient: a draw by that adds the least noise."""

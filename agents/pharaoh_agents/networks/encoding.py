@@ -35,6 +35,8 @@ class Encoded(Struct):
 
     summary: Array = field(np.float32, MAX_SUMMARY)
     rows: Array = field(np.float32, MAX_CHOICES, MAX_ROW)
+    memo: int = field(np.int64)
+    """The caller sets it to 0, or to the address of `Encoder.memo_size` bytes that begin blank."""
 
 
 class Encoder(NamedTuple):
@@ -53,6 +55,8 @@ class Encoder(NamedTuple):
     """Whether its output means the same on every board, so that weights are tied to none."""
     extends: tuple[Any, ...] = ()
     """The kernels of other encoders whose summary and rows are the start of this one's."""
+    memo_size: int = 0
+    """The bytes in which it can keep work from one call for the next. Its output stays the same."""
 
     def encode(
         self,
@@ -178,6 +182,7 @@ def _encode_all(
     rows: Array,
 ) -> None:
     legal, out, game, done = scratch(Choices), scratch(Encoded), 0, 0
+    out.memo = 0
     while game < len(observations):
         next_choices(games, actions, game, done, legal)
         call_at(encode, (geometry, observations[game], legal, out))

@@ -188,6 +188,7 @@ def forward(network: Network, summary: Array, rows: Array, legal: Choices, logit
 def evaluate(network: Network, game: Header, seat: int, legal: Choices, logits: Logits) -> float:
     """As `forward`, for what `seat` observes of `game`."""
     observation, encoded = scratch(_Seen).observation[: network.observation_size], scratch(Encoded)
+    encoded.memo = 0
     call_at(network.observe, (game, network.tables, seat, observation))
     call_at(network.encode, (network.geometry, observation, legal, encoded))
     return forward(network, encoded.summary, encoded.rows, legal, logits)

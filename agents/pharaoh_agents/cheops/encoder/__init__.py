@@ -20,20 +20,16 @@ from pharaoh_agents.cheops.encoder.hand import (
     find_needs,
     judge_change,
 )
+from pharaoh_agents.cheops.encoder.memo import Findings, Memo, read_board, survey_of
 from pharaoh_agents.cheops.encoder.rows import ROW, Row, describe_action
 from pharaoh_agents.cheops.encoder.seats import STANDING, blocks_of, describe_seats
-from pharaoh_agents.cheops.encoder.sites import (
-    MERITS,
-    Sites,
-    best_prospects,
-    follow_routes,
-    rate_corners,
-)
-from pharaoh_agents.cheops.encoder.survey import Survey, take_survey
+from pharaoh_agents.cheops.encoder.sites import MERITS, Sites, follow_routes
+from pharaoh_agents.cheops.encoder.survey import Survey
 from pharaoh_agents.cheops.observed import add_offer, refuse_counter_offers, table_of
 from pharaoh_agents.networks.encoding import Encoded, Encoder
 from pharaoh_gym import Game
 from pharaoh_gym.engine import MAX_SEATS, Choices, fill
+from pharaoh_gym.native import floats
 from pharaoh_gym.native.kernels import kernel
 from pharaoh_gym.native.structs import Array, Bytes, Struct, field, scratch, struct_at
 
@@ -119,25 +115,15 @@ def _summarise_game(tables: Tables, table: Any, out: _Summary) -> None:
 
 
 @kernel
-def summarise(
-    geometry: Geometry,
-    tables: Tables,
-    observation: Bytes,
-    table: Any,
-    survey: Survey,
-    sites: Sites,
-    out: Array,
-) -> Needs:
-    """Fill `survey` and `sites`, blank `out` and write `SUMMARY` numbers there."""
-    take_survey(geometry, tables, observation, survey)
-    rate_corners(tables, table, survey, sites)
-
+def summarise(tables: Tables, table: Any, findings: Findings, out: Array) -> Needs:
+    """Blank `out`, and write `SUMMARY` numbers there."""
     fill(out, 0)
+    survey = survey_of(findings)
     summary = struct_at(_Summary, out.ctypes.data)
     needs = struct_at(Needs, summary.needs.ctypes.data)
     find_needs(tables, table, survey, needs)
-    describe_seats(tables, table, survey, sites, summary.seats)
-    best_prospects(survey, sites, summary.prospects)
+    describe_seats(tables, table, survey, findings.rooms, summary.seats)
+    floats.store(summary.prospects, floats.load(findings.prospects, MERITS))
     _summarise_cards(tables, table, survey, summary)
     _summarise_game(tables, table, summary)
     if table.phase[Phase.DRAFT] | table.phase[Phase.ANSWER] | table.phase[Phase.DEAL]:
@@ -150,9 +136,10 @@ def summarise(
 
 @kernel
 def encode(geometry: Geometry, observation: Bytes, legal: Choices, out: Encoded) -> None:
-    tables, survey, sites = struct_at(Tables, geometry.tables), scratch(Survey), scratch(Sites)
+    tables, sites = struct_at(Tables, geometry.tables), scratch(Sites)
     table = table_of(tables, observation)
-    needs = summarise(geometry, tables, observation, table, survey, sites, out.summary[:SUMMARY])
+    findings = read_board(geometry, observation, table, legal, out.memo, scratch(Findings), sites)
+    survey, needs = survey_of(findings), summarise(tables, table, findings, out.summary[:SUMMARY])
     has_followed = False
     for choice in range(legal.count):
         action = legal.actions[choice]
@@ -167,4 +154,13 @@ def encode(geometry: Geometry, observation: Bytes, legal: Choices, out: Encoded)
 def build_encoder(game: Game) -> Encoder:
     refuse_counter_offers(game)
     no_tokens, size = np.zeros((game.num_actions, 0), np.int64), game.observation_layout.size
-    return Encoder(encode, build_geometry(game), no_tokens, size, SUMMARY, ROW, fits_any_board=True)
+    return Encoder(
+        encode,
+        build_geometry(game),
+        no_tokens,
+        size,
+        SUMMARY,
+        ROW,
+        fits_any_board=True,
+        memo_size=Memo.dtype.itemsize,
+    )

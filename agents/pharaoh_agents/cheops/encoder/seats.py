@@ -19,6 +19,24 @@ from pharaoh_gym.native.structs import Array, Struct, field, scratch, struct_at
 _NEAR = 3
 
 
+class _Room(Struct):
+    """A seat's room to grow."""
+
+    has_rim: float = field(np.float32)
+    has_rim_link: float = field(np.float32)
+    safe_rim: float = field(np.float32)
+    rim_link: float = field(np.float32)
+    open_sites: float = field(np.float32)  # Where it could settle now.
+    open_pips: float = field(np.float32)
+    nearest_site: float = field(np.float32)
+    territory: float = field(np.float32)
+    best_site: float = field(np.float32)
+    best_of_kind: Array = field(np.float32, RESOURCES)
+
+
+ROOM = _Room.dtype.itemsize // 4
+
+
 class _Standing(Struct):
     steps: Array = field(np.float32, MAX_SEATS)  # One-hot: its turn, counted from the observer's.
     is_active: float = field(np.float32)
@@ -46,17 +64,7 @@ class _Standing(Struct):
     traded_income: float = field(np.float32)  # What all of it would buy at its own harbours.
     item_rates: Array = field(np.float32, ITEMS)
     robbed: float = field(np.float32)
-    # Room to grow.
-    has_rim: float = field(np.float32)
-    has_rim_link: float = field(np.float32)
-    safe_rim: float = field(np.float32)
-    rim_link: float = field(np.float32)
-    open_sites: float = field(np.float32)  # Where it could settle now.
-    open_pips: float = field(np.float32)
-    nearest_site: float = field(np.float32)
-    territory: float = field(np.float32)
-    best_site: float = field(np.float32)
-    best_of_kind: Array = field(np.float32, RESOURCES)
+    room: Array = field(np.float32, ROOM)
 
 
 STANDING = _Standing.dtype.itemsize // 4
@@ -130,7 +138,7 @@ def _describe_income(tables: Tables, table: Any, survey: Survey, seat: int, out:
 
 
 @inline
-def _describe_room(survey: Survey, sites: Sites, seat: int, out: _Standing) -> None:
+def _describe_room(survey: Survey, sites: Sites, seat: int, out: _Room) -> None:
     out.has_rim, out.has_rim_link = survey.own_perks[seat] >> RIM, survey.linked_perks[seat] >> RIM
     best, total, open_now, to_link = no_merits(), no_merits(), no_merits(), FAR
     for corner in survey.by_distance[seat, : survey.seen[seat]]:
@@ -154,6 +162,12 @@ def _describe_room(survey: Survey, sites: Sites, seat: int, out: _Standing) -> N
 
 
 @kernel
+def describe_rooms(tables: Tables, survey: Survey, sites: Sites, out: Array) -> None:
+    for seat in range(tables.players):
+        _describe_room(survey, sites, seat, struct_at(_Room, out[seat].ctypes.data))
+
+
+@kernel
 def rank_seats(tables: Tables, table: Any, survey: Survey, out: Array) -> None:
     """Give each seat its row: the observer first, and then the others from the strongest.
 
@@ -171,7 +185,7 @@ def rank_seats(tables: Tables, table: Any, survey: Survey, out: Array) -> None:
 
 
 @kernel
-def describe_seats(tables: Tables, table: Any, survey: Survey, sites: Sites, out: Array) -> None:
+def describe_seats(tables: Tables, table: Any, survey: Survey, rooms: Array, out: Array) -> None:
     """Fill a row of `out` for each seat, in the order of `rank_seats`."""
     ranks = scratch(Ranks).values
     rank_seats(tables, table, survey, ranks)
@@ -180,4 +194,4 @@ def describe_seats(tables: Tables, table: Any, survey: Survey, sites: Sites, out
         standing.steps[seat], standing.is_active = 1, table.active[seat]
         _describe_points(tables, table, seat, standing)
         _describe_income(tables, table, survey, seat, standing)
-        _describe_room(survey, sites, seat, standing)
+        floats.store(standing.room, floats.load(rooms[seat], ROOM))

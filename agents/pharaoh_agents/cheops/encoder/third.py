@@ -25,7 +25,7 @@ from pharaoh_agents.cheops.encoder.bargains import (
     summarise_offers,
 )
 from pharaoh_agents.cheops.encoder.geometry import Geometry, build_geometry
-from pharaoh_agents.cheops.encoder.hand import Needs
+from pharaoh_agents.cheops.encoder.memo import Findings, Memo, read_board, survey_of
 from pharaoh_agents.cheops.encoder.pace import PACE, describe_pace, summarise_pace
 from pharaoh_agents.cheops.encoder.roads import (
     ROAD_MOVE,
@@ -152,12 +152,14 @@ def _summarise_rules(tables: Tables, table: Any, out: _Summary) -> None:
 
 @kernel
 def encode(geometry: Geometry, observation: Bytes, legal: Choices, out: Encoded) -> None:
-    tables, survey, sites = struct_at(Tables, geometry.tables), scratch(Survey), scratch(Sites)
+    tables, sites = struct_at(Tables, geometry.tables), scratch(Sites)
     table, roads, offers = scratch(Table), scratch(Roads), scratch(Bargaining)
     widen(geometry, observation, table)
     read_offers(geometry, tables, observation, table, offers)
-    needs: Needs = summarise(
-        geometry, tables, observation, table, survey, sites, out.summary[:SUMMARY_SIZE]
+    findings = read_board(geometry, observation, table, legal, out.memo, scratch(Findings), sites)
+    survey, needs = (
+        survey_of(findings),
+        summarise(tables, table, findings, out.summary[:SUMMARY_SIZE]),
     )
 
     summary = struct_at(_Summary, out.summary.ctypes.data)
@@ -207,4 +209,5 @@ def build_encoder(game: Game) -> Encoder:
         ROW_SIZE,
         fits_any_board=True,
         extends=(encode_second,),
+        memo_size=Memo.dtype.itemsize,
     )
