@@ -21,16 +21,18 @@ def _case(loop: str, game: str, **options: Any) -> Case:
 
 def rows(game: str) -> list[tuple[str, Case, str, Case]]:
     """Each row's work and its case, and then the name and the case of what it is compared with."""
-    whole, part = (_case("self_play", game, is_quick=is_quick) for is_quick in (False, True))
-    two = _case("self_play", game, is_quick=True, threads=2)
+    stock, board = _case("stock", game), _case("self_play", game)
+    two, sampled = _case("self_play", game, threads=2), _case("self_play", game, update_share=0.25)
     listed = [
-        ("Our `MlpPolicy`", _case("mlp", game), "Stock `MlpPolicy`", _case("stock", game)),
-        ("`BoardPolicy` with the quick settings", part, "Without them", whole),
-        ("The same with `workers = 2`", two, "One worker", part),
+        ("Our `MlpPolicy`", _case("mlp", game), "Stock `MlpPolicy`", stock),
+        ("`BoardPolicy` with `workers = 2`", two, "One worker", board),
+        ("`BoardPolicy` with `update_share = 0.25`", sampled, "The whole update", board),
     ]
     if torch.cuda.is_available():
-        on_gpu = _case("self_play", game, is_quick=True, device="cuda")
-        listed.append((f"One worker, on an {torch.cuda.get_device_name()}", on_gpu, "A CPU", part))
+        on_gpu = _case("self_play", game, device="cuda")
+        listed.append(
+            (f"`BoardPolicy` on an {torch.cuda.get_device_name()}", on_gpu, "A CPU", board)
+        )
     return listed
 
 

@@ -115,8 +115,7 @@ def update(model: Model, optimizer: MuonAndAdam, minibatches: Iterable[Array]) -
     for minibatch in minibatches:
         optimizer.zero_grad()
         loss_of(model, minibatch).backward()
-        with torch.autocast("cpu", torch.bfloat16, model.is_half):
-            optimizer.step()
+        optimizer.step()
 
 
 def main(
@@ -132,6 +131,7 @@ def main(
     model, appraiser, replay, began = Model(), Appraiser.zeros(), Replay(), time.process_time()
     optimizer = MuonAndAdam(model.parameters(), FIRST_RATE)
     optimizer.find_hidden_layers(model)
+    optimizer.uses_bfloat16 = model.is_half
     for_games, for_updates = np.random.default_rng(seed).spawn(2)
     keep_freed_memory()
     with ThreadPoolExecutor(workers) as threads:

@@ -18,7 +18,6 @@ LAYERS = [256, 256]
 SELF_PLAY_GAMES = 1024
 SELF_PLAY_ROLLOUTS = 4
 """In one turn. It takes several to show how workers overlap a rollout with an update."""
-QUICK = {"update_share": 0.25, "bfloat16": True}
 
 
 def _learning(model: MaskablePPO, rollouts: int = 1) -> Loop:
@@ -54,9 +53,9 @@ def mlp(game: str) -> Loop:
     return _ours(Recipe(game=game).changed(SETTINGS | own))
 
 
-def self_play(game: str, is_quick: bool, threads: int = 1, device: str = "cpu") -> Loop:
+def self_play(game: str, update_share: float = 1, threads: int = 1, device: str = "cpu") -> Loop:
     """The board network, from the weights of `ppo-v2`, with the settings of `cheops-long`."""
     settings = {"start": "ppo-v2", "optimizer": "muon", "n_steps": 40, "batch_size": 4096}
     settings |= {"tables": [{"games": SELF_PLAY_GAMES, "opponents": "self"}], "augment": False}
-    chosen = (QUICK if is_quick else {}) | {"workers": threads, "device": device}
+    chosen = {"bfloat16": True, "update_share": update_share, "workers": threads, "device": device}
     return _ours(Recipe(game=game).changed(settings | chosen), SELF_PLAY_ROLLOUTS)

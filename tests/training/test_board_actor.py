@@ -142,7 +142,7 @@ def test_an_encoders_memo_changes_none_of_its_numbers(name, options, version):
         wanted = encoder.encode(games.observations, *np.nonzero(games.masks))
         found = [np.empty_like(each) for each in wanted]
         assert kept["count"].sum() == len(wanted[1])  # A new policy finds no action negligible.
-        _gather(kept["inputs"].copy(), kept["count"].copy(), *found, np.empty(len(found[1]), "i2"))
+        _gather(kept["inputs"].copy(), kept["count"].copy(), *found, np.empty(len(found[1]), "i4"))
         assert all(map(np.array_equal, found, wanted))
         games.step(games.batch.agent_actions("weighted"), np.zeros(12))
     assert actor._memos.any(axis=1).all()

@@ -89,6 +89,10 @@ def test_challengers_are_trained_at_checkpoints_and_take_their_seats(tmp_path):
     assert seated == model.policy.export().record != own
 
 
+def test_a_challenger_learns_from_every_decision():
+    assert tiny(update_share=0.25).for_challenger(1000).update_share == 1
+
+
 def test_both_directions_are_evaluated(tmp_path):
     settings = {"learning_rate": 0, "final_learning_rate": 0, "evaluation_games": 100}
     train(tiny(steps=1, **settings).changed({"start": "ppo-v1"}), tmp_path)

@@ -18,7 +18,7 @@ from pharaoh_gym.native.structs import Array, Struct, array_at, copy_bytes, fiel
 from pharaoh_training import passes
 from pharaoh_training.actors import Decisions, Gradient, gradient_by_torch
 from pharaoh_training.loss import Loss, Outputs, Target, add_loss, log_softmax
-from pharaoh_training.passes import Heads, Pass, Workspace
+from pharaoh_training.passes import Heads, Pass
 from pharaoh_training.policies import (
     BoardPolicy,
     Legal,
@@ -27,13 +27,15 @@ from pharaoh_training.policies import (
     turned,
 )
 from pharaoh_training.tiles import SIDE
+from pharaoh_training.workspace import Workspace
 
 _BLOCK_BYTES = 2**22
 """Far more than the inputs of one pass."""
 _NEGLIGIBLE = math.log(0.005)
 """An action less likely than this, and not played, has next to no gradient. Many are, so the
 update saves work by leaving them out."""
-_FLOAT = 4
+_NUMBER = 4
+"""The bytes of a stored input or action."""
 
 
 class _Drawn(Struct):
@@ -50,7 +52,7 @@ class _Drawn(Struct):
 
 
 class _Actions(Struct):
-    values: Array = field(np.int16, MAX_CHOICES)
+    values: Array = field(np.int32, MAX_CHOICES)
 
 
 def _arrays_of(policy: BoardPolicy) -> dict[str, Array]:
@@ -126,7 +128,7 @@ class BoardActor:
         }
 
     def _evaluate(self, policy: Any, inputs: Array, counts: Array, places: Array) -> Any:
-        listed, device = np.empty(counts.sum(), np.int16), policy.device
+        listed, device = np.empty(counts.sum(), np.int32), policy.device
         summaries, rows = map(torch.empty, (len(counts), len(listed)), self._playing.input_sizes)
         _gather(inputs, counts, summaries.numpy(), rows.numpy(), listed)
         return policy.evaluate_encoded(
@@ -139,7 +141,7 @@ class BoardActor:
 
 @inline
 def _stored_bytes(work: Pass, decisions: int, rows: int) -> int:
-    return _FLOAT * (decisions * work.summary_size + rows * work.row_size) + 2 * rows
+    return _NUMBER * (decisions * work.summary_size + rows * (work.row_size + 1))
 
 
 @inline
@@ -186,8 +188,8 @@ def _choose(
             left_out += math.exp(log_probs[index])
     out.action = work.actions[first + chosen]
     out.log_prob = log_probs[chosen] - math.log1p(-left_out)
-    copy_bytes(end, actions.ctypes.data, 2 * out.count)
-    return end + 2 * out.count
+    copy_bytes(end, actions.ctypes.data, _NUMBER * out.count)
+    return end + _NUMBER * out.count
 
 
 @inline
@@ -222,7 +224,7 @@ def _decide(
     """
     work, legal, encoded = works[0], scratch(Choices), scratch(Encoded)
     start = end = int(np.int64(room.ctypes.data))
-    limit = start + len(room) - _stored_bytes(work, SIDE + 1, passes.MOST_ROWS)
+    limit = start + len(room) - _stored_bytes(work, SIDE, passes.MOST_ROWS) - _NUMBER * SIDE
     while done < len(drawn) and end <= limit:
         passes.begin(work)
         for game in range(done, len(drawn)):
@@ -231,7 +233,7 @@ def _decide(
                 break
             for each in (memos, observations, masks):
                 fetch(each[game].ctypes.data + each.shape[1], each.shape[1])  # The next game's.
-            encoded.memo = memos[game].ctypes.data
+            encoded.memo = memos[game].ctypes.data if memos.size else 0
             call_at(encode, (geometry, observations[game], legal, encoded))
             passes.add_decision(work, layers, encoded.summary.ctypes.data)
             for index in range(legal.count):
@@ -289,8 +291,8 @@ def _learn(
             if sample + 1 < len(inputs):
                 fetch(inputs[sample + 1], _stored_bytes(work, 1, counts[sample + 1]))
             passes.add_decision(work, layers, inputs[sample])
-            rows, row_bytes = inputs[sample] + _FLOAT * work.summary_size, _FLOAT * work.row_size
-            actions = array_at(np.int16, rows + counts[sample] * row_bytes, counts[sample])
+            rows, row_bytes = inputs[sample] + _NUMBER * work.summary_size, _NUMBER * work.row_size
+            actions = array_at(np.int32, rows + counts[sample] * row_bytes, counts[sample])
             for index, action in enumerate(actions):
                 passes.add_action(work, layers, action, rows + index * row_bytes)
         passes.forward(work, layers, tokens)
@@ -309,5 +311,5 @@ def _gather(addresses: Array, counts: Array, summaries: Array, rows: Array, acti
         start, row_bytes = addresses[sample], count * rows[0].nbytes
         copy_bytes(summaries[sample].ctypes.data, start, summary_bytes)
         copy_bytes(rows[first].ctypes.data, start + summary_bytes, row_bytes)
-        copy_bytes(actions[first:].ctypes.data, start + summary_bytes + row_bytes, 2 * count)
+        copy_bytes(actions[first:].ctypes.data, start + summary_bytes + row_bytes, _NUMBER * count)
         first += count

@@ -2,15 +2,12 @@
 
 A caller adds decisions and their actions while there is room, and runs `forward`. To learn, it then
 replaces the heads' outputs and the logits with the loss's slopes in them, and runs `backward`.
+The `layers` are the trunk's, one for the context and the heads together, and the actions' two.
 """
-
-import itertools
-from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from pharaoh_agents.networks.encoding import TOKENS
-from pharaoh_agents.networks.network import MAX_DEPTH, MAX_WIDTH
+from pharaoh_agents.networks.network import MAX_WIDTH
 from pharaoh_gym.engine import MAX_CHOICES, MAX_SEATS
 from pharaoh_gym.native import floats
 from pharaoh_gym.native.floats import Floats
@@ -23,14 +20,11 @@ from pharaoh_training.tiles import (
     add_product,
     add_transposed_product,
     band_at,
-    new_tiles,
-    read_matrix,
     row_of,
     set_factors,
     set_row,
     tile_of,
     tiles_for,
-    write_matrix,
     zeros,
 )
 
@@ -42,7 +36,7 @@ class Heads(Struct):
     chance_logits: Array = field(np.float32, MAX_SEATS)
 
 
-class _Layer(Struct):
+class Layer(Struct):
     ins: int = field(np.int64)  # In tiles.
     outs: int = field(np.int64)
     # The addresses of tiles.
@@ -71,110 +65,23 @@ class Pass(Struct):
     logits: Array = field(np.float32, MOST_ROWS)
 
 
-class _Matrix:
-    """The memory of one layer, which holds some of the network's matrices side by side."""
-
-    def __init__(self, columns: Mapping[str, slice], inputs: Array, height: int) -> None:
-        width = max(each.stop for each in columns.values())
-        self.columns, self.inputs = columns, inputs
-        self.weights, self.gradient = new_tiles(height, width), new_tiles(height, width)
-        self.transposed = new_tiles(width, height)
-        self.outputs, self.slopes = new_tiles(len(inputs) * SIDE, width), new_tiles(SIDE, width)
-
-
-class Workspace:
-    """One thread's copy of a board network, with room for its passes.
-
-    `arrays` are what the kernels take: one `Pass`, the layers, and each action's tokens. The layers
-    are the trunk's, one for the context and the heads together, and the two for the actions.
-    `tensors` are named and turned as in a weights file.
-    """
-
-    def __init__(self, tensors: Mapping[str, Array], action_tokens: Array) -> None:
-        self._shapes = {name: tensor.shape for name, tensor in tensors.items()}
-        trunk = [[name] for n in range(MAX_DEPTH) if (name := f"trunk_{n + 1}") in tensors]
-        heads = [name for name in ("context", "value", "chances") if name in tensors]
-        self._matrices = [
-            *self._chain([*trunk, heads], SIDE),
-            *self._chain([["action_1"], ["action_2"]], MOST_ROWS),
-        ]
-        self._layers, self._pass = _Layer.zeros(len(self._matrices)), Pass.zeros()
-        for layer, matrix in zip(self._layers, self._matrices, strict=True):
-            layer["ins"], layer["outs"] = matrix.weights.shape
-            for name in ("weights", "transposed", "gradient", "inputs", "outputs", "slopes"):
-                layer[name] = getattr(matrix, name).ctypes.data
-        hidden = len(tensors["logit"])
-        self._tokens, self._tokens_gradient = new_tiles(TOKENS, hidden), new_tiles(TOKENS, hidden)
-        self._pass["tokens"] = self._tokens.ctypes.data
-        self._pass["tokens_gradient"] = self._tokens_gradient.ctypes.data
-        self._pass["summary_size"], self._pass["row_size"] = self.input_sizes
-        self.arrays = self._pass, self._layers, np.ascontiguousarray(action_tokens)
-        self.load(tensors)
-
-    def _chain(self, layers: list[list[str]], samples: int) -> Iterator[_Matrix]:
-        inputs = new_tiles(samples, self._shapes[layers[0][0]][0])
-        for names in layers:
-            edges = itertools.accumulate((self._shapes[name][1] for name in names), initial=0)
-            columns = dict(
-                zip(names, itertools.starmap(slice, itertools.pairwise(edges)), strict=True)
-            )
-            yield (matrix := _Matrix(columns, inputs, self._shapes[names[0]][0]))
-            inputs = matrix.outputs
-
-    @property
-    def input_sizes(self) -> tuple[int, int]:
-        """Of a summary and of a row."""
-        return self._shapes["trunk_1"][0], self._shapes["action_1"][0]
-
-    def load(self, tensors: Mapping[str, Array], *, to_learn: bool = False) -> None:
-        """Take new weights of the same shapes. `to_learn` also makes ready for backward passes."""
-        for layer, matrix in zip(self._layers, self._matrices, strict=True):
-            first, *others = (tensors[name] for name in matrix.columns)
-            whole = np.hstack([first, *others]) if others else first
-            write_matrix(matrix.weights, whole)
-            for name, columns in matrix.columns.items():
-                layer["bias"][columns] = tensors.get(f"{name}_bias", 0)
-            if to_learn:
-                matrix.gradient["values"] = layer["bias_gradient"][:] = 0
-                if not matrix.columns.keys() & {"trunk_1", "action_1"}:  # Inputs have no slopes.
-                    write_matrix(matrix.transposed, whole.T)
-        write_matrix(self._tokens, tensors["tokens"])
-        self._pass["logit"][0, : len(tensors["logit"])] = tensors["logit"][:, 0]
-        self._tokens_gradient["values"] = self._pass["logit_gradient"] = 0
-
-    def gradient(self) -> dict[str, Array]:
-        """The sum over the backward passes since `load`, in the form of the tensors."""
-        found = {
-            "tokens": read_matrix(self._tokens_gradient),
-            "logit": self._pass["logit_gradient"].T,
-        }
-        for layer, matrix in zip(self._layers, self._matrices, strict=True):
-            whole = read_matrix(matrix.gradient)
-            for name, columns in matrix.columns.items():
-                found |= {name: whole[:, columns], f"{name}_bias": layer["bias_gradient"][columns]}
-        return {
-            name: found[name][tuple(map(slice, shape))].copy("F")
-            for name, shape in self._shapes.items()
-        }
-
-
 @inline
-def _inputs(layer: _Layer, band: int) -> Band:
+def _inputs(layer: Layer, band: int) -> Band:
     return band_at(layer.inputs, layer.ins, band)
 
 
 @inline
-def _outputs(layer: _Layer, band: int) -> Band:
+def _outputs(layer: Layer, band: int) -> Band:
     return band_at(layer.outputs, layer.outs, band)
 
 
 @inline
-def _slopes(layer: _Layer) -> Band:
+def _slopes(layer: Layer) -> Band:
     return Band(layer.slopes, layer.outs)
 
 
 @inline
-def _named(layers: Array) -> tuple[_Layer, _Layer, _Layer]:
+def _named(layers: Array) -> tuple[Layer, Layer, Layer]:
     """The layer of the context and the heads, and the first and the second of the actions."""
     last = len(layers) - 1
     return layers[last - 2], layers[last - 1], layers[last]
@@ -245,7 +152,7 @@ def heads_of(layers: Array, decision: int) -> Heads:
 
 
 @kernel
-def _add_inputs(layer: _Layer, band: int, count: int, floor: float) -> None:
+def _add_inputs(layer: Layer, band: int, count: int, floor: float) -> None:
     """Complete outputs that hold the bias."""
     outputs = _outputs(layer, band)
     add_product(_inputs(layer, band), layer.weights, count, outputs)
@@ -256,7 +163,7 @@ def _add_inputs(layer: _Layer, band: int, count: int, floor: float) -> None:
 
 
 @kernel
-def _run(layer: _Layer, band: int, count: int, floor: float) -> None:
+def _run(layer: Layer, band: int, count: int, floor: float) -> None:
     for column in range(layer.outs):
         tile = tile_of(_outputs(layer, band), column)
         bias = floats.load(layer.bias, SIDE, column * SIDE)
@@ -293,7 +200,7 @@ def forward(work: Pass, layers: Array, tokens: Array) -> None:
 
 
 @kernel
-def _learn(layer: _Layer, band: int, count: int) -> None:
+def _learn(layer: Layer, band: int, count: int) -> None:
     """Add to the layer's gradient, from its slopes."""
     slopes = _slopes(layer)
     add_transposed_product(_inputs(layer, band), slopes, count, layer.gradient)
@@ -314,7 +221,7 @@ def _blank(band: Band, count: int) -> None:
 
 
 @kernel
-def _pass_back(layer: _Layer, band: int, count: int, before: _Layer) -> None:
+def _pass_back(layer: Layer, band: int, count: int, before: Layer) -> None:
     """Work out the slopes of the layer `before`."""
     slopes, units = _slopes(before), _inputs(layer, band)
     _blank(slopes, count)

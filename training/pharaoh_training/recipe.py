@@ -170,6 +170,7 @@ class Recipe(checks.Schema):
         tables = [{"games": games, "opponents": TARGET}]
         rate = self.learning_rate / 3  # It starts from weights that are already good.
         changes = {"steps": steps, "tables": tables, "learning_rate": rate, "shaping": 0}
+        changes |= {"update_share": 1}  # Its steps are counted, so each must teach all it can.
         return self.changed(changes | {"imitation_steps": 0, "challenger_steps": 0})
 
     def with_all_options(self) -> "Recipe":
