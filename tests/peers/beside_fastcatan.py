@@ -2,6 +2,7 @@
 
 import json
 import random
+import time
 from collections import Counter
 
 import gymnasium
@@ -17,6 +18,7 @@ from pharaoh_agents.catan.outside import outside
 from pharaoh_agents.catan.peer import First
 from pharaoh_agents.catan.translation import Translator
 from pharaoh_gym import ArgumentError
+from pharaoh_gym.agent import CompiledAgent
 from tests.cheops import recount
 
 TRANSLATOR = Translator(hosted_game())
@@ -123,3 +125,15 @@ def test_outside_gives_only_a_view_repeats_and_counts_forfeits(tmp_path):
     assert json.loads((tmp_path / "result.json").read_text())["games"] == 8
     with pytest.raises(ArgumentError, match="all 4 seats"):
         outside(Spy, games=6)
+
+
+def test_compiling_an_agent_is_no_part_of_its_decisions(monkeypatch):
+    act, clock = CompiledAgent.act, [0]
+
+    def slow_at_first(agent, view):
+        clock[0] += 1000 if clock[0] else 10**10
+        return act(agent, view)
+
+    monkeypatch.setattr(CompiledAgent, "act", slow_at_first)
+    monkeypatch.setattr(time, "perf_counter_ns", lambda: clock[0])
+    assert outside("weighted", games=4, workers=1).seconds_per_decision == pytest.approx(1e-6)

@@ -1,5 +1,6 @@
 """The figure that papers report: one seat against three AlphaBeta, in another's engine."""
 
+import contextlib
 import dataclasses
 import functools
 from collections import Counter
@@ -206,6 +207,9 @@ def _play_deals(agent: Any, seed: int, deals: range) -> tuple[int, list[_Played]
     translator, played = Translator(hosted_game()), []
     entrant = Entrant(name_of(agent), agent, translator.game)
     with protected_globals():
+        if entrant.is_compiled:  # Its first decision may compile it, so that one is not timed.
+            with contextlib.suppress(*AGENT_FAILURES):
+                entrant.sample.act(translator.game.new_state(0).view(0))
         for deal in deals:
             for seat in range(SEATS):
                 own_seed = checks.seed_for("outside agent", seed, deal, seat)
