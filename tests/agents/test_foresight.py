@@ -21,6 +21,7 @@ from pharaoh_agents.catan.foresight.rebuilding import rebuild
 from pharaoh_agents.catan.foresight.weights import FORMAT, load_appraiser, shipped_appraiser
 from pharaoh_agents.cheops.encoder import third
 from pharaoh_agents.cheops.encoder.geometry import Geometry
+from pharaoh_agents.cheops.heuristic.agent import Heuristic
 from pharaoh_agents.cheops.observed import Table
 from pharaoh_agents.networks import encoder_for
 from pharaoh_agents.networks.tensor_files import write_tensors
@@ -112,6 +113,34 @@ def test_it_sees_a_win_that_takes_two_trades_with_the_bank():
     mover = seat(MIDDLE[2], cities=[MIDDLE[4]], hand="8 wool, 3 ore")
     rows = rows_by_move(position(mover, game=catan(shuffle=False, target=4)))
     assert [move for move, row in rows.items() if row["is_best"]] == ["trade wool grain"]
+
+
+class Steady(Heuristic):
+    def new_memory(self):
+        memory = super().new_memory()
+        memory["whim"] = 0
+        return memory
+
+
+def foreseen(state, seat):
+    actions = np.array(state.legal_actions() if seat == state.to_move else [], np.int64)
+    seen = state.view(seat).observation[None]
+    summaries = encoder_for(state.game, 2).encode(seen, 0 * actions, actions)[0]
+    return summaries[0, third.SUMMARY_SIZE :].view(encoder._Summary.dtype)[0]
+
+
+@pytest.mark.parametrize("players", [2, 3, 4])
+def test_a_founding_move_is_worth_what_the_whole_founding_comes_to(players):
+    game = catan(players=players)
+    state, steady = game.new_state(players), Steady(game, 0)
+    for done in range(4 * players):
+        seat, wanted = state.to_move, foreseen(state, state.to_move)["best_plan"]
+        state.play(next(move for move, row in rows_by_move(state).items() if row["is_best"]))
+        world = state.clone()
+        for _ in range(4 * players - done - 1):
+            world.play(steady.act(world.view(world.to_move)))
+        chances = foreseen(world, players - 1)["chances"]
+        assert chances[(seat + 1) % players] == pytest.approx(wanted, abs=1e-3)
 
 
 @pytest.mark.parametrize("seed", range(12))

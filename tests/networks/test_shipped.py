@@ -38,7 +38,7 @@ def test_shipped_weights_are_small_and_say_how_they_were_made(name):
         ("ppo", "cheops-wide"),
         ("ppo-v2", "cheops-long"),
         ("outsider", "cheops-outsider"),
-        ("ppo", "catan-foresight"),
+        ("ppo", "catan-founding"),
         ("outsider", "catan-outsider"),
         ("ppo", "faraon-long"),
     ],

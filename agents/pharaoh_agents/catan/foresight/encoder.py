@@ -14,6 +14,7 @@ from cheops_env.rules.shuffling import copy_position, position_in
 from cheops_env.state import Phase, Position, PositionRoom
 from cheops_env.tables import Tables, num_players
 from pharaoh_agents.catan.foresight.appraisal import appraise, begin_appraisals
+from pharaoh_agents.catan.foresight.founding import can_go_on, play_out_founding
 from pharaoh_agents.catan.foresight.planning import (
     UNKNOWN,
     Planner,
@@ -31,6 +32,8 @@ from pharaoh_agents.catan.foresight.weights import shipped_appraiser
 from pharaoh_agents.cheops.encoder import third
 from pharaoh_agents.cheops.encoder.geometry import Geometry
 from pharaoh_agents.cheops.encoder.rows import Row
+from pharaoh_agents.cheops.heuristic.agent import prepare_memory
+from pharaoh_agents.cheops.heuristic.memory import HeuristicMemory
 from pharaoh_agents.cheops.observed import Table
 from pharaoh_agents.networks.encoding import Encoded, Encoder
 from pharaoh_gym import Game
@@ -46,6 +49,7 @@ _DEAL_APPRAISALS = 12
 class _Geometry(Geometry):
     appraiser: int = field(np.int64)
     plan_on: int = field(np.int64)
+    heuristic: Array = field(np.int64, HeuristicMemory.dtype.itemsize // 8)
 
 
 class _Summary(Struct):
@@ -117,13 +121,21 @@ def _describe_offer(
 
 @kernel
 def _describe_moves(
-    game: Position, tables: Tables, planner: Planner, legal: Choices, start: _Start, out: Encoded
+    geometry: _Geometry,
+    game: Position,
+    planner: Planner,
+    legal: Choices,
+    start: _Start,
+    out: Encoded,
 ) -> None:
     """Only the moves that are legal in `game` are tried, whatever `legal` lists."""
     moves, worths, place = scratch(Choices), scratch(Worths).values, 0
-    moves.count = 0
+    tables, moves.count = struct_at(Tables, geometry.tables), 0
     turn.list_legal(game, tables, moves)
     start.best = weigh_moves(game, tables, moves, planner, worths)
+    if game.phase <= Phase.FOUND_PIECE:
+        style = struct_at(HeuristicMemory, geometry.heuristic.ctypes.data)
+        start.best = play_out_founding(game, tables, moves, planner, style, worths)
     for choice in range(legal.count):
         while place < moves.count and moves.actions[place] < legal.actions[choice]:
             place += 1
@@ -170,8 +182,8 @@ def encode(geometry: _Geometry, observation: Bytes, legal: Choices, out: Encoded
     if game.phase == Phase.DEAL and game.active == 0:
         game.phase = Phase.MAIN
         start.best = worth_at_best(game, tables, planner, _DEAL_APPRAISALS)
-    elif is_own_move and is_planned(game):
-        _describe_moves(game, tables, planner, legal, start, out)
+    elif is_own_move and is_planned(game) and (game.phase > Phase.FOUND_PIECE or can_go_on(game)):
+        _describe_moves(geometry, game, planner, legal, start, out)
     for choice in range(legal.count):
         verb, index = tables.verb[legal.actions[choice]], tables.index[legal.actions[choice]]
         if Verb.GIVE <= verb <= Verb.DEAL and verb != Verb.CANCEL and verb != Verb.REJECT:
@@ -187,6 +199,8 @@ def build_encoder(game: Game) -> Encoder:
         geometry[name] = first.geometry[name]
     geometry["appraiser"] = shipped_appraiser().ctypes.data
     geometry["plan_on"] = kernel_address(plan_on)
+    heuristic = prepare_memory(geometry["heuristic"][0].view(HeuristicMemory.dtype), game)
+    heuristic["whim"] = 0
     return first._replace(
         kernel=encode,
         geometry=geometry,
