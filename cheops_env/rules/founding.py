@@ -78,12 +78,19 @@ def list_first_pieces(game: Position, tables: Tables, legal: Choices) -> None:
     list_pieces_on(tables, tables.sides_at[newest_settlement(game)], True, has_ship, legal)
 
 
-@kernel
-def next_founder(game: Position, tables: Tables) -> None:
-    """C7, C8: after the last round, seat 0 takes the first turn."""
+@inline
+def count_founded(game: Position, tables: Tables) -> int:
+    """How many settlements stand."""
     founded = 0
     for seat in range(num_players(tables)):
         founded += on_board(game, tables, seat, Item.SETTLEMENT)
+    return founded
+
+
+@kernel
+def next_founder(game: Position, tables: Tables) -> None:
+    """C7, C8: after the last round, seat 0 takes the first turn."""
+    founded = count_founded(game, tables)
     if founded == tables.founding_rounds * tables.players:
         game.phase, game.active = Phase.ROLL, 0
     else:

@@ -39,12 +39,17 @@ def test_an_update_sees_each_decision_as_it_was_made(game, policy):
     samples = model.league.collect(40)
     model.league.collect(200)  # It must not take the memory that `samples` still needs.
     (batch,) = samples.minibatches(10_000, imitates=False)
-    losses = Loss.zeros()
-    losses["clip_range"] = 0.01
-    samples.gradient(model.policy, batch, losses)
-    assert losses["clip_fraction"] == 0
-    errors = (samples.values - samples.returns)[batch.rows]
-    assert losses["value_loss"] == pytest.approx(batch.weights @ errors**2, rel=1e-3)
+    # With these targets, the terms of an imitation's loss give away the outputs.
+    samples._kept["advice"], samples.returns[:] = samples._kept["chosen"], -100
+    log_probs, values = [], []
+    for decision in batch.split(len(batch.rows)):
+        losses = Loss.zeros()
+        losses["imitates"] = True
+        samples.gradient(model.policy, decision._replace(weights=np.ones(1)), losses)
+        log_probs.append(-losses["imitation_loss"].item())
+        values.append(losses["value_loss"].item() ** 0.5 - 100)
+    np.testing.assert_allclose(log_probs, samples.log_probs[batch.rows], atol=2e-3, rtol=1e-3)
+    np.testing.assert_allclose(values, samples.values[batch.rows], atol=2e-3, rtol=1e-3)
     assert samples.log_probs.std() > 0.1
 
 

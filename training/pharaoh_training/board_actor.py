@@ -8,11 +8,12 @@ import numpy as np
 import torch
 
 from pharaoh_agents.networks import Encoded, encoder_for
+from pharaoh_agents.networks.encoding import run_encoder
 from pharaoh_gym import Game
 from pharaoh_gym.engine import MAX_CHOICES, MAX_SEATS, Choices, allow
 from pharaoh_gym.native import bits, simd
 from pharaoh_gym.native.bits import WORD
-from pharaoh_gym.native.kernels import call_at, entry, inline, kernel, kernel_address
+from pharaoh_gym.native.kernels import entry, inline, kernel, kernel_address
 from pharaoh_gym.native.streaming import fetch
 from pharaoh_gym.native.structs import Array, Struct, array_at, copy_bytes, field, scratch
 from pharaoh_training import passes
@@ -22,8 +23,8 @@ from pharaoh_training.passes import Heads, Pass
 from pharaoh_training.policies import (
     BoardPolicy,
     Legal,
+    arrays_of,
     parameters_by_file_name,
-    tensors_of,
     turned,
 )
 from pharaoh_training.tiles import SIDE
@@ -55,10 +56,6 @@ class _Actions(Struct):
     values: Array = field(np.int32, MAX_CHOICES)
 
 
-def _arrays_of(policy: BoardPolicy) -> dict[str, Array]:
-    return {name: tensor.cpu().numpy() for name, tensor in tensors_of(policy).items()}
-
-
 class BoardActor:
     """It plays any board, and encodes each decision only once.
 
@@ -72,10 +69,11 @@ class BoardActor:
         self._encoder = encoder = encoder_for(game, policy.shape.encoder)
         self._encoding = kernel_address(encoder.kernel), encoder.geometry.ctypes.data
         self._memos = np.zeros((0, encoder.memo_size), np.uint8)  # One for each game.
-        self._playing = Workspace(_arrays_of(policy), encoder.tokens)
+        self._playing = Workspace(arrays_of(policy), encoder.tokens)
         self._learning: list[Workspace] = []  # Those that no thread is using.
         self._free: list[Array] = []
         self._begin_block()
+        self.follow(policy)
 
     def _begin_block(self) -> None:
         memory = self._free.pop() if self._free else np.empty(_BLOCK_BYTES, np.uint8)
@@ -83,7 +81,7 @@ class BoardActor:
         weakref.finalize(self._block, self._free.append, memory)
 
     def follow(self, policy: Any) -> None:
-        self._playing.load(_arrays_of(policy))
+        self._playing.load(arrays_of(policy))
 
     def decide(self, observations: Array, masks: Array, advice: Array) -> Decisions:
         size, network = len(masks), (*self._encoding, *self._playing.arrays)
@@ -112,7 +110,7 @@ class BoardActor:
         decisions = kept["inputs"][rows], kept["count"][rows], places
         if policy.device.type != "cpu":
             return gradient_by_torch(policy, self._evaluate(policy, *decisions), targets, losses)
-        tensors = _arrays_of(policy)
+        tensors = arrays_of(policy)
         try:
             workspace = self._learning.pop()
         except IndexError:
@@ -233,8 +231,8 @@ def _decide(
                 break
             for each in (memos, observations, masks):
                 fetch(each[game].ctypes.data + each.shape[1], each.shape[1])  # The next game's.
-            encoded.memo = memos[game].ctypes.data if memos.size else 0
-            call_at(encode, (geometry, observations[game], legal, encoded))
+            memo = memos[game].ctypes.data if memos.size else 0
+            run_encoder(encode, geometry, memo, observations[game], legal, encoded)
             passes.add_decision(work, layers, encoded.summary.ctypes.data)
             for index in range(legal.count):
                 row = encoded.rows[index].ctypes.data

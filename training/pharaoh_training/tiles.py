@@ -96,14 +96,21 @@ def set_factors(tile: Tile, row: int, values: Floats) -> None:
     tile.used[row] = floats.nonzero(values)
 
 
-@kernel
-def _add_product(left: Tile, right: Tile, count: int, out: Tile) -> None:
+@inline
+def _add_rows(left: Tile, is_turned: bool, sets: Array, right: Tile, count: int, out: Tile) -> None:
+    """`sets` holds, for each row of `out`, the rows of `right` that count in it."""
     for row in range(count):
-        used, sums = left.used[row], row_of(out, row)
+        used, sums = sets[row], row_of(out, row)
         while used:
             inner, used = bits.pop_lowest(used)
-            sums = sums + row_of(right, inner) * left.values[row, inner]
+            factor = left.values[inner, row] if is_turned else left.values[row, inner]
+            sums = sums + row_of(right, inner) * factor
         set_row(out, row, sums)
+
+
+@kernel
+def _add_product(left: Tile, right: Tile, count: int, out: Tile) -> None:
+    _add_rows(left, False, left.used, right, count, out)
 
 
 @kernel
@@ -129,12 +136,7 @@ def _transpose(sets: Array) -> None:
 
 @kernel
 def _add_transposed_product(left: Tile, by_column: _Sets, right: Tile, out: Tile) -> None:
-    for row in range(SIDE):
-        used, sums = by_column.members[row], row_of(out, row)
-        while used:
-            inner, used = bits.pop_lowest(used)
-            sums = sums + row_of(right, inner) * left.values[inner, row]
-        set_row(out, row, sums)
+    _add_rows(left, True, by_column.members, right, SIDE, out)
 
 
 @kernel

@@ -31,7 +31,7 @@ class Workspace:
     """One thread's copy of a board network, with room for its passes.
 
     `arrays` are what the kernels take: one `Pass`, the layers, and each action's tokens.
-    `tensors` are named and turned as in a weights file.
+    `tensors` are named and turned as in a weights file. Only their shapes count until `load`.
     """
 
     def __init__(self, tensors: Mapping[str, Array], action_tokens: Array) -> None:
@@ -53,7 +53,6 @@ class Workspace:
         self._pass["tokens_gradient"] = self._tokens_gradient.ctypes.data
         self._pass["summary_size"], self._pass["row_size"] = self.input_sizes
         self.arrays = self._pass, self._layers, np.ascontiguousarray(action_tokens)
-        self.load(tensors)
 
     def _chain(self, layers: list[list[str]], samples: int) -> Iterator[_LayerMemory]:
         inputs = new_tiles(samples, self._shapes[layers[0][0]][0])

@@ -36,7 +36,7 @@ class Encoded(Struct):
     summary: Array = field(np.float32, MAX_SUMMARY)
     rows: Array = field(np.float32, MAX_CHOICES, MAX_ROW)
     memo: int = field(np.int64)
-    """The caller sets it to 0, or to the address of `Encoder.memo_size` bytes that begin blank."""
+    """What `run_encoder` was given."""
 
 
 class Encoder(NamedTuple):
@@ -162,6 +162,15 @@ def encoder_for(game: Game, version: int = 1) -> Encoder:
 
 
 @inline
+def run_encoder(
+    encode: int, geometry: int, memo: int, observation: Array, legal: Choices, out: Encoded
+) -> None:
+    """`memo` is 0, or the address of `Encoder.memo_size` bytes that began blank."""
+    out.memo = memo
+    call_at(encode, (geometry, observation, legal, out))
+
+
+@inline
 def next_choices(games: Array, actions: Array, game: int, done: int, legal: Choices) -> None:
     """List as many of `game`'s actions as fit, from the `done`th pair of `np.nonzero(masks)`."""
     legal.count = 0
@@ -182,10 +191,9 @@ def _encode_all(
     rows: Array,
 ) -> None:
     legal, out, game, done = scratch(Choices), scratch(Encoded), 0, 0
-    out.memo = 0
     while game < len(observations):
         next_choices(games, actions, game, done, legal)
-        call_at(encode, (geometry, observations[game], legal, out))
+        run_encoder(encode, geometry, 0, observations[game], legal, out)
         copy_bytes(summaries[game].ctypes.data, address_of(out), summaries[game].nbytes)
         for index in range(legal.count):
             copy_bytes(rows[done + index].ctypes.data, out.rows[index].ctypes.data, rows[0].nbytes)

@@ -14,7 +14,7 @@ import math
 
 import numpy as np
 
-from pharaoh_agents.networks.encoding import Encoded, Encoder
+from pharaoh_agents.networks.encoding import Encoded, Encoder, run_encoder
 from pharaoh_gym import ArgumentError, Game
 from pharaoh_gym.engine import MAX_CHOICES, MAX_SEATS, Choices, Header
 from pharaoh_gym.native import bits, floats
@@ -188,9 +188,8 @@ def forward(network: Network, summary: Array, rows: Array, legal: Choices, logit
 def evaluate(network: Network, game: Header, seat: int, legal: Choices, logits: Logits) -> float:
     """As `forward`, for what `seat` observes of `game`."""
     observation, encoded = scratch(_Seen).observation[: network.observation_size], scratch(Encoded)
-    encoded.memo = 0
     call_at(network.observe, (game, network.tables, seat, observation))
-    call_at(network.encode, (network.geometry, observation, legal, encoded))
+    run_encoder(network.encode, network.geometry, 0, observation, legal, encoded)
     return forward(network, encoded.summary, encoded.rows, legal, logits)
 
 

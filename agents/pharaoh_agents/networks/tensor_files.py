@@ -29,6 +29,17 @@ def write_tensors(
     )
 
 
+def fill_record(record: Array, tensors: Mapping[str, Array]) -> None:
+    """Copy into each field of an array of one record the tensor of that name."""
+    for name in record.dtype.names or ():
+        shape = record[name].shape[1:]
+        if name not in tensors or tensors[name].shape != shape:
+            raise FormatError(f"The weights need a tensor {name!r} of shape {shape}.")
+        record[name] = tensors[name]
+        if not np.isfinite(record[name]).all():
+            raise FormatError(f"The tensor {name!r} holds values that are not finite.")
+
+
 def read_tensors(path: PathLike, name: str, newest: int) -> tuple[dict[str, Array], dict[str, Any]]:
     """The tensors and the labels that `write_tensors` saved."""
     path = as_path(path)

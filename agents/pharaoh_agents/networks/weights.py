@@ -17,7 +17,7 @@ from pharaoh_agents.networks.encoding import (
 )
 from pharaoh_agents.networks.network import HIDDEN, MAX_DEPTH, MAX_WIDTH, STATE, STRIP, TRUNK
 from pharaoh_agents.networks.provenance import stages_of
-from pharaoh_agents.networks.tensor_files import read_tensors, write_tensors
+from pharaoh_agents.networks.tensor_files import fill_record, read_tensors, write_tensors
 from pharaoh_gym import FormatError, Game, load
 from pharaoh_gym.engine import MAX_SEATS
 from pharaoh_gym.files import PathLike
@@ -173,13 +173,7 @@ class TrainedWeights:
             raise FormatError(f"No tensor of the weights has more than {MAX_WIDTH} rows.")
         dtype = _dtype(summary, widths, tokens, row, hidden, "chances" in tensors)
         record = byte_struct("Room", {"bytes": (dtype.itemsize,)}).zeros().view(dtype)
-        for name in record.dtype.names or ():
-            shape = record[name].shape[1:]
-            if name not in tensors or tensors[name].shape != shape:
-                raise FormatError(f"The weights need a tensor {name!r} of shape {shape}.")
-            record[name] = tensors[name]
-            if not np.isfinite(record[name]).all():
-                raise FormatError(f"The tensor {name!r} holds values that are not finite.")
+        fill_record(record, tensors)
         return cls(record, fit, about)
 
     @classmethod

@@ -158,7 +158,7 @@ def _describe_table(game: Position, tables: Tables, key: int, out: Appraisal) ->
 
 @inline
 def _sum(terms: Floats) -> float:
-    """Of `JOINT` lanes, by quarters, which is faster than one by one."""
+    """Of `JOINT` lanes, by quarters. `floats.total` rounds otherwise, and `ppo` is pinned."""
     row = scratch(_Row).values
     floats.store(row, terms)
     half = floats.load(row, 16) + floats.load(row, 16, 16)

@@ -6,11 +6,10 @@ So the heuristic founds the rest, for every seat, and the appraiser judges the r
 
 from cheops_env.components import Item
 from cheops_env.rules import turn
-from cheops_env.rules.founding import founder, newest_settlement
-from cheops_env.rules.scoring import on_board
+from cheops_env.rules.founding import count_founded, founder, newest_settlement
 from cheops_env.rules.shuffling import copy_position, position_in
 from cheops_env.state import NOWHERE, Phase, Position, PositionRoom
-from cheops_env.tables import Tables, num_players
+from cheops_env.tables import Tables
 from pharaoh_agents.catan.foresight.appraisal import appraise
 from pharaoh_agents.catan.foresight.planning import UNKNOWN, Planner, Worths, as_appraisal
 from pharaoh_agents.cheops.heuristic.economy import assess
@@ -27,10 +26,8 @@ _PLAYED_OUT = 8
 @inline
 def _own_place(game: Position, tables: Tables) -> int:
     """The observer's seat in the real game, which the settlements so far tell."""
-    founded = 0 if game.phase == Phase.FOUND_SETTLEMENT else -1
-    for seat in range(num_players(tables)):
-        founded += on_board(game, tables, seat, Item.SETTLEMENT)
-    return founder(tables.players, founded)
+    before = count_founded(game, tables) - (game.phase != Phase.FOUND_SETTLEMENT)
+    return founder(tables.players, before)
 
 
 @inline

@@ -5,9 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from pharaoh_agents.catan.foresight.appraisal import Appraiser
-from pharaoh_agents.networks.tensor_files import read_tensors, write_tensors
+from pharaoh_agents.networks.tensor_files import fill_record, read_tensors, write_tensors
 from pharaoh_agents.networks.weights import SHIPPED
-from pharaoh_gym import FormatError
 from pharaoh_gym.files import PathLike
 from pharaoh_gym.native.structs import Array
 
@@ -24,11 +23,7 @@ def save_appraiser(path: PathLike, record: Array, about: Mapping[str, Any]) -> N
 def load_appraiser(path: PathLike) -> tuple[Array, dict[str, Any]]:
     """What `save_appraiser` wrote."""
     (tensors, labels), record = read_tensors(path, FORMAT, VERSION), Appraiser.zeros()
-    for name in Appraiser.dtype.names or ():
-        shape = record[name].shape[1:]
-        if name not in tensors or tensors[name].shape != shape:
-            raise FormatError(f"{path} needs a tensor {name!r} of shape {shape}.")
-        record[name] = tensors[name]
+    fill_record(record, tensors)
     return record, labels.get("about", {})
 
 

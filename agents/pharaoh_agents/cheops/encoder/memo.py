@@ -60,10 +60,9 @@ def _note(kept: Array, seen: Array, size: int) -> bool:
 def _is_news(
     geometry: Geometry, tables: Tables, observation: Bytes, table: Any, memo: Memo
 ) -> bool:
-    dealt = (2 * tables.hexes + geometry.harbours) * tables.shuffle
     return (
         _note(memo.rates, table.rates, memo.rates.size)
-        | _note(memo.tiles, observation[geometry.tiles_start :], dealt)
+        | _note(memo.tiles, observation[geometry.tiles_start :], tables.dealt_size)
         | _note(memo.pieces, observation, table_start(tables))
     )
 
