@@ -3,7 +3,6 @@ import threading
 import numpy as np
 import pytest
 import torch
-from stable_baselines3.common.callbacks import BaseCallback
 
 import pharaoh_agents
 import pharaoh_gym
@@ -157,33 +156,3 @@ def test_workers_share_the_games_but_never_an_agent_in_python(tmp_path):
     assert [len(group.rollouts) for group in model.league.groups] == [9, 8, 8, 5]
     assert [group.is_compiled() for group in model.league.groups] == [True, True, True, False]
     assert Noting.threads == {threading.current_thread()}
-
-
-class NotingRollouts(BaseCallback):
-    """Of each rollout: the steps that it had before its start, and where it ends."""
-
-    def __init__(self):
-        super().__init__()
-        self.head_starts, self.ends = [], []
-
-    def _on_rollout_start(self):
-        self.head_starts.append(len(self.model.league.groups[0]._steps))
-
-    def _on_step(self):
-        return True
-
-    def _on_rollout_end(self):
-        self.ends.append(self.model.num_timesteps)
-
-
-@pytest.mark.parametrize(
-    ("workers", "share", "head_starts"),
-    [(1, 0.25, [0, 0, 0, 0]), (2, 1, [0, 0, 0, 0]), (2, 0.25, [0, 1, 3, 2])],
-)
-def test_only_a_sampled_update_overlaps_the_next_rollout(tmp_path, workers, share, head_starts):
-    recipe = tiny(steps=368, imitation_steps=160, evaluation_games=0)
-    noting = NotingRollouts()
-    changes = {"workers": workers, "update_share": share}
-    model = train(recipe.changed(changes), tmp_path, callbacks=[noting])
-    assert (noting.head_starts, noting.ends) == (head_starts, [128, 160, 288, 368])
-    assert not any(group._steps for group in model.league.groups)

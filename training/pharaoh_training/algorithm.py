@@ -1,7 +1,7 @@
 """MaskablePPO that collects from a league, and can begin by copying a teacher."""
 
+import functools
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import torch
@@ -12,7 +12,9 @@ from stable_baselines3.common.utils import explained_variance
 from pharaoh_training.actors import Gradient
 from pharaoh_training.league import League
 from pharaoh_training.loss import Loss, terms_of
+from pharaoh_training.optimizers import MuonAndAdam
 from pharaoh_training.samples import Minibatch
+from pharaoh_training.workers import Team, team_of
 
 _Gradient = tuple[Gradient, dict[str, float]]
 """With the terms of the loss, by name."""
@@ -50,37 +52,31 @@ class LeaguePPO(MaskablePPO):
         return self.league.rollout_length(self.num_timesteps, self._total_timesteps)
 
     def train(self) -> None:
-        is_last = self.num_timesteps >= self._total_timesteps
-        if not is_last and (steps := self.league.head_start(self._rollout_length())):
-            self.league.prepare(self.policy, self.num_timesteps)
-            self.league.play(steps, meanwhile=lambda: self._update(self.workers // 2))
-        else:
-            self._update(self.workers)
-
-    def _update(self, workers: int) -> None:
         if len(self.rollout_buffer.values) < 2:  # One advantage has no spread to be scaled by.
             return
         self.policy.set_training_mode(True)
         self._update_learning_rate(self.policy.optimizer)
         samples: Any = self.rollout_buffer
-        setting = torch.set_num_threads, (torch.get_num_threads(),)  # Each thread has its own.
-        with ThreadPoolExecutor(workers, "update", *setting) as threads:
+        with team_of(self.workers) as team:
             for _ in range(self.n_epochs):
                 for batch in samples.minibatches(self.batch_size, imitates=self.is_imitating):
-                    first, *others = batch.split(workers)
-                    pending = threads.map(self._gradient, others)
-                    self._step([self._gradient(first), *pending])
+                    parts = batch.split(self.workers)
+                    self._step(team([functools.partial(self._gradient, p) for p in parts]), team)
                 self._n_updates += 1
         explained = explained_variance(samples.values, samples.returns)
         self.logger.record("train/explained_variance", explained)
 
-    def _step(self, parts: Sequence[_Gradient]) -> None:
+    def _step(self, parts: Sequence[_Gradient], team: Team) -> None:
         gradients, terms = zip(*parts, strict=True)
-        self.policy.optimizer.zero_grad()
+        optimizer = self.policy.optimizer
+        optimizer.zero_grad()
         for parameter, first in gradients[0].items():
             parameter.grad = sum((each[parameter] for each in gradients[1:]), first).contiguous()
         torch.nn.utils.clip_grad_norm_(list(gradients[0]), self.max_grad_norm)
-        self.policy.optimizer.step()
+        if isinstance(optimizer, MuonAndAdam):
+            optimizer.step(team=team)
+        else:
+            optimizer.step()
         for name in terms[0]:
             self.logger.record_mean(f"train/{name}", sum(each[name] for each in terms))
 

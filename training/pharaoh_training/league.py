@@ -1,7 +1,6 @@
 """Collecting a rollout from all of a recipe's game groups."""
 
-import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -87,22 +86,8 @@ class League:
                     pool[self._generator.integers(len(pool))] if name == POOL else challenger
                 )
 
-    def head_start(self, n_steps: int) -> int:
-        """How much of a rollout other workers play during the update before it.
-
-        A sampled update is too many small operations to share well. The head start lasts about as
-        long, and no longer, because its weights are out of date.
-        """
-        share = self._recipe.update_share
-        return min(math.ceil(1.5 * share * n_steps), n_steps) if self._threaded and share < 1 else 0
-
-    def play(self, n_steps: int, meanwhile: Callable[[], None]) -> None:
-        """Let the workers play the rollout up to `n_steps`. This thread first does `meanwhile`."""
-        jobs = [group.play(n_steps, self._is_imitating) for group in self._threaded]
-        share_out(jobs, self._recipe.workers, meanwhile)
-
     def collect(self, n_steps: int) -> RolloutSamples:
-        """Finish a rollout of `n_steps` decisions in every game."""
+        """Play a rollout of `n_steps` decisions in every game."""
 
         def play_the_others() -> None:
             for group in self.groups:
@@ -110,7 +95,8 @@ class League:
                     for _ in group.play(n_steps, self._is_imitating):
                         pass
 
-        self.play(n_steps, play_the_others)
+        jobs = [group.play(n_steps, self._is_imitating) for group in self._threaded]
+        share_out(jobs, self._recipe.workers, play_the_others)
         parts, logs = zip(*(group.take() for group in self.groups), strict=True)
         steps: list[dict[str, Any]] = [
             {key: np.concatenate([each[key] for each in step]) for key in step[0]}

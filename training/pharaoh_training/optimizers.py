@@ -3,10 +3,13 @@
 Torch has a Muon, but it works in bfloat16, which is 50 times slower on a processor without it.
 """
 
+import functools
 from collections.abc import Iterable
 from typing import Any
 
 import torch
+
+from pharaoh_training.workers import Team, alone
 
 _OUTPUT_LAYERS = ("action_net", "value_net")
 """SB3's names for them."""
@@ -57,14 +60,19 @@ class MuonAndAdam(torch.optim.Adam):
             elif "momentum" in self.state.get(each, ()):  # Older checkpoints gave Muon more.
                 del self.state[each]
 
-    @torch.no_grad()
-    def step(self, closure: Any = None) -> Any:
-        (group,) = self.param_groups
-        for each, state in self.state.items():
-            if each.grad is not None and "momentum" in state:
-                momentum = state["momentum"].lerp_(each.grad, 1 - _MOMENTUM)
-                direction = _orthogonalised(each.grad.lerp(momentum, _MOMENTUM), self.uses_bfloat16)
-                size = group["lr"] * _ADAMS_STEP * max(each.shape) ** 0.5
-                each.mul_(1 - group["lr"] * _WEIGHT_DECAY).sub_(direction, alpha=size)
+    def step(self, closure: Any = None, team: Team = alone) -> Any:
+        """`team` shares the matrices. The largest comes first, as it is about half of the work."""
+        jobs = []
+        for each in sorted(self.state, key=torch.numel, reverse=True):
+            if each.grad is not None and "momentum" in self.state[each]:
+                jobs.append(functools.partial(self._step_matrix, each, each.grad))
                 each.grad = None  # So Adam passes it over.
-        return super().step(closure)
+        return team([*jobs, functools.partial(super().step, closure)])[-1]
+
+    @torch.no_grad()
+    def _step_matrix(self, matrix: torch.Tensor, gradient: torch.Tensor) -> None:
+        (group,) = self.param_groups
+        momentum = self.state[matrix]["momentum"].lerp_(gradient, 1 - _MOMENTUM)
+        direction = _orthogonalised(gradient.lerp(momentum, _MOMENTUM), self.uses_bfloat16)
+        size = group["lr"] * _ADAMS_STEP * max(matrix.shape) ** 0.5
+        matrix.mul_(1 - group["lr"] * _WEIGHT_DECAY).sub_(direction, alpha=size)

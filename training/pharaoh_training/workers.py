@@ -1,14 +1,42 @@
-"""Threads that share jobs a piece at a time, so that they all end together."""
+"""Threads that share jobs. The calling thread is always one of them."""
 
 import contextlib
 import math
+import operator
 import queue
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import torch
+
+Team = Callable[[Sequence[Callable[[], Any]]], list[Any]]
+"""It runs jobs, and returns their results in order."""
+
+
+def alone(jobs: Sequence[Callable[[], Any]]) -> list[Any]:
+    """The `Team` of one."""
+    return [job() for job in jobs]
+
+
+@contextlib.contextmanager
+def team_of(workers: int) -> Iterator[Team]:
+    """The calling thread takes the first job, and the others take the rest."""
+    if workers == 1:
+        yield alone
+        return
+    setting = torch.set_num_threads, (torch.get_num_threads(),)  # Each thread has its own.
+    with ThreadPoolExecutor(workers - 1, "update", *setting) as threads:
+
+        def run(jobs: Sequence[Callable[[], Any]]) -> list[Any]:
+            pending = threads.map(operator.call, jobs[1:])
+            return [jobs[0](), *pending]
+
+        yield run
 
 
 def share_out(jobs: Sequence[Iterator[float]], workers: int, first: Callable[[], None]) -> None:
-    """Run `jobs` to their ends. The calling thread is one of the workers, once it has done `first`.
+    """Run `jobs` a piece at a time, so that they end together. The caller begins with `first`.
 
     After each piece, a job yields how much it has left. A free worker takes the one with most.
     """
