@@ -11,10 +11,10 @@ from pharaoh_agents.networks import Encoded, encoder_for
 from pharaoh_agents.networks.encoding import run_encoder
 from pharaoh_gym import Game
 from pharaoh_gym.engine import MAX_CHOICES, MAX_SEATS, Choices, allow
-from pharaoh_gym.native import bits, simd
+from pharaoh_gym.native import bits, simd, streaming
 from pharaoh_gym.native.bits import WORD
 from pharaoh_gym.native.kernels import entry, inline, kernel, kernel_address
-from pharaoh_gym.native.streaming import fetch
+from pharaoh_gym.native.streaming import Draft, fetch
 from pharaoh_gym.native.structs import Array, Struct, array_at, copy_bytes, field, scratch
 from pharaoh_training import passes
 from pharaoh_training.actors import Decisions, Gradient, gradient_by_torch
@@ -37,6 +37,8 @@ _NEGLIGIBLE = math.log(0.005)
 update saves work by leaving them out."""
 _NUMBER = 4
 """The bytes of a stored input or action."""
+_MOST_STORED = Encoded.dtype.itemsize + _NUMBER * (MAX_CHOICES + SIDE)
+"""The room that one decision's inputs and actions need while they are put together."""
 
 
 class _Drawn(Struct):
@@ -72,6 +74,7 @@ class BoardActor:
         self._playing = Workspace(arrays_of(policy), encoder.tokens)
         self._learning: list[Workspace] = []  # Those that no thread is using.
         self._free: list[Array] = []
+        self._draft = streaming.new_draft(_MOST_STORED)
         self._begin_block()
         self.follow(policy)
 
@@ -92,7 +95,9 @@ class BoardActor:
         drawn, owners, done = _Drawn.zeros(size), np.empty(size, object), 0
         while done < size:
             first, room = done, self._block[self._used :]
-            done, used = _decide(*network, *given, self._game.num_players, first, room, drawn)
+            done, used = _decide(
+                *network, *given, self._game.num_players, first, self._draft, room, drawn
+            )
             owners[first:done].fill(self._block)
             self._used += used
             if done < size:
@@ -169,13 +174,21 @@ def _draw(log_probs: Array, uniform: float) -> int:
 
 @kernel
 def _choose(
-    work: Pass, layers: Array, first: int, last: int, uniform: float, advice: int, out: _Drawn
-) -> int:
-    """Draw one of a decision's rows, and store its inputs at `out.inputs`. Return their end."""
+    work: Pass,
+    layers: Array,
+    first: int,
+    last: int,
+    uniform: float,
+    advice: int,
+    out: _Drawn,
+    draft: Draft,
+) -> None:
+    """Draw one of a decision's rows, and stream its inputs, which only the update will read."""
     log_probs, actions, left_out = work.logits[first:last], scratch(_Actions).values, 0.0
     log_softmax(log_probs)
     chosen = _draw(log_probs, uniform)
-    end = passes.copy_summary(work, layers, work.owners[first], out.inputs)
+    out.inputs, start = draft.at, streaming.room(draft)
+    end = passes.copy_summary(work, layers, work.owners[first], start)
     for index, action in enumerate(work.actions[first:last]):
         if index == chosen or action == advice or log_probs[index] >= _NEGLIGIBLE:
             out.chosen += (index == chosen) * out.count
@@ -187,7 +200,7 @@ def _choose(
     out.action = work.actions[first + chosen]
     out.log_prob = log_probs[chosen] - math.log1p(-left_out)
     copy_bytes(end, actions.ctypes.data, _NUMBER * out.count)
-    return end + _NUMBER * out.count
+    streaming.stream(draft, end + _NUMBER * out.count - start)
 
 
 @inline
@@ -213,6 +226,7 @@ def _decide(
     advice: Array,
     players: int,
     done: int,
+    drafts: Array,
     room: Array,
     drawn: Array,
 ) -> tuple[int, int]:
@@ -221,9 +235,10 @@ def _decide(
     Return how many are then done, and the bytes that they took.
     """
     work, legal, encoded = works[0], scratch(Choices), scratch(Encoded)
-    start = end = int(np.int64(room.ctypes.data))
+    draft, start = drafts[0], int(np.int64(room.ctypes.data))
+    streaming.begin(draft, start)
     limit = start + len(room) - _stored_bytes(work, SIDE, passes.MOST_ROWS) - _NUMBER * SIDE
-    while done < len(drawn) and end <= limit:
+    while done < len(drawn) and draft.at <= limit:
         passes.begin(work)
         for game in range(done, len(drawn)):
             _list_legal(masks[game], legal)
@@ -241,13 +256,14 @@ def _decide(
         first = 0
         for decision in range(work.decisions):
             out, heads, last = drawn[done], passes.heads_of(layers, decision), _end_of(work, first)
-            out.value, out.inputs = heads.value, end
+            out.value = heads.value
             log_softmax(heads.chance_logits[:players])
             for seat in range(players):
                 out.chances[seat] = math.exp(heads.chance_logits[seat])
-            end = _choose(work, layers, first, last, uniforms[done], advice[done], out)
+            _choose(work, layers, first, last, uniforms[done], advice[done], out, draft)
             done, first = done + 1, last
-    return done, end - start
+    streaming.finish(draft)
+    return done, draft.at - start
 
 
 @kernel
