@@ -96,7 +96,7 @@ class Trajectories:
         start, self._count = self._count, self._count + len(seats)
         if self._count > len(self._links):
             self._links = np.concatenate([self._links, _Link.zeros(self._count)])
-        self._links[start : self._count] = 0
+        self._links[start : self._count].view(np.uint8).fill(0)  # Far faster than by field.
         self._links["potential"][start : self._count] = potentials
         _link(self._links, self._latest, self._firsts + seats, start)
         self._columns.append(columns)

@@ -46,7 +46,8 @@ def gradient_by_torch(
     parameters = [each for each in policy.parameters() if each.requires_grad]
     given = slopes[:, : table.shape[1]].to(table.device)
     found = torch.autograd.grad(table, parameters, given, allow_unused=True)
-    return {key: each for key, each in zip(parameters, found, strict=True) if each is not None}
+    pairs = zip(parameters, found, strict=True)
+    return {key: each.contiguous() for key, each in pairs if each is not None}
 
 
 class TorchActor:

@@ -71,7 +71,7 @@ class LeaguePPO(MaskablePPO):
         optimizer = self.policy.optimizer
         optimizer.zero_grad()
         for parameter, first in gradients[0].items():
-            parameter.grad = sum((each[parameter] for each in gradients[1:]), first).contiguous()
+            parameter.grad = sum((each[parameter] for each in gradients[1:]), first)
         torch.nn.utils.clip_grad_norm_(list(gradients[0]), self.max_grad_norm)
         if isinstance(optimizer, MuonAndAdam):
             optimizer.step(team=team)

@@ -20,13 +20,7 @@ from pharaoh_training import passes
 from pharaoh_training.actors import Decisions, Gradient, gradient_by_torch
 from pharaoh_training.loss import Loss, Outputs, Target, add_loss, log_softmax
 from pharaoh_training.passes import Heads, Pass
-from pharaoh_training.policies import (
-    BoardPolicy,
-    Legal,
-    arrays_of,
-    parameters_by_file_name,
-    turned,
-)
+from pharaoh_training.policies import BoardPolicy, Legal, parameters_by_file_name
 from pharaoh_training.tiles import SIDE
 from pharaoh_training.workspace import Workspace
 
@@ -71,7 +65,7 @@ class BoardActor:
         self._encoder = encoder = encoder_for(game, policy.shape.encoder)
         self._encoding = kernel_address(encoder.kernel), encoder.geometry.ctypes.data
         self._memos = np.zeros((0, encoder.memo_size), np.uint8)  # One for each game.
-        self._playing = Workspace(arrays_of(policy), encoder.tokens)
+        self._playing = Workspace(parameters_by_file_name(policy), encoder.tokens)
         self._learning: list[Workspace] = []  # Those that no thread is using.
         self._free: list[Array] = []
         self._draft = streaming.new_draft(_MOST_STORED)
@@ -84,7 +78,7 @@ class BoardActor:
         weakref.finalize(self._block, self._free.append, memory)
 
     def follow(self, policy: Any) -> None:
-        self._playing.load(arrays_of(policy))
+        self._playing.load(parameters_by_file_name(policy))
 
     def decide(self, observations: Array, masks: Array, advice: Array) -> Decisions:
         size, network = len(masks), (*self._encoding, *self._playing.arrays)
@@ -115,20 +109,16 @@ class BoardActor:
         decisions = kept["inputs"][rows], kept["count"][rows], places
         if policy.device.type != "cpu":
             return gradient_by_torch(policy, self._evaluate(policy, *decisions), targets, losses)
-        tensors = arrays_of(policy)
+        parameters = parameters_by_file_name(policy)
         try:
             workspace = self._learning.pop()
         except IndexError:
-            workspace = Workspace(tensors, self._encoder.tokens)
-        workspace.load(tensors, to_learn=True)
+            workspace = Workspace(parameters, self._encoder.tokens)
+        workspace.load(parameters, to_learn=True)
         _learn(*workspace.arrays, *decisions, targets, losses)
         found = workspace.gradient()
         self._learning.append(workspace)
-        return {
-            parameter: turned(name, torch.from_numpy(found[name]))
-            for name, parameter in parameters_by_file_name(policy).items()
-            if parameter.requires_grad
-        }
+        return {each: found[name] for name, each in parameters.items() if each.requires_grad}
 
     def _evaluate(self, policy: Any, inputs: Array, counts: Array, places: Array) -> Any:
         listed, device = np.empty(counts.sum(), np.int32), policy.device

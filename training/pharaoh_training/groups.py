@@ -102,7 +102,8 @@ class GameGroup:
             masks, advice = masks.take(view.action, axis=1), np.argsort(view.action)[advice]
         actions, values, kept = self.actor.decide(observations, masks, advice)
         actions = view.action[actions] if view else actions
-        kept["is_self_play"] = (rollouts.seated.seatings == OPEN).all(axis=1)
+        if self._recipe.chance_coef:
+            kept["is_self_play"] = (rollouts.seated.seatings == OPEN).all(axis=1)
         rewards, dones = rollouts.step(actions, values, **kept)
         return {"actions": actions, "values": values, "rewards": rewards, "dones": dones}
 

@@ -15,7 +15,6 @@ from pharaoh_agents.networks.network import HIDDEN, MAX_DEPTH, STATE, TRUNK
 from pharaoh_agents.networks.weights import TrainedWeights, fit_of
 from pharaoh_gym import ArgumentError, Game
 from pharaoh_gym.engine import MAX_SEATS
-from pharaoh_gym.native.structs import Array
 
 _IMPOSSIBLE = -1e8
 
@@ -303,7 +302,8 @@ class BoardPolicy(LegalActionPolicy):
         Raises:
             FormatError: A weight is not finite.
         """
-        return TrainedWeights.from_tensors(arrays_of(self), self._fit, about)
+        tensors = {name: tensor.cpu().numpy() for name, tensor in tensors_of(self).items()}
+        return TrainedWeights.from_tensors(tensors, self._fit, about)
 
     def adopt(self, weights: TrainedWeights, *, chances: bool | None = None) -> None:
         """Take exported weights, to train on from them.
@@ -389,8 +389,3 @@ def tensors_of(policy: BoardPolicy) -> dict[str, Tensor]:
     """Views of the parameters, named and turned as in a weights file."""
     parameters = parameters_by_file_name(policy)
     return {name: turned(name, each.detach()) for name, each in parameters.items()}
-
-
-def arrays_of(policy: BoardPolicy) -> dict[str, Array]:
-    """As `tensors_of`, for NumPy."""
-    return {name: tensor.cpu().numpy() for name, tensor in tensors_of(policy).items()}

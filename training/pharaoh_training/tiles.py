@@ -4,6 +4,8 @@ Over half of the board network's inputs and hidden units are zero, and two tiles
 cache. A *band* is a row of tiles: one layer's units for up to `SIDE` samples.
 """
 
+import itertools
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -51,16 +53,17 @@ def new_tiles(height: int, width: int) -> Array:
     return Tile.zeros(shape[0] * shape[1]).reshape(shape)
 
 
-def write_matrix(tiles: Array, matrix: Array) -> None:
-    for column, values in enumerate(tiles["values"].swapaxes(0, 1)):
-        for row, tile in enumerate(values):
-            part = matrix[row * SIDE :, column * SIDE :][:SIDE, :SIDE]
-            tile[: len(part), : part.shape[1]] = part
+def tile_parts(
+    tiles: Array, matrix: Array, top: int = 0, left: int = 0
+) -> Iterator[tuple[Array, Array]]:
+    """Views of each tile's part of `matrix`, and of that part itself.
 
-
-def read_matrix(tiles: Array) -> Array:
-    """The matrix, with its padding."""
-    return tiles["values"].swapaxes(1, 2).reshape(len(tiles) * SIDE, -1)
+    The matrix begins at the row `top` and the column `left`. Those begin a tile, or it fits in one.
+    """
+    for row, column in itertools.product(*(range(0, size, SIDE) for size in matrix.shape)):
+        part, down, across = matrix[row:, column:][:SIDE, :SIDE], top + row, left + column
+        tile = tiles["values"][down // SIDE, across // SIDE]
+        yield tile[down % SIDE :, across % SIDE :][: len(part), : part.shape[1]], part
 
 
 @inline

@@ -3,17 +3,18 @@
 from collections.abc import Iterator, Mapping
 
 import numpy as np
+import torch
 
 from pharaoh_agents.networks.encoding import TOKENS
 from pharaoh_agents.networks.network import MAX_DEPTH
 from pharaoh_gym.native.structs import Array
+from pharaoh_training.copies import Copies
 from pharaoh_training.passes import MOST_ROWS, Layer, Pass
-from pharaoh_training.tiles import (
-    SIDE,
-    new_tiles,
-    read_matrix,
-    write_matrix,
-)
+from pharaoh_training.policies import turned
+from pharaoh_training.tiles import SIDE, new_tiles, tile_parts
+
+Tensors = Mapping[str, torch.Tensor]
+_Pairs = Iterator[tuple[Array, Array]]
 
 
 class _LayerMemory:
@@ -31,11 +32,17 @@ class Workspace:
     """One thread's copy of a board network, with room for its passes.
 
     `arrays` are what the kernels take: one `Pass`, the layers, and each action's tokens.
-    `tensors` are named and turned as in a weights file. Only their shapes count until `load`.
+    `parameters` are named as in a weights file. Only their shapes count until `load`.
     """
 
-    def __init__(self, tensors: Mapping[str, Array], action_tokens: Array) -> None:
-        self._shapes = {name: tensor.shape for name, tensor in tensors.items()}
+    def __init__(self, parameters: Tensors, action_tokens: Array) -> None:
+        self._shapes = {name: each.shape for name, each in parameters.items()}
+        self._staged = np.empty(sum(map(torch.numel, parameters.values())), np.float32)
+        """The weights on their way in, or the gradient on its way out, end to end."""
+        self._matrices = tensors = {
+            name: np.atleast_2d(turned(name, each).numpy())
+            for name, each in self._split(self._staged).items()
+        }
         trunk = [[name] for n in range(MAX_DEPTH) if (name := f"trunk_{n + 1}") in tensors]
         heads = [name for name in ("context", "value", "chances") if name in tensors]
         self._memories = [
@@ -53,13 +60,25 @@ class Workspace:
         self._pass["tokens_gradient"] = self._tokens_gradient.ctypes.data
         self._pass["summary_size"], self._pass["row_size"] = self.input_sizes
         self.arrays = self._pass, self._layers, np.ascontiguousarray(action_tokens)
+        gradients = list(self._places(of_gradient=True))
+        blanks = [(own, np.broadcast_to(np.float32(0), own.shape)) for own, _ in gradients]
+        self._loading = Copies(self._places(of_gradient=False))
+        self._readying = Copies([*self._transposed_places(), *blanks])
+        self._reading = Copies((staged, own) for own, staged in gradients)
+
+    def _split(self, vector: Array) -> Tensors:
+        tensors, start = {}, 0
+        for name, shape in self._shapes.items():
+            tensors[name] = torch.from_numpy(vector[start:][: shape.numel()].reshape(shape))
+            start += shape.numel()
+        return tensors
 
     def _chain(self, layers: list[list[str]], samples: int) -> Iterator[_LayerMemory]:
-        inputs = new_tiles(samples, self._shapes[layers[0][0]][0])
+        inputs = new_tiles(samples, len(self._matrices[layers[0][0]]))
         for names in layers:
             columns, first = {}, 0
             for name in names:
-                height, width = self._shapes[name]
+                height, width = self._matrices[name].shape
                 columns[name], first = slice(first, first + width), first + width
             memory = _LayerMemory(columns, inputs, height)
             yield memory
@@ -68,35 +87,35 @@ class Workspace:
     @property
     def input_sizes(self) -> tuple[int, int]:
         """Of a summary and of a row."""
-        return self._shapes["trunk_1"][0], self._shapes["action_1"][0]
+        return len(self._matrices["trunk_1"]), len(self._matrices["action_1"])
 
-    def load(self, tensors: Mapping[str, Array], *, to_learn: bool = False) -> None:
+    def _places(self, *, of_gradient: bool) -> _Pairs:
+        """Views of where the passes keep the weights or the gradient, and of the staged ones."""
+        matrices, suffix = self._matrices, "_gradient" * of_gradient
+        tokens = self._tokens_gradient if of_gradient else self._tokens
+        yield from tile_parts(tokens, matrices["tokens"])
+        yield self._pass[f"logit{suffix}"][:, : len(matrices["logit"])], matrices["logit"].T
+        for layer, memory in zip(self._layers, self._memories, strict=True):
+            tiles = memory.gradient if of_gradient else memory.weights
+            for name, columns in memory.columns.items():
+                yield from tile_parts(tiles, matrices[name], left=columns.start)
+                if f"{name}_bias" in matrices:
+                    yield layer[f"bias{suffix}"][None, columns], matrices[f"{name}_bias"]
+
+    def _transposed_places(self) -> _Pairs:
+        for memory in self._memories:
+            for name, columns in memory.columns.items():
+                if name not in ("trunk_1", "action_1"):  # Inputs have no slopes.
+                    yield from tile_parts(memory.transposed, self._matrices[name].T, columns.start)
+
+    def load(self, parameters: Tensors, *, to_learn: bool = False) -> None:
         """Take new weights of the same shapes. `to_learn` also makes ready for backward passes."""
-        for layer, memory in zip(self._layers, self._memories, strict=True):
-            first, *others = (tensors[name] for name in memory.columns)
-            whole = np.hstack([first, *others]) if others else first
-            write_matrix(memory.weights, whole)
-            for name, columns in memory.columns.items():
-                layer["bias"][columns] = tensors.get(f"{name}_bias", 0)
-            if to_learn:
-                memory.gradient["values"] = layer["bias_gradient"][:] = 0
-                if not memory.columns.keys() & {"trunk_1", "action_1"}:  # Inputs have no slopes.
-                    write_matrix(memory.transposed, whole.T)
-        write_matrix(self._tokens, tensors["tokens"])
-        self._pass["logit"][0, : len(tensors["logit"])] = tensors["logit"][:, 0]
-        self._tokens_gradient["values"] = self._pass["logit_gradient"] = 0
+        np.concatenate([each.numpy(force=True) for each in parameters.values()], None, self._staged)
+        self._loading.run()
+        if to_learn:
+            self._readying.run()
 
-    def gradient(self) -> dict[str, Array]:
-        """The sum over the backward passes since `load`, in the form of the tensors."""
-        found = {
-            "tokens": read_matrix(self._tokens_gradient),
-            "logit": self._pass["logit_gradient"].T,
-        }
-        for layer, memory in zip(self._layers, self._memories, strict=True):
-            whole = read_matrix(memory.gradient)
-            for name, columns in memory.columns.items():
-                found |= {name: whole[:, columns], f"{name}_bias": layer["bias_gradient"][columns]}
-        return {
-            name: found[name][tuple(map(slice, shape))].copy("F")
-            for name, shape in self._shapes.items()
-        }
+    def gradient(self) -> Tensors:
+        """The sum over the backward passes since `load`, in the form of the parameters."""
+        self._reading.run()
+        return self._split(self._staged.copy())
