@@ -26,6 +26,7 @@ def rows(game: str) -> list[tuple[str, Case, str, Case]]:
     listed = [
         ("Our `MlpPolicy`", _case("mlp", game), "Stock `MlpPolicy`", stock),
         ("`BoardPolicy` with `workers = 2`", two, "One worker", board),
+        ("Two runs at once, in all", board._replace(processes=2), "One run", board),
         ("`BoardPolicy` with `update_share = 0.25`", sampled, "The whole update", board),
     ]
     if torch.cuda.is_available():

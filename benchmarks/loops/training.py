@@ -17,7 +17,7 @@ SETTINGS: dict[str, Any] = {"n_steps": 16, "batch_size": 1024, "n_epochs": 2}
 LAYERS = [256, 256]
 SELF_PLAY_GAMES = 1024
 SELF_PLAY_ROLLOUTS = 4
-"""In one turn. It takes several to show how workers overlap a rollout with an update."""
+"""In one turn. A single one is too short to time well."""
 
 
 def _learning(model: MaskablePPO, rollouts: int = 1) -> Loop:

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 @contextlib.contextmanager
 def uninterrupted() -> Iterator[None]:
     """Deliver Ctrl-C only when the `with` block has ended. Keep the block short."""
-    handler = signal.getsignal(signal.SIGINT)
-    if threading.current_thread() is not threading.main_thread() or not callable(handler):
+    is_main = threading.current_thread() is threading.main_thread()
+    if not is_main or not callable(handler := signal.getsignal(signal.SIGINT)):
         yield  # Python raises nothing here for a signal.
         return
     presses = []

@@ -59,7 +59,9 @@ def test_the_loss_and_its_slopes_are_the_textbooks(imitates):
     sum(factor * weight @ term for factor, term in terms.values()).backward(retain_graph=True)
 
     losses = new_losses(imitates)
-    found = gradient_by_torch(policy, [values, log_probs, entropies, logits], targets, losses)
+    found = dict(
+        gradient_by_torch(policy, [values, log_probs, entropies, logits], targets, losses).parts()
+    )
     torch.testing.assert_close(found[policy.weight], policy.weight.grad, atol=1e-7, rtol=1e-4)
     wanted = {name: (weight @ term).item() for name, (_, term) in terms.items()}
     assert terms_of(losses) == pytest.approx(wanted, rel=1e-4)
@@ -97,10 +99,10 @@ def test_the_compiled_passes_give_torchs_gradient(name, shape, imitates):
     targets["chances"] *= policy.shape.has_chances
     outputs = actor._evaluate(policy, kept["inputs"][rows], kept["count"][rows], places[rows])
     by_torch, compiled = new_losses(imitates), new_losses(imitates)
-    wanted = gradient_by_torch(policy, outputs, targets, by_torch)
+    wanted = dict(gradient_by_torch(policy, outputs, targets, by_torch).parts())
 
     actor.gradient(policy, kept, rows, targets, new_losses(imitates))  # It must leave no trace.
-    found = actor.gradient(policy, kept, rows, targets, compiled)
+    found = dict(actor.gradient(policy, kept, rows, targets, compiled).parts())
     assert {each for each in found if each.numel()} == set(wanted)
     for parameter, gradient in wanted.items():
         assert (found[parameter] - gradient).norm() < 1e-4 * gradient.norm()

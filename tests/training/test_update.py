@@ -9,6 +9,7 @@ from pharaoh_training import train
 from pharaoh_training.building import build_model, seat_league
 from pharaoh_training.run_folder import Progress
 from pharaoh_training.samples import inclusion_chances
+from pharaoh_training.workers import team_of
 from tests.training.helpers import positions, tiny
 
 
@@ -43,6 +44,32 @@ def test_workers_that_share_an_update_reach_the_same_weights():
         before, model.workers = model.policy.parameters_to_vector(), workers
         changes.append(model.learn(128).policy.parameters_to_vector() - before)
     assert np.linalg.norm(changes[0] - changes[1]) < 0.01 * np.linalg.norm(changes[0])
+
+
+def test_a_shared_step_of_muon_is_the_same_step():
+    results = []
+    for workers in (1, 2, 3):
+        policy = ready(tiny(optimizer="muon")).policy
+        with team_of(workers) as team:
+            for _ in range(3):
+                for parameter in policy.parameters():
+                    parameter.grad = torch.randn_like(parameter)
+                policy.optimizer.step(team=team)
+        results.append(policy.parameters_to_vector())
+    assert (results[0] != ready(tiny(optimizer="muon")).policy.parameters_to_vector()).all()
+    assert all(np.array_equal(results[0], each) for each in results[1:])
+
+
+@pytest.mark.parametrize("policy", ["board", "mlp"])
+def test_a_gradient_is_clipped_as_a_whole_without_its_frozen_parameters(policy):
+    model = ready(tiny(policy=policy, batch_size=1000, learning_rate=1, final_learning_rate=1))
+    model.set_logger(Logger(None, []))
+    model.policy.optimizer, model.max_grad_norm = torch.optim.SGD(model.policy.parameters()), 1e-3
+    frozen = max(model.policy.parameters(), key=torch.numel).requires_grad_(False)
+    kept, before = frozen.clone(), model.policy.parameters_to_vector()
+    change = model.learn(128).policy.parameters_to_vector() - before
+    assert np.linalg.norm(change) == pytest.approx(1e-3, rel=1e-3)
+    assert frozen.equal(kept)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """The learner's side of a rollout: it picks actions, and keeps what the update will need."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -10,7 +10,17 @@ import torch
 from pharaoh_gym.native.structs import Array
 from pharaoh_training.loss import Outputs, add_losses
 
-Gradient = dict[torch.nn.Parameter, torch.Tensor]
+
+class Gradient(NamedTuple):
+    parameters: list[torch.nn.Parameter]
+    vector: torch.Tensor
+    """Their slopes, end to end."""
+
+    def parts(self) -> Iterator[tuple[torch.nn.Parameter, torch.Tensor]]:
+        """Each parameter, with a view of its slopes."""
+        parts = self.vector.split_with_sizes(list(map(torch.numel, self.parameters)))
+        for parameter, part in zip(self.parameters, parts, strict=True):
+            yield parameter, part.view_as(parameter)
 
 
 class Decisions(NamedTuple):
@@ -46,8 +56,8 @@ def gradient_by_torch(
     parameters = [each for each in policy.parameters() if each.requires_grad]
     given = slopes[:, : table.shape[1]].to(table.device)
     found = torch.autograd.grad(table, parameters, given, allow_unused=True)
-    pairs = zip(parameters, found, strict=True)
-    return {key: each.contiguous() for key, each in pairs if each is not None}
+    used = {key: each for key, each in zip(parameters, found, strict=True) if each is not None}
+    return Gradient(list(used), torch.cat([each.flatten() for each in used.values()]))
 
 
 class TorchActor:

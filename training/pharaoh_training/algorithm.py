@@ -4,7 +4,6 @@ import functools
 from collections.abc import Sequence
 from typing import Any
 
-import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.utils import explained_variance
@@ -70,9 +69,15 @@ class LeaguePPO(MaskablePPO):
         gradients, terms = zip(*parts, strict=True)
         optimizer = self.policy.optimizer
         optimizer.zero_grad()
-        for parameter, first in gradients[0].items():
-            parameter.grad = sum((each[parameter] for each in gradients[1:]), first)
-        torch.nn.utils.clip_grad_norm_(list(gradients[0]), self.max_grad_norm)
+        first, *others = gradients
+        for other in others:
+            first.vector.add_(other.vector)
+        for parameter, slopes in first.parts():
+            if parameter.requires_grad:
+                parameter.grad = slopes
+            else:
+                slopes.zero_()
+        first.vector.mul_((self.max_grad_norm / (first.vector.norm() + 1e-6)).clamp_(max=1))
         if isinstance(optimizer, MuonAndAdam):
             optimizer.step(team=team)
         else:

@@ -118,7 +118,7 @@ class BoardActor:
         _learn(*workspace.arrays, *decisions, targets, losses)
         found = workspace.gradient()
         self._learning.append(workspace)
-        return {each: found[name] for name, each in parameters.items() if each.requires_grad}
+        return Gradient(list(parameters.values()), torch.from_numpy(found))
 
     def _evaluate(self, policy: Any, inputs: Array, counts: Array, places: Array) -> Any:
         listed, device = np.empty(counts.sum(), np.int32), policy.device

@@ -1,4 +1,4 @@
-"""Threads that share jobs. The calling thread is always one of them."""
+"""Threads that share jobs."""
 
 import contextlib
 import math
@@ -36,7 +36,7 @@ def team_of(workers: int) -> Iterator[Team]:
 
 
 def share_out(jobs: Sequence[Iterator[float]], workers: int, first: Callable[[], None]) -> None:
-    """Run `jobs` a piece at a time, so that they end together. The caller begins with `first`.
+    """Run `jobs` a piece at a time, so that they end together. One worker waits for `first`.
 
     After each piece, a job yields how much it has left. A free worker takes the one with most.
     """
@@ -54,6 +54,6 @@ def share_out(jobs: Sequence[Iterator[float]], workers: int, first: Callable[[],
     with ThreadPoolExecutor(workers) as threads:
         helpers = [threads.submit(work) for _ in range(workers - 1)]
         first()
-        work()
-    for helper in helpers:
-        helper.result()
+        helpers.append(threads.submit(work))  # The main thread is slowed by guarding Ctrl-C.
+        for helper in helpers:
+            helper.result()

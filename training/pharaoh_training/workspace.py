@@ -36,13 +36,9 @@ class Workspace:
     """
 
     def __init__(self, parameters: Tensors, action_tokens: Array) -> None:
-        self._shapes = {name: each.shape for name, each in parameters.items()}
         self._staged = np.empty(sum(map(torch.numel, parameters.values())), np.float32)
         """The weights on their way in, or the gradient on its way out, end to end."""
-        self._matrices = tensors = {
-            name: np.atleast_2d(turned(name, each).numpy())
-            for name, each in self._split(self._staged).items()
-        }
+        self._matrices = tensors = dict(self._staged_matrices(parameters))
         trunk = [[name] for n in range(MAX_DEPTH) if (name := f"trunk_{n + 1}") in tensors]
         heads = [name for name in ("context", "value", "chances") if name in tensors]
         self._memories = [
@@ -66,12 +62,13 @@ class Workspace:
         self._readying = Copies([*self._transposed_places(), *blanks])
         self._reading = Copies((staged, own) for own, staged in gradients)
 
-    def _split(self, vector: Array) -> Tensors:
-        tensors, start = {}, 0
-        for name, shape in self._shapes.items():
-            tensors[name] = torch.from_numpy(vector[start:][: shape.numel()].reshape(shape))
-            start += shape.numel()
-        return tensors
+    def _staged_matrices(self, parameters: Tensors) -> Iterator[tuple[str, Array]]:
+        """Turned as in a weights file. A bias is one row."""
+        parts = torch.from_numpy(self._staged).split_with_sizes(
+            [*map(torch.numel, parameters.values())]
+        )
+        for (name, parameter), part in zip(parameters.items(), parts, strict=True):
+            yield name, np.atleast_2d(turned(name, part.view_as(parameter)).numpy())
 
     def _chain(self, layers: list[list[str]], samples: int) -> Iterator[_LayerMemory]:
         inputs = new_tiles(samples, len(self._matrices[layers[0][0]]))
@@ -115,7 +112,7 @@ class Workspace:
         if to_learn:
             self._readying.run()
 
-    def gradient(self) -> Tensors:
-        """The sum over the backward passes since `load`, in the form of the parameters."""
+    def gradient(self) -> Array:
+        """The sum over the backward passes since `load`, for the parameters end to end."""
         self._reading.run()
-        return self._split(self._staged.copy())
+        return self._staged.copy()
