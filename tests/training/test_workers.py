@@ -38,3 +38,20 @@ def test_an_error_in_another_thread_reaches_the_caller():
 
     with pytest.raises(ZeroDivisionError):
         share_out([failing()], 2, lambda: has_begun.wait(60))
+
+
+def test_ctrl_c_leaves_the_rest_of_a_job_undone():
+    has_begun, pieces = threading.Event(), iter(range(10**6))
+
+    def long_job():
+        for piece in pieces:
+            has_begun.set()
+            yield piece
+
+    def interrupted():
+        has_begun.wait(60)
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        share_out([long_job()], 2, interrupted)
+    assert next(pieces, None) is not None

@@ -4,6 +4,7 @@ import contextlib
 import math
 import operator
 import queue
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -43,15 +44,17 @@ def share_out(jobs: Sequence[Iterator[float]], workers: int, first: Callable[[],
     waiting: queue.PriorityQueue[tuple[float, int]] = queue.PriorityQueue()
     for number in range(len(jobs)):
         waiting.put((-math.inf, number))
+    is_over = threading.Event()
 
     def work() -> None:
         with contextlib.suppress(queue.Empty):
-            while True:
+            while not is_over.is_set():
                 _, number = waiting.get_nowait()
                 if (left := next(jobs[number], None)) is not None:
                     waiting.put((-left, number))
 
-    with ThreadPoolExecutor(workers) as threads:
+    with ThreadPoolExecutor(workers) as threads, contextlib.ExitStack() as ending:
+        ending.callback(is_over.set)  # So Ctrl-C need not wait for the rest of the jobs.
         helpers = [threads.submit(work) for _ in range(workers - 1)]
         first()
         helpers.append(threads.submit(work))  # The main thread is slowed by guarding Ctrl-C.

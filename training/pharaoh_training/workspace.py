@@ -40,7 +40,7 @@ class Workspace:
         """The weights on their way in, or the gradient on its way out, end to end."""
         self._matrices = tensors = dict(self._staged_matrices(parameters))
         trunk = [[name] for n in range(MAX_DEPTH) if (name := f"trunk_{n + 1}") in tensors]
-        heads = [name for name in ("context", "value", "chances") if name in tensors]
+        heads: list[str] = [name for name in ("context", "value", "chances") if name in tensors]
         self._memories = [
             *self._chain([*trunk, heads], SIDE),
             *self._chain([["action_1"], ["action_2"]], MOST_ROWS),
