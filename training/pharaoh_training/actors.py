@@ -1,7 +1,7 @@
 """The learner's side of a rollout: it picks actions, and keeps what the update will need."""
 
 import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -11,6 +11,12 @@ from pharaoh_gym.native.structs import Array
 from pharaoh_training.loss import Outputs, add_losses
 
 
+def views_like(tensors: Collection[torch.Tensor], vector: torch.Tensor) -> Iterator[torch.Tensor]:
+    """The parts of `vector`, which holds arrays of these shapes end to end."""
+    parts = vector.split_with_sizes(list(map(torch.numel, tensors)))
+    return map(torch.Tensor.view_as, parts, tensors)
+
+
 class Gradient(NamedTuple):
     parameters: list[torch.nn.Parameter]
     vector: torch.Tensor
@@ -18,9 +24,7 @@ class Gradient(NamedTuple):
 
     def parts(self) -> Iterator[tuple[torch.nn.Parameter, torch.Tensor]]:
         """Each parameter, with a view of its slopes."""
-        parts = self.vector.split_with_sizes(list(map(torch.numel, self.parameters)))
-        for parameter, part in zip(self.parameters, parts, strict=True):
-            yield parameter, part.view_as(parameter)
+        return zip(self.parameters, views_like(self.parameters, self.vector), strict=True)
 
 
 class Decisions(NamedTuple):

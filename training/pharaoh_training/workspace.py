@@ -8,6 +8,7 @@ import torch
 from pharaoh_agents.networks.encoding import TOKENS
 from pharaoh_agents.networks.network import MAX_DEPTH
 from pharaoh_gym.native.structs import Array
+from pharaoh_training.actors import views_like
 from pharaoh_training.copies import Copies
 from pharaoh_training.passes import MOST_ROWS, Layer, Pass
 from pharaoh_training.policies import turned
@@ -38,7 +39,11 @@ class Workspace:
     def __init__(self, parameters: Tensors, action_tokens: Array) -> None:
         self._staged = np.empty(sum(map(torch.numel, parameters.values())), np.float32)
         """The weights on their way in, or the gradient on its way out, end to end."""
-        self._matrices = tensors = dict(self._staged_matrices(parameters))
+        views = views_like(parameters.values(), torch.from_numpy(self._staged))
+        self._matrices = tensors = {  # Turned as in a weights file. A bias is one row.
+            name: np.atleast_2d(turned(name, view).numpy())
+            for name, view in zip(parameters, views, strict=True)
+        }
         trunk = [[name] for n in range(MAX_DEPTH) if (name := f"trunk_{n + 1}") in tensors]
         heads: list[str] = [name for name in ("context", "value", "chances") if name in tensors]
         self._memories = [
@@ -61,14 +66,6 @@ class Workspace:
         self._loading = Copies(self._places(of_gradient=False))
         self._readying = Copies([*self._transposed_places(), *blanks])
         self._reading = Copies((staged, own) for own, staged in gradients)
-
-    def _staged_matrices(self, parameters: Tensors) -> Iterator[tuple[str, Array]]:
-        """Turned as in a weights file. A bias is one row."""
-        parts = torch.from_numpy(self._staged).split_with_sizes(
-            [*map(torch.numel, parameters.values())]
-        )
-        for (name, parameter), part in zip(parameters.items(), parts, strict=True):
-            yield name, np.atleast_2d(turned(name, part.view_as(parameter)).numpy())
 
     def _chain(self, layers: list[list[str]], samples: int) -> Iterator[_LayerMemory]:
         inputs = new_tiles(samples, len(self._matrices[layers[0][0]]))
