@@ -22,7 +22,7 @@ from typing import Any
 
 import numpy as np
 
-from pharaoh_gym.native import interrupts
+from pharaoh_gym.native import clock, interrupts
 from pharaoh_gym.native.kernels import brief_entry, call_at, compiled_for, entry, inline, kernel
 from pharaoh_gym.native.sharing import announce, give_way, replace, watch
 from pharaoh_gym.native.structs import Array, Struct, field
@@ -103,22 +103,32 @@ def share_out(shares: Array, task: int, work: int, games: int) -> int:
     return shares[0].faults
 
 
+@inline
+def _next_task(board: _Share, seen: int, linger: int) -> int:
+    """Its number, or `seen` if none comes in time."""
+    looks, end = 0, clock.nanoseconds() + linger
+    while watch(board.posted) == seen and looks < _PATIENCE:
+        looks += 1
+    while watch(board.posted) == seen and clock.nanoseconds() < end:
+        give_way()
+    return watch(board.posted)
+
+
 @entry
-def _help(shares: Array, thread: int, in_hand: Array) -> bool:
+def _help(shares: Array, thread: int, linger: int, in_hand: Array) -> bool:
     """Join in each task until none comes. Returns early, and true, with a share for Python."""
-    seen = waited = 0
-    while waited < _PATIENCE:
-        waited += 1
-        number = watch(shares[0].posted)
-        if number != seen:
-            for step in range(2 * _SHARES_A_THREAD):  # Its own shares, and the next thread's.
-                in_hand[0] = (thread * _SHARES_A_THREAD + step) % len(shares)
-                if _claim(shares[in_hand[0]], number):
-                    if shares[0].task == _IN_PYTHON:
-                        return True
-                    _do(shares, in_hand[0], number)
-            seen, waited = number, 0
-    return False
+    seen = 0
+    while True:
+        number = _next_task(shares[0], seen, linger)
+        if number == seen:
+            return False
+        for step in range(2 * _SHARES_A_THREAD):  # Its own shares, and the next thread's.
+            in_hand[0] = (thread * _SHARES_A_THREAD + step) % len(shares)
+            if _claim(shares[in_hand[0]], number):
+                if shares[0].task == _IN_PYTHON:
+                    return True
+                _do(shares, in_hand[0], number)
+        seen = number
 
 
 # The same steps, for Python.
@@ -150,10 +160,13 @@ def _is_handed_in(shares: Array, share: int) -> bool:
 
 
 class Threads:
-    """`count` threads, the caller's among them. One caller at a time may use them."""
+    """`count` threads, the caller's among them. One caller at a time may use them.
 
-    def __init__(self, count: int) -> None:
-        self.count = count
+    A helper watches for at least `linger` nanoseconds, but gives way to any thread with work to do.
+    """
+
+    def __init__(self, count: int, linger: int = 0) -> None:
+        self.count, self._linger = count, linger
         self.num_shares = 1 if count == 1 else count * _SHARES_A_THREAD
         self._shares = _Share.zeros(self.num_shares)
         self._python_task: Any = None
@@ -226,7 +239,7 @@ class Threads:
         interrupts.stop_request.set(stop)
         in_hand = np.zeros(1, np.int64)
         try:
-            while _help(self._shares, thread, in_hand):
+            while _help(self._shares, thread, self._linger, in_hand):
                 self._do_in_python(thread, in_hand.item())
         except BaseException as failure:  # The caller must not be left waiting.
             if not stop.is_set():
@@ -243,4 +256,4 @@ class Threads:
         self._failure = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Threads, (self.count,)
+        return Threads, (self.count, self._linger)

@@ -29,8 +29,9 @@ def test_the_caller_takes_over_from_a_thread_that_does_not_begin(monkeypatch):
     assert done == {(0, threading.get_ident())}
 
 
-def test_every_thread_joins_in_a_long_task_whenever_it_comes():
-    pool = Threads(3)
+@pytest.mark.parametrize("linger", [0, 2_000_000])
+def test_every_thread_joins_in_a_long_task_whenever_it_comes(linger):
+    pool = Threads(3, linger)
     for pause in range(30):
         barrier, met = threading.Barrier(3, timeout=30), set()
 

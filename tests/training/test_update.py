@@ -9,7 +9,7 @@ from pharaoh_training import train
 from pharaoh_training.building import build_model, seat_league
 from pharaoh_training.run_folder import Progress
 from pharaoh_training.samples import inclusion_chances
-from pharaoh_training.workers import team_of
+from pharaoh_training.workers import Team
 from tests.training.helpers import positions, tiny
 
 
@@ -49,12 +49,11 @@ def test_workers_that_share_an_update_reach_the_same_weights():
 def test_a_shared_step_of_muon_is_the_same_step():
     results = []
     for workers in (1, 2, 3):
-        policy = ready(tiny(optimizer="muon")).policy
-        with team_of(workers) as team:
-            for _ in range(3):
-                for parameter in policy.parameters():
-                    parameter.grad = torch.randn_like(parameter)
-                policy.optimizer.step(team=team)
+        policy, team = ready(tiny(optimizer="muon")).policy, Team(workers)
+        for _ in range(3):
+            for parameter in policy.parameters():
+                parameter.grad = torch.randn_like(parameter)
+            policy.optimizer.step(team=team)
         results.append(policy.parameters_to_vector())
     assert (results[0] != ready(tiny(optimizer="muon")).policy.parameters_to_vector()).all()
     assert all(np.array_equal(results[0], each) for each in results[1:])

@@ -1,8 +1,31 @@
 import threading
 
 import pytest
+import torch
 
-from pharaoh_training.workers import share_out
+from pharaoh_training.workers import Team, share_out
+
+
+@pytest.mark.parametrize("count", [0, 1, 5, 30])
+def test_a_team_returns_results_in_the_order_of_the_jobs(count):
+    jobs = [lambda number=number: number for number in range(count)]
+    assert Team(3).run(jobs) == list(range(count))
+
+
+def test_a_team_works_side_by_side_with_the_callers_torch_threads():
+    barrier, before = threading.Barrier(3, timeout=60), torch.get_num_threads()
+
+    def meet():
+        barrier.wait()
+        return torch.get_num_threads()
+
+    team = Team(3)
+    try:
+        for count in (1, 2):
+            torch.set_num_threads(count)
+            assert team.run([meet] * 3) == [count] * 3
+    finally:
+        torch.set_num_threads(before)
 
 
 def job(name, pieces, done):

@@ -13,7 +13,7 @@ from pharaoh_training.league import League
 from pharaoh_training.loss import Loss, terms_of
 from pharaoh_training.optimizers import MuonAndAdam
 from pharaoh_training.samples import Minibatch
-from pharaoh_training.workers import Team, team_of
+from pharaoh_training.workers import Team
 
 _Gradient = tuple[Gradient, dict[str, float]]
 """With the terms of the loss, by name."""
@@ -56,12 +56,12 @@ class LeaguePPO(MaskablePPO):
         self.policy.set_training_mode(True)
         self._update_learning_rate(self.policy.optimizer)
         samples: Any = self.rollout_buffer
-        with team_of(self.workers) as team:
-            for _ in range(self.n_epochs):
-                for batch in samples.minibatches(self.batch_size, imitates=self.is_imitating):
-                    parts = batch.split(self.workers)
-                    self._step(team([functools.partial(self._gradient, p) for p in parts]), team)
-                self._n_updates += 1
+        team = Team(self.workers)
+        for _ in range(self.n_epochs):
+            for batch in samples.minibatches(self.batch_size, imitates=self.is_imitating):
+                jobs = [functools.partial(self._gradient, p) for p in batch.split(self.workers)]
+                self._step(team.run(jobs), team)
+            self._n_updates += 1
         explained = explained_variance(samples.values, samples.returns)
         self.logger.record("train/explained_variance", explained)
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 
-from pharaoh_training.workers import Team, alone
+from pharaoh_training.workers import Team
 
 _OUTPUT_LAYERS = ("action_net", "value_net")
 """SB3's names for them."""
@@ -60,14 +60,14 @@ class MuonAndAdam(torch.optim.Adam):
             elif "momentum" in self.state.get(each, ()):  # Older checkpoints gave Muon more.
                 del self.state[each]
 
-    def step(self, closure: Any = None, team: Team = alone) -> Any:
+    def step(self, closure: Any = None, team: Team | None = None) -> Any:
         """`team` shares the matrices. The largest comes first, as it is about half of the work."""
         jobs = []
         for each in sorted(self.state, key=torch.numel, reverse=True):
             if each.grad is not None and "momentum" in self.state[each]:
                 jobs.append(functools.partial(self._step_matrix, each, each.grad))
                 each.grad = None  # So Adam passes it over.
-        return team([*jobs, functools.partial(super().step, closure)])[-1]
+        return (team or Team(1)).run([*jobs, functools.partial(super().step, closure)])[-1]
 
     @torch.no_grad()
     def _step_matrix(self, matrix: torch.Tensor, gradient: torch.Tensor) -> None:

@@ -2,7 +2,6 @@
 
 import contextlib
 import math
-import operator
 import queue
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -11,29 +10,30 @@ from typing import Any
 
 import torch
 
-Team = Callable[[Sequence[Callable[[], Any]]], list[Any]]
-"""It runs jobs, and returns their results in order."""
+from pharaoh_gym.batch.threads import Threads
+
+_LINGER = 20_000_000
+"""Nanoseconds that outlast most waits in an update. A sleeper may wake on a busy core."""
 
 
-def alone(jobs: Sequence[Callable[[], Any]]) -> list[Any]:
-    """The `Team` of one."""
-    return [job() for job in jobs]
+class Team:
+    """`workers` threads for short jobs, the caller's among them. The first job begins first."""
 
+    def __init__(self, workers: int) -> None:
+        self._threads = Threads(workers, _LINGER)
 
-@contextlib.contextmanager
-def team_of(workers: int) -> Iterator[Team]:
-    """The calling thread takes the first job, and the others take the rest."""
-    if workers == 1:
-        yield alone
-        return
-    setting = torch.set_num_threads, (torch.get_num_threads(),)  # Each thread has its own.
-    with ThreadPoolExecutor(workers - 1, "update", *setting) as threads:
+    def run(self, jobs: Sequence[Callable[[], Any]]) -> list[Any]:
+        """Their results, in order."""
+        results: list[Any] = [None] * len(jobs)
+        torch_threads = torch.get_num_threads()
 
-        def run(jobs: Sequence[Callable[[], Any]]) -> list[Any]:
-            pending = threads.map(operator.call, jobs[1:])
-            return [jobs[0](), *pending]
+        def work(thread: int, low: int, high: int) -> None:
+            if thread:
+                torch.set_num_threads(torch_threads)  # Each thread has its own setting.
+            results[low:high] = [job() for job in jobs[low:high]]
 
-        yield run
+        self._threads.run(work, len(jobs))
+        return results
 
 
 def share_out(jobs: Sequence[Iterator[float]], workers: int, first: Callable[[], None]) -> None:
@@ -53,10 +53,12 @@ def share_out(jobs: Sequence[Iterator[float]], workers: int, first: Callable[[],
                 if (left := next(jobs[number], None)) is not None:
                     waiting.put((-left, number))
 
-    with ThreadPoolExecutor(workers) as threads, contextlib.ExitStack() as ending:
-        ending.callback(is_over.set)  # So Ctrl-C need not wait for the rest of the jobs.
-        helpers = [threads.submit(work) for _ in range(workers - 1)]
-        first()
-        helpers.append(threads.submit(work))  # The main thread is slowed by guarding Ctrl-C.
-        for helper in helpers:
-            helper.result()
+    with ThreadPoolExecutor(workers) as threads:
+        try:
+            helpers = [threads.submit(work) for _ in range(workers - 1)]
+            first()
+            helpers.append(threads.submit(work))  # The main thread is slowed by guarding Ctrl-C.
+            for helper in helpers:
+                helper.result()
+        finally:
+            is_over.set()  # So Ctrl-C need not wait for the rest of the jobs.
