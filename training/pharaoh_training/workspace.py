@@ -1,5 +1,6 @@
 """The memory in which `passes` work, and the way of the weights into it and of the gradient out."""
 
+import functools
 from collections.abc import Iterator, Mapping
 
 import numpy as np
@@ -61,11 +62,17 @@ class Workspace:
         self._pass["tokens_gradient"] = self._tokens_gradient.ctypes.data
         self._pass["summary_size"], self._pass["row_size"] = self.input_sizes
         self.arrays = self._pass, self._layers, np.ascontiguousarray(action_tokens)
-        gradients = list(self._places(of_gradient=True))
-        blanks = [(own, np.broadcast_to(np.float32(0), own.shape)) for own, _ in gradients]
         self._loading = Copies(self._places(of_gradient=False))
-        self._readying = Copies([*self._transposed_places(), *blanks])
-        self._reading = Copies((staged, own) for own, staged in gradients)
+
+    @functools.cached_property
+    def _readying(self) -> Copies:
+        gradients = (own for own, _ in self._places(of_gradient=True))
+        blanks = [(own, np.broadcast_to(np.float32(0), own.shape)) for own in gradients]
+        return Copies([*self._transposed_places(), *blanks])
+
+    @functools.cached_property
+    def _reading(self) -> Copies:
+        return Copies((staged, own) for own, staged in self._places(of_gradient=True))
 
     def _chain(self, layers: list[list[str]], samples: int) -> Iterator[_LayerMemory]:
         inputs = new_tiles(samples, len(self._matrices[layers[0][0]]))
