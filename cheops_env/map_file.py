@@ -29,7 +29,7 @@ from cheops_env.hexes import (
 )
 from cheops_env.state import MAX_HEXES
 from pharaoh_gym import checks
-from pharaoh_gym.errors import ArgumentError, FormatError, unknown
+from pharaoh_gym.errors import ArgumentError, FormatError, naming, unknown
 from pharaoh_gym.files import PathLike, check_format, parse_toml, read_text, write_atomically
 
 __all__ = ["MapData", "load_map", "map_names"]
@@ -139,10 +139,8 @@ def load_map(source: object, shipped: Traversable = _SHIPPED) -> Map:
     if not isinstance(source, str | os.PathLike):
         raise ArgumentError(f"A map is a name, a path or a dict, not {source!r:.80}.")
     data = parse_toml(_map_text(source, shipped), source)
-    try:
+    with naming(source):
         return _from_dict(data)
-    except FormatError as failure:
-        raise FormatError(f"{source}: {failure}") from None
 
 
 def _map_text(source: PathLike, shipped: Traversable) -> str:

@@ -1,8 +1,9 @@
 """The errors that a user's mistake raises, and helpers that word them."""
 
+import contextlib
 import difflib
 import importlib.util
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 
 class PharaohError(Exception):
@@ -41,6 +42,15 @@ def unknown(what: str, word: object, choices: Iterable[str]) -> str:
     names = sorted(choices)
     listing = f"Choose from: {', '.join(names)}." if names else "There are none to choose from."
     return f"Unknown {what} {word!r:.100}.{suggestion(str(word), names)} {listing}"
+
+
+@contextlib.contextmanager
+def naming(source: object) -> Iterator[None]:
+    """Put `source`, such as a path, before the message of a `FormatError` from the block."""
+    try:
+        yield
+    except FormatError as failure:
+        raise FormatError(f"{source}: {failure}") from None
 
 
 def require_extra(extra: str, *modules: str) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pharaoh_gym import checks
-from pharaoh_gym.errors import ArgumentError, FormatError, PharaohError
+from pharaoh_gym.errors import ArgumentError, FormatError, PharaohError, naming
 from pharaoh_gym.files import PathLike, check_format, read_json, write_atomically
 from pharaoh_gym.game import Game, load
 from pharaoh_gym.state import State
@@ -157,7 +157,5 @@ class Record:
             FormatError: The file is missing, damaged or from a newer release.
         """
         data = read_json(path)
-        try:
+        with naming(path):
             return cls.from_dict(data)
-        except FormatError as failure:
-            raise FormatError(f"{path}: {failure}") from None

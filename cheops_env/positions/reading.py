@@ -28,7 +28,7 @@ from cheops_env.rules.roads import SHORTEST_LONGEST_ROAD
 from cheops_env.ruleset import SUPPLY_NAMES
 from pharaoh_gym import checks
 from pharaoh_gym.engine import NOBODY
-from pharaoh_gym.errors import FormatError
+from pharaoh_gym.errors import FormatError, naming
 from pharaoh_gym.native import bits
 from pharaoh_gym.native.structs import Array
 
@@ -79,10 +79,8 @@ def _check_supplies(reader: Reader) -> None:
 def _read_map(reader: Reader) -> None:
     if reader.stored.map is None:
         return
-    try:
+    with naming("This position's map"):
         stored, own = load_map(reader.stored.map), reader.board.map
-    except FormatError as failure:
-        raise FormatError(f"This position's map: {failure}") from None
     if reader.options.shuffle:
         lay_out(reader.record, stored, reader.board, reader.rules.deserts_move)
     elif replace(stored, name=own.name) != own:

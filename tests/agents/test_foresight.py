@@ -223,5 +223,5 @@ def test_an_appraiser_of_version_1_opens():
 
 def test_an_appraiser_of_another_shape_is_refused(tmp_path):
     write_tensors(tmp_path / "a", {"first": np.zeros(3, np.float32)}, FORMAT, 1)
-    with pytest.raises(FormatError, match="need a tensor 'first' of shape"):
+    with pytest.raises(FormatError, match="a: The weights need a tensor 'first' of shape"):
         load_appraiser(tmp_path / "a")

@@ -173,8 +173,8 @@ def test_weights_for_another_game_or_map_are_refused():
         ({"fit": {"game": "faraon", "game version": 1}}, "another game version"),
         ({"fit": {"game": "faraon", "game version": 0, "encoder": 9}}, "no encoder 9"),
         ({"fit": None}, "which game"),
-        ({"logit": np.zeros(3, np.float32)}, "'logit' of shape"),
-        ({"value_bias": np.array([np.nan], np.float32)}, "not finite"),
+        ({"logit": np.zeros(3, np.float32)}, "w.safetensors: .* 'logit' of shape"),
+        ({"value_bias": np.array([np.nan], np.float32)}, "w.safetensors: .* not finite"),
     ],
 )
 def test_unfit_weights_are_refused_with_the_reason(tmp_path, change, cause):

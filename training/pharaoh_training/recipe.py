@@ -11,7 +11,7 @@ import pharaoh_gym
 from pharaoh_agents.networks.network import HIDDEN, MAX_DEPTH, MAX_WIDTH, STATE, STRIP, TRUNK
 from pharaoh_gym import ArgumentError, FormatError, Game, checks
 from pharaoh_gym.data.rollouts import SELF
-from pharaoh_gym.errors import unknown
+from pharaoh_gym.errors import naming, unknown
 from pharaoh_gym.files import PathLike, check_format, parse_toml, read_text
 
 FORMAT, VERSION = "pharaoh-gym recipe", 3
@@ -290,10 +290,8 @@ def load_recipe(source: PathLike, /, **changes: Any) -> Recipe:
     """
     path = _find(source)
     data = parse_toml(read_text(path, most_megabytes=1), path)
-    try:
+    with naming(path):
         recipe = read_recipe(data)
-    except FormatError as failure:
-        raise FormatError(f"{path}: {failure}") from None
     return _with_paths_from(path.parent, recipe).changed(changes)
 
 

@@ -13,6 +13,7 @@ from typing import Any
 
 from pharaoh_agents.arena.outcome import Outcome
 from pharaoh_gym import FormatError, checks
+from pharaoh_gym.errors import naming
 from pharaoh_gym.files import check_format, write_atomically
 
 JOURNAL_FORMAT = "pharaoh-gym arena journal"
@@ -29,7 +30,7 @@ class Journal:
             return
         with self.path.open("rb") as file:
             for number, line in enumerate(itertools.chain([file.readline()], file), 1):
-                try:
+                with naming(f"{self.path}, line {number}"):
                     if number == 1:
                         header = _parse(line if line.endswith(b"\n") else b"")
                         check_format(header, JOURNAL_FORMAT, JOURNAL_VERSION)
@@ -38,8 +39,6 @@ class Journal:
                         os.truncate(self.path, file.tell() - len(line))
                     elif line.strip():
                         yield _read_outcome(_parse(line))
-                except FormatError as failure:
-                    raise FormatError(f"{self.path}, line {number}: {failure}") from None
 
     def start(self, description: dict[str, Any]) -> None:
         if not self.path.exists():

@@ -17,6 +17,7 @@ from pharaoh_agents.results import Estimate, estimates, mean_share
 from pharaoh_agents.results.document import ResultTable
 from pharaoh_agents.results.wording import duration_text, fallback_note, percent_text
 from pharaoh_gym import FormatError, checks
+from pharaoh_gym.errors import naming
 from pharaoh_gym.files import PathLike, check_format, read_json
 
 ALL_POSITIONS = "all positions"
@@ -222,11 +223,9 @@ class Scorecard(Scores, Output):
             FormatError: The file is missing or damaged, or holds something else.
         """
         data = read_json(path)
-        try:
+        with naming(path):
             check_format(data, f"pharaoh-gym {cls.kind}", VERSION)
             return cls.from_fields(data)
-        except FormatError as failure:
-            raise FormatError(f"{path}: {failure}") from None
 
     @property
     def _played(self) -> list[TableResult | RungResult]:

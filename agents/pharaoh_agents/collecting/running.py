@@ -17,11 +17,12 @@ from pharaoh_agents.arena.referee import Referee
 from pharaoh_agents.arena.running import progress_bar
 from pharaoh_agents.arena.schedule import LOCKSTEP_GAMES, MOST_GAMES, Chunk, match_fixtures
 from pharaoh_agents.arena.workers import spread
-from pharaoh_gym import ArgumentError, FormatError, Game, PharaohError, checks
+from pharaoh_gym import ArgumentError, Game, PharaohError, checks
 from pharaoh_gym.data.tables import Dataset, migrations, parts
 from pharaoh_gym.data.tables.dataset import write_missing_trades
 from pharaoh_gym.data.tables.parts import MOST_GAMES_A_PART, Part
 from pharaoh_gym.data.tables.rows import Played
+from pharaoh_gym.errors import naming
 from pharaoh_gym.files import (
     PathLike,
     as_path,
@@ -68,10 +69,8 @@ def _claim(folder: Path, identity: RunIdentity, referee: Referee, **more: Any) -
     if not path.exists():
         raise ArgumentError(f"{folder} has tables with no {path.name}. Choose a new folder.")
     stored = read_json(path)
-    try:
+    with naming(path):
         check_format(stored, COLLECTION_FORMAT, COLLECTION_VERSION)
-    except FormatError as failure:
-        raise FormatError(f"{path}: {failure}") from None
     identity.check(stored, folder, referee, **more)
 
 

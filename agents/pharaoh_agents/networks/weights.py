@@ -20,6 +20,7 @@ from pharaoh_agents.networks.provenance import stages_of
 from pharaoh_agents.networks.tensor_files import fill_record, read_tensors, write_tensors
 from pharaoh_gym import FormatError, Game, load
 from pharaoh_gym.engine import MAX_SEATS
+from pharaoh_gym.errors import naming
 from pharaoh_gym.files import PathLike
 from pharaoh_gym.native.structs import Array, byte_struct
 
@@ -193,7 +194,8 @@ class TrainedWeights:
         fit, about = labels.get("fit"), labels.get("about")
         if not (isinstance(fit, dict) and isinstance(about, dict)):
             raise FormatError(f"{path} does not say which game its weights are for.")
-        return cls.from_tensors(tensors, fit, about)
+        with naming(path):
+            return cls.from_tensors(tensors, fit, about)
 
     def save(self, path: PathLike) -> None:
         """Write a weights file.

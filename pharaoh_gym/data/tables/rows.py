@@ -12,7 +12,7 @@ from pharaoh_gym.data.tables import kernels
 from pharaoh_gym.data.tables.fallbacks import Fallbacks
 from pharaoh_gym.data.tables.schema import GAMES, MOVES, SCORES, moves_schema, trade_table
 from pharaoh_gym.engine import BY_CHANCE
-from pharaoh_gym.errors import ArgumentError, FormatError
+from pharaoh_gym.errors import ArgumentError, naming
 from pharaoh_gym.game import Game
 from pharaoh_gym.native.structs import Array
 from pharaoh_gym.record import Record
@@ -37,15 +37,13 @@ class Played(NamedTuple):
     def of_record(cls, number: int, record: Record, file: str | None = None) -> "Played":
         """Replay a record, which checks each of its moves."""
         states = record._replay(seed=0)  # It yields one state that moves on.
-        try:
+        with naming(f"Game {number}"):
             state = next(states)
             start, parsed = state.clone(), []
             for move in record.moves:
                 mover = state.to_move
                 next(states)
                 parsed.append(state.game.notations[mover].parse(move))
-        except FormatError as failure:
-            raise FormatError(f"Game {number}: {failure}") from None
         actions, outcomes = np.array(parsed, np.int16).reshape(-1, 2).T
         end = record.game._state_at(state._position)  # Without its history, which is large.
         return cls(number, start, end, actions, record.notes, outcomes, file)

@@ -7,6 +7,7 @@ from typing import Any
 from pharaoh_agents.catan.foresight.appraisal import Appraiser
 from pharaoh_agents.networks.tensor_files import fill_record, read_tensors, write_tensors
 from pharaoh_agents.networks.weights import SHIPPED
+from pharaoh_gym.errors import naming
 from pharaoh_gym.files import PathLike
 from pharaoh_gym.native.structs import Array
 
@@ -23,7 +24,8 @@ def save_appraiser(path: PathLike, record: Array, about: Mapping[str, Any]) -> N
 def load_appraiser(path: PathLike) -> tuple[Array, dict[str, Any]]:
     """What `save_appraiser` wrote."""
     (tensors, labels), record = read_tensors(path, FORMAT, VERSION), Appraiser.zeros()
-    fill_record(record, tensors)
+    with naming(path):
+        fill_record(record, tensors)
     return record, labels.get("about", {})
 
 
