@@ -36,16 +36,20 @@ if TYPE_CHECKING:
     def maximum(values: Floats, other: Any) -> Floats:
         """The larger in each lane."""
 
+    def multiply_add(values: Floats, factor: float, sums: Floats) -> Floats:
+        """`values * factor + sums`. It alone rounds by processor, so no pinned agent may use it."""
+
     def nonzero(values: Floats) -> int:
         """The lanes that are not zero, as a bit set."""
 
     def only(values: Floats, lanes: int) -> Floats:
-        """With zeros outside the bit set `lanes`."""
+        """Times zero outside the bit set `lanes`."""
 
     def total(values: Floats) -> float:
         """The sum of the lanes, by halves. Their number is a power of two."""
 
 else:
+    _FUSED = ("contract",)
 
     class Floats(types.Type):
         def __init__(self, size: int) -> None:
@@ -62,7 +66,7 @@ else:
             super().__init__(manager, vector, vector.in_llvm)
 
     def _operands(context: Any, builder: Any, signature: Any, args: Any) -> tuple[Any, Any]:
-        vector, other = signature.args
+        vector, other, *_ = signature.args
         if other == vector:
             return args[0], args[1]
         number = context.cast(builder, args[1], other, types.float32)
@@ -122,6 +126,14 @@ else:
         return values(values, other), generate
 
     @intrinsic
+    def multiply_add(_typing: Any, values: Any, factor: Any, _sums: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            pair = _operands(context, builder, signature, args)
+            return builder.fadd(builder.fmul(*pair, flags=_FUSED), args[2], flags=_FUSED)
+
+        return values(values, factor, values), generate
+
+    @intrinsic
     def nonzero(_typing: Any, values: Any) -> Any:
         def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
             holds = builder.fcmp_unordered("!=", args[0], values.in_llvm(None))
@@ -134,7 +146,9 @@ else:
         def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
             members = builder.trunc(args[1], ir.IntType(values.size))
             flags = builder.bitcast(members, ir.VectorType(ir.IntType(1), values.size))
-            return builder.select(flags, args[0], values.in_llvm(None))
+            # LLVM would store a plain choice under a mask, which is very slow on older AMDs.
+            ones = values.in_llvm([1.0] * values.size)
+            return builder.fmul(args[0], builder.select(flags, ones, values.in_llvm(None)))
 
         return values(values, types.int64), generate
 

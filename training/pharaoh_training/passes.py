@@ -17,9 +17,9 @@ from pharaoh_training.tiles import (
     SIDE,
     Band,
     Tile,
-    add_product,
     add_transposed_product,
     band_at,
+    multiply,
     row_of,
     set_factors,
     set_row,
@@ -151,25 +151,19 @@ def heads_of(layers: Array, decision: int) -> Heads:
     return struct_at(Heads, tile.values[decision].ctypes.data)
 
 
-@kernel
-def _add_inputs(layer: Layer, band: int, count: int, floor: float) -> None:
-    """Complete outputs that hold the bias."""
-    outputs = _outputs(layer, band)
-    add_product(_inputs(layer, band), layer.weights, count, outputs)
-    for column in range(outputs.width):
-        tile = tile_of(outputs, column)
-        for row in range(count):
-            set_factors(tile, row, floats.maximum(row_of(tile, row), floor))
+@inline
+def _activate(tile: Tile, row: int, bias: Floats, floor: float) -> None:
+    set_factors(tile, row, floats.maximum(row_of(tile, row) + bias, floor))
 
 
 @kernel
 def _run(layer: Layer, band: int, count: int, floor: float) -> None:
+    multiply(_inputs(layer, band), layer.weights, count, _outputs(layer, band))
     for column in range(layer.outs):
         tile = tile_of(_outputs(layer, band), column)
         bias = floats.load(layer.bias, SIDE, column * SIDE)
         for row in range(count):
-            set_row(tile, row, bias)
-    _add_inputs(layer, band, count, floor)
+            _activate(tile, row, bias, floor)
 
 
 @kernel
@@ -181,6 +175,7 @@ def forward(work: Pass, layers: Array, tokens: Array) -> None:
     _run(heads, 0, work.decisions, -np.inf)
     for start in range(0, work.rows, SIDE):
         band, count = start // SIDE, min(work.rows - start, SIDE)
+        multiply(_inputs(first, band), first.weights, count, _outputs(first, band))
         for column in range(first.outs):
             tile = tile_of(_outputs(first, band), column)
             for row in range(count):
@@ -188,8 +183,7 @@ def forward(work: Pass, layers: Array, tokens: Array) -> None:
                 for token in tokens[work.actions[start + row]]:
                     learned = tile_of(band_at(work.tokens, first.outs, token // SIDE), column)
                     bias = bias + row_of(learned, token % SIDE)
-                set_row(tile, row, bias)
-        _add_inputs(first, band, count, 0.0)
+                _activate(tile, row, bias, 0.0)
         _run(second, band, count, 0.0)
         for row in range(count):
             sums = zeros()
@@ -224,8 +218,7 @@ def _blank(band: Band, count: int) -> None:
 def _pass_back(layer: Layer, band: int, count: int, before: Layer) -> None:
     """Work out the slopes of the layer `before`."""
     slopes, units = _slopes(before), _inputs(layer, band)
-    _blank(slopes, count)
-    add_product(_slopes(layer), layer.transposed, count, slopes)
+    multiply(_slopes(layer), layer.transposed, count, slopes)
     for column in range(slopes.width):
         tile = tile_of(slopes, column)
         for row in range(count):

@@ -100,29 +100,28 @@ def set_factors(tile: Tile, row: int, values: Floats) -> None:
 
 
 @inline
-def _add_rows(left: Tile, is_turned: bool, sets: Array, right: Tile, count: int, out: Tile) -> None:
-    """`sets` holds, for each row of `out`, the rows of `right` that count in it."""
+def _with_rows(sums: Floats, factors: Array, used: int, right: Tile) -> Floats:
+    """`sums` plus the `used` rows of `right`, each times its factor."""
+    while used:
+        inner, used = bits.pop_lowest(used)
+        sums = floats.multiply_add(row_of(right, inner), factors[inner], sums)
+    return sums
+
+
+@kernel
+def _multiply_tiles(left: Tile, right: Tile, count: int, adds: bool, out: Tile) -> None:
     for row in range(count):
-        used, sums = sets[row], row_of(out, row)
-        while used:
-            inner, used = bits.pop_lowest(used)
-            factor = left.values[inner, row] if is_turned else left.values[row, inner]
-            sums = sums + row_of(right, inner) * factor
-        set_row(out, row, sums)
+        sums = row_of(out, row) if adds else zeros()
+        set_row(out, row, _with_rows(sums, left.values[row], left.used[row], right))
 
 
 @kernel
-def _add_product(left: Tile, right: Tile, count: int, out: Tile) -> None:
-    _add_rows(left, False, left.used, right, count, out)
-
-
-@kernel
-def add_product(left: Band, matrix: int, count: int, out: Band) -> None:
-    """`out += left @ matrix`, in the first `count` rows of two bands."""
+def multiply(left: Band, matrix: int, count: int, out: Band) -> None:
+    """`out = left @ matrix`, in the first `count` rows of two bands."""
     for inner in range(left.width):
-        right = band_at(matrix, out.width, inner)
+        tile, right = tile_of(left, inner), band_at(matrix, out.width, inner)
         for column in range(out.width):
-            _add_product(tile_of(left, inner), tile_of(right, column), count, tile_of(out, column))
+            _multiply_tiles(tile, tile_of(right, column), count, inner > 0, tile_of(out, column))
 
 
 @inline
@@ -139,7 +138,10 @@ def _transpose(sets: Array) -> None:
 
 @kernel
 def _add_transposed_product(left: Tile, by_column: _Sets, right: Tile, out: Tile) -> None:
-    _add_rows(left, True, by_column.members, right, SIDE, out)
+    for row in range(SIDE):
+        used = by_column.members[row]
+        if used:
+            set_row(out, row, _with_rows(row_of(out, row), left.values[:, row], used, right))
 
 
 @kernel
