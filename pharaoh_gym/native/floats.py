@@ -2,7 +2,8 @@
 
     best = floats.maximum(best, floats.load(merits[corner], 32) * fade)
 
-Each lane is rounded as plain code would round it, so results are the same on every processor.
+Each lane is rounded as plain code would round it, so all but `multiply_add` give the same results
+on every processor.
 """
 
 import operator
