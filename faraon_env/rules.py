@@ -3,7 +3,7 @@
 from faraon_env.actions import FIRST_CLAIM, PASS
 from faraon_env.board import COURT, THRONES, UNDERWORLD
 from faraon_env.state import NO_STONE, Position
-from faraon_env.tables import ALL_PATHS, Tables
+from faraon_env.tables import ALL_PATHS, QUARTER, Tables
 from pharaoh_gym.engine import (
     BY_CHANCE,
     CUT_OFF,
@@ -48,30 +48,38 @@ def is_throne(space: int) -> bool:
 
 
 @inline
-def _open_routes(tables: Tables, occupied: int, group: int) -> int:
-    """The routes with a path that enters no occupied square, as a bit at each one's last lane."""
+def _open_routes(tables: Tables, occupied: int, group: int, is_owned: bool) -> int:
+    """F8, F14: a move takes its whole count over free squares. A throne needs an owned stone.
+
+    Each open route has a bit at its last lane.
+    """
     blocked = simd.load(tables.paths_through[group, UNDERWORLD], RUN)
     while occupied:
         square, occupied = bits.pop_lowest(occupied)
         blocked = blocked | simd.load(tables.paths_through[group, square], RUN)
     free, earlier = ~simd.equal(blocked, ALL_PATHS), tables.earlier_lanes[group]
-    return ((free & earlier) + earlier | free) & ~earlier  # A free lane carries into the last.
+    routes = ((free & earlier) + earlier | free) & ~earlier  # A free lane carries into the last.
+    return routes & tables.usable_lanes[group, int(is_owned)]
 
 
 @inline
 def list_routes(
     tables: Tables, occupied: int, origin: int, count: int, is_owned: bool, legal: Choices
 ) -> None:
-    """F8, F14: a move takes its whole count over free squares. A throne needs an owned stone."""
     for group in range(tables.groups[origin, count, 0], tables.groups[origin, count, 1]):
-        usable = _open_routes(tables, occupied, group) & tables.usable_lanes[group, int(is_owned)]
+        usable = _open_routes(tables, occupied, group, is_owned)
         allow_among(legal, simd.load(tables.lane_action[group], RUN), usable)
 
 
 @inline
-def list_exits(tables: Tables, occupied: int, legal: Choices) -> None:
+def _exit_steps(tables: Tables, occupied: int) -> int:
     """F6: a stone leaves the underworld by as many steps as there are stones in it."""
-    list_routes(tables, occupied, UNDERWORLD, tables.stones - bits.count(occupied), False, legal)
+    return tables.stones - bits.count(occupied)
+
+
+@inline
+def list_exits(tables: Tables, occupied: int, legal: Choices) -> None:
+    list_routes(tables, occupied, UNDERWORLD, _exit_steps(tables, occupied), False, legal)
 
 
 @inline
@@ -82,6 +90,18 @@ def list_stone_moves(
     before = legal.count
     list_routes(tables, occupied, square, bits.count(occupied), is_owned, legal)
     allow_if(legal, tables.return_action[square], legal.count == before)
+
+
+@kernel
+def ends_from(tables: Tables, occupied: int, origin: int) -> int:
+    """The ends of the moves that are listed for a neutral stone, as bits. It lists none itself."""
+    count = _exit_steps(tables, occupied) if origin == UNDERWORLD else bits.count(occupied)
+    ends = 0
+    for group in range(tables.groups[origin, count, 0], tables.groups[origin, count, 1]):
+        routes = _open_routes(tables, occupied, group, False)
+        for quarter in range(4):
+            ends |= tables.lane_ends[group, quarter, routes >> quarter * QUARTER & 2**QUARTER - 1]
+    return ends | int((ends == 0) & (origin != UNDERWORLD)) << UNDERWORLD
 
 
 @kernel

@@ -20,6 +20,8 @@ from pharaoh_gym.native.structs import Array, Struct, field
 ALL_PATHS = -1
 _MAX_GROUPS = 448
 _PATHS_A_LANE = 16
+QUARTER = RUN // 4
+"""Of a group's lanes."""
 _Lane = tuple[int, list[frozenset[int]]]
 """A route's end, and the squares of some of its paths."""
 
@@ -30,6 +32,8 @@ class Tables(Struct):
     lane_action: Array = field(np.int16, _MAX_GROUPS, RUN)
     earlier_lanes: Array = field(np.int32, _MAX_GROUPS)  # As bits: all but each route's last.
     usable_lanes: Array = field(np.int32, _MAX_GROUPS, 2)  # As bits: if neutral, and if owned.
+    # By group, quarter and set of that quarter's lanes: their ends, as bits.
+    lane_ends: Array = field(np.int64, _MAX_GROUPS, 4, 2**QUARTER)
     groups: Array = field(np.int16, SPACES, MAX_STONES + 1, 2)  # By start and count: first, stop.
 
     players: int = field(np.int64)
@@ -71,6 +75,7 @@ def _board_tables() -> Array:
                 ends = [end for end, _ in lanes]
                 table["paths_through"][group] = _paths_through(lanes)
                 table["lane_action"][group, : len(ends)] = [moves[start, end] for end in ends]
+                table["lane_ends"][group] = _lane_ends(ends)
                 earlier = (lane for lane, (end, later) in enumerate(pairwise(ends)) if end == later)
                 table["earlier_lanes"][group] = bits.pack(earlier)[0]
                 for_neutral = bits.pack(lane for lane, end in enumerate(ends) if end not in THRONES)
@@ -89,6 +94,12 @@ def _group_lanes(start: int, count: int) -> list[list[_Lane]]:
             groups.append([])
         groups[-1] += [(end, squares[cut : cut + _PATHS_A_LANE]) for cut in cuts]
     return groups
+
+
+def _lane_ends(ends: list[int]) -> Array:
+    by_lane = np.array([1 << end for end in ends] + [0] * (RUN - len(ends)))
+    is_member = np.arange(2**QUARTER)[:, None] >> np.arange(QUARTER) & 1
+    return np.bitwise_or.reduce(by_lane.reshape(4, 1, QUARTER) * is_member, axis=2)
 
 
 def _paths_through(lanes: list[_Lane]) -> Array:

@@ -1,6 +1,6 @@
 """Indexing an array without the test for a negative index, which is much of a rule's machine code.
 
-A package asks for it by setting `FORWARD_INDICES = True` in its `__init__.py`. Its kernels then
+A module, or a package in its `__init__.py`, asks for it with `FORWARD_INDICES = True`. Its kernels
 never count from an array's end, and under bounds checks a negative index is an `IndexError`.
 """
 

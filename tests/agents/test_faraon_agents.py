@@ -3,6 +3,7 @@ import pickle
 import numpy as np
 import pytest
 
+import pharaoh_agents
 from pharaoh_agents.faraon.solver import load_table
 from pharaoh_gym import ArgumentError
 from pharaoh_gym.agent import load_agent
@@ -176,3 +177,15 @@ def test_perfect_leaves_more_ways_to_go_wrong_by_moves_that_are_as_good():
 def test_mistakes_are_named(name, options, message):
     with pytest.raises(ArgumentError, match=message):
         load_agent(name, faraon(**options))
+
+
+@pytest.mark.parametrize("players", [2, 3])
+def test_the_network_stays_in_its_tables_on_damaged_observations_and_illegal_actions(players):
+    game, rng = faraon(players=players), np.random.default_rng(0)
+    seen = random_positions(game, 256, plies=30).observations.copy()
+    seen[::8] = 0
+    damaged = rng.random(seen.shape) < np.geomspace(0.001, 0.3, len(seen))[:, None]
+    seen[damaged] = rng.choice([0, 1, 2, 7, 128, 255], damaged.sum())
+    masks = rng.random((len(seen), game.num_actions)) < 0.05
+    probabilities, _ = pharaoh_agents.load("ppo", game).preferences_batch(seen, masks)
+    np.testing.assert_allclose(probabilities.sum(axis=1), 1, rtol=1e-5)

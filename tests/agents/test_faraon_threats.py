@@ -1,7 +1,11 @@
 import numpy as np
 import pytest
 
+from faraon_env import rules
+from faraon_env.actions import FIRST_CLAIM
+from faraon_env.board import build_board
 from pharaoh_agents.faraon import threats
+from pharaoh_gym.native import bits
 from pharaoh_gym.native.kernels import entry
 from tests.agents.test_faraon_agents import after, can_win
 from tests.solver.helpers import faraon, random_positions
@@ -10,6 +14,22 @@ from tests.solver.helpers import faraon, random_positions
 @entry
 def _find_threats(tables, occupied, own, rival, out):
     threats.find_threats(tables[0], occupied, 0, own, rival, out[0])
+
+
+@entry
+def _ends_from(tables, occupied, origin):
+    return rules.ends_from(tables[0], occupied, origin)
+
+
+@pytest.mark.parametrize("stones", [2, 5, 7])
+def test_the_ends_of_a_neutral_stone_are_those_of_its_legal_moves(stones):
+    game, moves = faraon(stones), build_board().moves
+    batch = random_positions(game, 300)
+    for fields, mask in zip(batch.states, batch.masks, strict=True):
+        occupied, legal = int(fields["occupied"]), moves[mask[:FIRST_CLAIM]]
+        for origin in {0, *bits.unpack(occupied)} - (set(fields["owned"]) - {0}):
+            found = _ends_from(game.definition.tables, occupied, origin)
+            assert list(bits.unpack(found)) == sorted(legal[legal[:, 0] == origin, 1])
 
 
 def would_win(state):

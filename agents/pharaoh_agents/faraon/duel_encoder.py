@@ -33,6 +33,8 @@ from pharaoh_gym.native import bits
 from pharaoh_gym.native.kernels import inline, kernel
 from pharaoh_gym.native.structs import Array, Bytes, Struct, copy_struct, field, scratch, struct_at
 
+FORWARD_INDICES = True  # See `pharaoh_gym.native.indexing`.
+
 _CELLS = build_board().cells
 _NEAR = np.array([square for square in range(31, SPACES) if square not in THRONES])
 _NEAR_TOP = _NEAR[MIRROR[_NEAR] > _NEAR]
@@ -129,8 +131,8 @@ def describe_seat(
         out.distance = min(STEPS_TO_THRONE[own], 20) / 10
         for index in range(_NEAR_COUNTS):
             out.wins_by_count[index] = threats.wins_by(occupied, own, max(count + index - 2, 0))
-        ends, others = threats.ends_from(tables, occupied, own), occupied & ~(1 << own)
-        out.wins_after_moving[0] = threats.winning_squares(others, ends, count - 1) != 0
+        ends, others = rules.ends_from(tables, occupied, own), occupied & ~(1 << own)
+        out.wins_after_moving[0] = threats.winning_squares(others, ends, max(count - 1, 0)) != 0
         out.wins_after_moving[1] = threats.winning_squares(others, ends, count + 1) != 0
         out.can_return = ends & RETURN
         _mark(ends, _DOORS, out.reaches_door)
@@ -150,12 +152,12 @@ def _describe_neutrals(tables: Tables, occupied: int, neutral: int, out: _Outloo
     for zone in range(len(_FAR_ZONES)):
         out.far[zone] = bits.count(neutral & _FAR_ZONES[zone]) / 2
     out.in_court = bits.count(neutral & rules.COURT_SQUARES) / 2
-    out.can_leave_underworld = threats.ends_from(tables, occupied, UNDERWORLD) != 0
+    out.can_leave_underworld = rules.ends_from(tables, occupied, UNDERWORLD) != 0
     once, twice, count = 0, 0, bits.count(occupied)
     while neutral:
         square, neutral = bits.pop_lowest(neutral)
         ends, in_court = (
-            threats.ends_from(tables, occupied, square),
+            rules.ends_from(tables, occupied, square),
             rules.COURT_SQUARES >> square & 1,
         )
         once, twice = once | ends, twice | once & ends

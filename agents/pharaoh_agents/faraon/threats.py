@@ -10,10 +10,11 @@ from faraon_env import rules
 from faraon_env.board import MAX_STONES, SPACES, THRONES, UNDERWORLD, paths_from
 from faraon_env.state import NO_STONE
 from faraon_env.tables import Tables
-from pharaoh_gym.engine import Choices
 from pharaoh_gym.native import bits, simd
 from pharaoh_gym.native.kernels import inline, kernel
 from pharaoh_gym.native.structs import Array, Struct, field, scratch
+
+FORWARD_INDICES = True  # See `pharaoh_gym.native.indexing`.
 
 RETURN = 1 << UNDERWORLD
 NO_THREAT = 99
@@ -106,20 +107,6 @@ def winning_squares(occupied: int, squares: int, count: int) -> int:
     return found
 
 
-@kernel
-def ends_from(tables: Tables, occupied: int, start: int) -> int:
-    """The ends of a stone that does not threaten."""
-    moves, ends = scratch(Choices), 0
-    moves.count = 0
-    if start == UNDERWORLD:
-        rules.list_exits(tables, occupied, moves)
-    else:
-        rules.list_stone_moves(tables, occupied, start, False, moves)
-    for index in range(moves.count):
-        ends |= 1 << tables.end[moves.actions[index]]
-    return ends
-
-
 @inline
 def is_hemmed_in(occupied: int, square: int, count: int) -> bool:
     """Whether a few paths of `count` steps are all blocked. Only then can a stone be stuck."""
@@ -134,7 +121,7 @@ def _ends_among(tables: Tables, occupied: int, start: int, wanted: int) -> int:
     if in_range or (
         wanted & RETURN and start != UNDERWORLD and is_hemmed_in(occupied, start, count)
     ):
-        return wanted & ends_from(tables, occupied, start)
+        return wanted & rules.ends_from(tables, occupied, start)
     return 0
 
 
